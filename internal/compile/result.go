@@ -1,0 +1,49 @@
+// Package compile is the whole compiler: preprocessed source in, source out.
+package compile
+
+import (
+	"heddle/internal/ir"
+	"heddle/internal/remark"
+)
+
+// Options is what the host compiler's command line means for Heddle.
+type Options struct {
+	// Macros are the host's predefined macros under the user's flags.
+	Macros map[string]string
+	// WrapsSigned is set by -fwrapv and -fno-strict-overflow.
+	WrapsSigned bool
+	// Contracts is set when the host may fuse a multiply and an add.
+	Contracts bool
+	// Reassociates is set when the user allows floating-point sums to be reordered.
+	Reassociates bool
+	// Strict makes an internal failure an error instead of a warning.
+	Strict bool
+	// Unit names the translation unit in generated symbols. Units that are
+	// linked without hiding those symbols need different names; otherwise it may be empty.
+	Unit string
+	// Editable, if not nil, returns why no text can be put around the given statement, or "".
+	Editable func(ir.Span) string
+}
+
+// Seam diverts a run of statements to a kernel: Before goes in front of the
+// span and After behind it. Together they make one statement. Their lines are
+// separated by newlines and hold no directive and no // comment, so they may be joined.
+type Seam struct {
+	Span          ir.Span
+	Before, After string
+}
+
+// Result is a compiled translation unit. With no Seams, only Remarks and Warnings are set.
+type Result struct {
+	Remarks []remark.Remark
+	// Warnings describe internal failures after which loops were left as they are.
+	Warnings []string
+	// Seams are in source order and do not overlap.
+	Seams []Seam
+	// Declarations declares, at file scope and with no directive, all that the seams use.
+	Declarations string
+	// Kernels is a C11 translation unit that includes only the runtime's header.
+	Kernels string
+	// Symbols are the external symbols that Kernels defines.
+	Symbols []string
+}

@@ -1,0 +1,35 @@
+package ir
+
+// Intrinsic names a mathematical function. Floating-point ones carry the name
+// of C's double version and take their precision from their arguments.
+type Intrinsic string
+
+// The intrinsics that passes single out.
+const (
+	FMA  Intrinsic = "fma"
+	Sqrt Intrinsic = "sqrt"
+	FAbs Intrinsic = "fabs"
+	// Abs is the absolute value of an Int32 or Int64.
+	Abs Intrinsic = "abs"
+)
+
+// Arity returns the number of arguments of f, which all have one type, or 0 if f is unknown.
+// The result has that type too, but for lround and lrint, which give an Int64.
+func (f Intrinsic) Arity() int {
+	switch f {
+	case Abs, FAbs, Sqrt, "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p",
+		"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh",
+		"erf", "erfc", "tgamma", "floor", "ceil", "trunc", "round", "rint", "nearbyint", "lround", "lrint":
+		return 1
+	case "pow", "atan2", "hypot", "fmod", "remainder", "fmin", "fmax", "fdim", "copysign":
+		return 2
+	case FMA:
+		return 3
+	}
+	return 0
+}
+
+// IsInstruction reports whether f is a few instructions rather than a library call.
+func (f Intrinsic) IsInstruction() bool {
+	return f == Abs || f == FAbs || f == FMA || f == "copysign"
+}

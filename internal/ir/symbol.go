@@ -1,0 +1,81 @@
+package ir
+
+// Storage says how long a symbol lives and who can name it.
+type Storage uint8
+
+// The kinds of storage.
+const (
+	// Local lives for one activation of its function.
+	Local Storage = iota
+	// Parameter is a Local that the caller initializes.
+	Parameter
+	// Static lives for the whole run, and only this unit can name it.
+	Static
+	// External lives for the whole run, and other units can name it.
+	External
+)
+
+// Symbol is a variable or a function. Symbols are compared by identity; names may repeat.
+type Symbol struct {
+	Name    string
+	Type    Type
+	Storage Storage
+	// Span is the first declaration.
+	Span Span
+	// Scope is the stretch of text in which the source can name the symbol,
+	// unless an inner declaration hides it. Symbols that Heddle invents have none.
+	Scope Span
+	// ReadOnly symbols never change after they are initialized.
+	ReadOnly bool
+	// Escaped is set when the address is taken where the IR does not show it,
+	// such as in a static initializer or an [Opaque] statement.
+	Escaped bool
+	// Initial is the value that a Static or External scalar starts with, if known.
+	Initial *Const
+}
+
+// NewLocal returns a fresh local variable.
+func NewLocal(name string, t Type) *Symbol { return &Symbol{Name: name, Type: t} }
+
+// IsAutomatic reports whether s belongs to one activation of a function.
+func (s *Symbol) IsAutomatic() bool { return s.Storage == Local || s.Storage == Parameter }
+
+// Function is a procedure with its body.
+type Function struct {
+	Node
+	Symbol *Symbol
+	Params []*Symbol
+	Result Type
+	Body   *Block
+	// Comment is printed above generated functions.
+	Comment string
+	// Replaceable is set when the linker may choose another body, as for a weak symbol.
+	Replaceable bool
+	// Frozen, if not empty, says why no loop of the function may be transformed.
+	Frozen string
+}
+
+// Unit is one translation unit.
+type Unit struct {
+	Name string
+	// Symbols holds every variable and function that the functions mention or
+	// declare, in order of declaration.
+	Symbols   []*Symbol
+	Functions []*Function
+	// WrapsSigned is set when signed overflow wraps instead of being undefined.
+	WrapsSigned bool
+}
+
+// Visible reports whether the source can name sym at the given offset.
+func (u *Unit) Visible(sym *Symbol, offset int) bool {
+	inScope := func(s *Symbol) bool { return s.Scope.Start <= offset && offset < s.Scope.End }
+	if !inScope(sym) {
+		return false
+	}
+	for _, other := range u.Symbols {
+		if other.Name == sym.Name && other.Scope.Start > sym.Scope.Start && inScope(other) {
+			return false
+		}
+	}
+	return true
+}

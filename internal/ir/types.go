@@ -1,0 +1,181 @@
+package ir
+
+import "math"
+
+// Type is a [Scalar], [Pointer], [Array], *[Record], [Vector] or [Foreign].
+type Type interface{ isType() }
+
+// Scalar is an arithmetic type.
+type Scalar uint8
+
+// The scalar types. Comparisons yield Bool.
+const (
+	Bool Scalar = iota + 1
+	Int8
+	Int16
+	Int32
+	Int64
+	Uint8
+	Uint16
+	Uint32
+	Uint64
+	Float32
+	Float64
+)
+
+// Pointer is the address of an Elem, or of one in a run of them.
+// The qualifiers matter only to printing.
+type Pointer struct {
+	Elem            Type
+	Const, Restrict bool
+}
+
+// Array is one dimension of an array; the slowest-varying is outermost, so a
+// Fortran a(i, j) is indexed by j first. Lower, Extent and Stride are integer
+// expressions whose values hold for the array's whole life.
+type Array struct {
+	Elem Type
+	// Lower is the first subscript; nil means 0.
+	Lower Expr
+	// Extent is the number of elements; nil means unknown.
+	Extent Expr
+	// Stride counts Elems between neighbours; nil means 1.
+	Stride Expr
+}
+
+// Record is a structure or union. Records are compared by identity.
+type Record struct {
+	Name    string
+	Members []*Member
+	Size    int64
+	Align   int64
+	// Union is set when members may share storage.
+	Union bool
+}
+
+// Member is a field of a [Record], at Offset bytes from its start.
+type Member struct {
+	Name   string
+	Type   Type
+	Offset int64
+}
+
+// Vector is a SIMD register of Lanes elements. Operators work lane by lane.
+type Vector struct {
+	Elem  Scalar
+	Lanes int
+}
+
+// Foreign is a type that the IR can name and point to but not compute with.
+type Foreign struct{ Name string }
+
+// Void is the type of no value, and what an untyped pointer points to.
+var Void = Foreign{Name: "void"}
+
+func (Scalar) isType()  {}
+func (Pointer) isType() {}
+func (Array) isType()   {}
+func (*Record) isType() {}
+func (Vector) isType()  {}
+func (Foreign) isType() {}
+
+// IsFloat reports whether s is a floating-point type.
+func (s Scalar) IsFloat() bool { return s == Float32 || s == Float64 }
+
+// IsSigned reports whether s is a signed integer type.
+func (s Scalar) IsSigned() bool { return s >= Int8 && s <= Int64 }
+
+// IsUnsigned reports whether s is an unsigned integer type.
+func (s Scalar) IsUnsigned() bool { return s >= Uint8 && s <= Uint64 }
+
+// IsInteger reports whether s is an integer type; Bool is not.
+func (s Scalar) IsInteger() bool { return s.IsSigned() || s.IsUnsigned() }
+
+// Size is the width of s in bytes.
+func (s Scalar) Size() int64 {
+	switch s {
+	case Int16, Uint16:
+		return 2
+	case Int32, Uint32, Float32:
+		return 4
+	case Int64, Uint64, Float64:
+		return 8
+	default:
+		return 1
+	}
+}
+
+// Limits returns the least and greatest value of an integer type or Bool.
+// The greatest Uint64 is capped at that of Int64.
+func (s Scalar) Limits() (least, greatest int64) {
+	unused := 64 - 8*s.Size()
+	switch {
+	case s == Bool:
+		return 0, 1
+	case s.IsSigned():
+		return math.MinInt64 >> unused, math.MaxInt64 >> unused
+	case s == Uint64:
+		return 0, math.MaxInt64
+	default:
+		return 0, math.MaxInt64 >> (unused - 1)
+	}
+}
+
+// Wrap reduces v to the integer type s. A Uint64 keeps its bits.
+func (s Scalar) Wrap(v int64) int64 {
+	unused := 64 - 8*s.Size()
+	if s.IsSigned() {
+		return v << unused >> unused
+	}
+	return int64(uint64(v) << unused >> unused)
+}
+
+// IntegerOfSize returns the signed or unsigned integer type of the given width in bytes.
+func IntegerOfSize(size int64, signed bool) Scalar {
+	s := Uint8
+	if signed {
+		s = Int8
+	}
+	for s.Size() < size {
+		s++
+	}
+	return s
+}
+
+// ScalarOf returns t if it is a scalar, and otherwise zero, of which no predicate holds.
+func ScalarOf(t Type) Scalar {
+	s, _ := t.(Scalar)
+	return s
+}
+
+// IsPointer reports whether t is a [Pointer].
+func IsPointer(t Type) bool {
+	_, ok := t.(Pointer)
+	return ok
+}
+
+// ElemOf returns what a pointer, array or vector holds, and otherwise nil.
+func ElemOf(t Type) Type {
+	switch t := t.(type) {
+	case Pointer:
+		return t.Elem
+	case Array:
+		return t.Elem
+	case Vector:
+		return t.Elem
+	}
+	return nil
+}
+
+// SameType reports whether a and b are one type, qualifiers and array bounds aside.
+func SameType(a, b Type) bool {
+	switch a := a.(type) {
+	case Pointer:
+		b, ok := b.(Pointer)
+		return ok && SameType(a.Elem, b.Elem)
+	case Array:
+		b, ok := b.(Array)
+		return ok && SameType(a.Elem, b.Elem)
+	}
+	return a == b
+}

@@ -1,0 +1,31 @@
+// Package machine describes the processor that code is generated for.
+package machine
+
+// Model holds what the cost model and the kernel generator need to know.
+type Model struct {
+	// VectorBytes is the width of a vector register.
+	VectorBytes int
+	// VectorRegisters is how many of them there are.
+	VectorRegisters int
+	// FMA is set when a fused multiply-add is one instruction.
+	FMA bool
+	// L1 and L2 are the bytes of data cache that one core can count on.
+	L1, L2 int64
+}
+
+// FromMacros derives the model from a C compiler's predefined macros, so that
+// it follows -march and never the machine on which Heddle happens to run.
+func FromMacros(macros map[string]string) Model {
+	has := func(name string) bool { _, ok := macros[name]; return ok }
+	model := Model{VectorBytes: 16, VectorRegisters: 16, L1: 32 << 10, L2: 512 << 10}
+	model.FMA = has("__FMA__") || has("__FP_FAST_FMA") || has("__ARM_FEATURE_FMA")
+	switch {
+	case has("__AVX512F__"):
+		model.VectorBytes, model.VectorRegisters, model.L2 = 64, 32, 1<<20
+	case has("__AVX__"):
+		model.VectorBytes = 32
+	case has("__aarch64__"):
+		model.VectorRegisters = 32
+	}
+	return model
+}
