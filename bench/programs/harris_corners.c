@@ -55,6 +55,7 @@ int main(void) {
             for (int x = 0; x < W; x++) {
                 int square = ((x + 3 * f) / 17 + y / 13) % 2;
                 video[f][y][x] = 0.7f * square + 0.3f * (float)bench_random();
+                response[f][y][x] = 0; /* keeps page faults out of the timing */
             }
 
     bench_start();
