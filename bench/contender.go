@@ -1,0 +1,50 @@
+package main
+
+import "strconv"
+
+// contender is one way to build a program.
+type contender string
+
+const (
+	gcc      contender = "gcc"
+	graphite contender = "graphite"
+	polly    contender = "polly"
+	openBLAS contender = "openblas"
+	heddle   contender = "heddle"
+)
+
+// isPeer reports whether c is only there for comparison, so that the benchmark can do without it.
+func (c contender) isPeer() bool {
+	return c == graphite || c == polly || c == openBLAS
+}
+
+// toolchain says how to invoke a contender.
+type toolchain struct {
+	command []string
+	libs    []string
+	env     []string
+	remedy  string // what to do if it is missing
+}
+
+func (c contender) toolchain(opts options) toolchain {
+	t := toolchain{command: []string{"gcc"}, remedy: "install the Debian package gcc"}
+	switch c {
+	case gcc:
+	case graphite:
+		t.command = append(t.command, "-floop-nest-optimize", "-floop-parallelize-all",
+			"-ftree-parallelize-loops="+strconv.Itoa(opts.threads))
+	case polly:
+		t.command = []string{"clang-19", "-mllvm", "-polly", "-mllvm", "-polly-parallel"}
+		t.libs = []string{"-lgomp"}
+		t.remedy = "install the Debian packages clang-19 and libpolly-19-dev"
+	case openBLAS:
+		t.libs = []string{"-lopenblas"}
+		t.remedy = "install the Debian package libopenblas-dev"
+	case heddle:
+		t.command = []string{opts.heddle, "cc"}
+		// Otherwise an internal failure would pass for a correct program that is merely slow.
+		t.env = []string{"HEDDLE_STRICT=1"}
+		t.remedy = "build it with make, or set -heddle"
+	}
+	return t
+}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// program is one benchmark.
+type program struct {
+	name   string
+	source string
+	twin   string // source of the OpenBLAS version, or empty
+}
+
+// sourceFor returns the file that c compiles, or "" if c sits this program out.
+func (p program) sourceFor(c contender) string {
+	if c == openBLAS {
+		return p.twin
+	}
+	return p.source
+}
+
+// findPrograms returns the named programs under dir, or all of them if names is empty.
+func findPrograms(dir string, names []string) ([]program, error) {
+	known, err := sourceNames(filepath.Join(dir, "programs"))
+	if err != nil {
+		return nil, err
+	}
+	twins, err := sourceNames(filepath.Join(dir, "blas"))
+	if err != nil {
+		return nil, err
+	}
+	if len(names) == 0 {
+		names = known
+	}
+
+	var programs []program
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("no program %q: choose from %s", name, strings.Join(known, ", "))
+		}
+		p := program{name: name, source: filepath.Join(dir, "programs", name+".c")}
+		if slices.Contains(twins, name) {
+			p.twin = filepath.Join(dir, "blas", name+".c")
+		}
+		programs = append(programs, p)
+	}
+	return programs, nil
+}
+
+func sourceNames(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("%w: run from the repository root, or set -dir", err)
+	}
+	var names []string
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".c"); ok {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+var errTimeout = errors.New("timed out")
+
+// runner starts the compilers and the programs they build.
+type runner struct {
+	opts     options
+	scratch  string // folder for binaries
+	coreType string // OPENBLAS_CORETYPE, or empty
+}
+
+// checkTools builds an empty program with each contender, so that a missing tool is reported
+// once and up front.
+func (r runner) checkTools(ctx context.Context) error {
+	source := filepath.Join(r.scratch, "empty.c")
+	if err := os.WriteFile(source, []byte("int main(void) { return 0; }\n"), 0o600); err != nil {
+		return err
+	}
+	for _, c := range r.opts.contenders {
+		if _, err := r.build(ctx, c, source); err != nil {
+			remedy := c.toolchain(r.opts).remedy
+			if c.isPeer() {
+				remedy += ", or leave it out of -peers"
+			}
+			return fmt.Errorf("%s cannot build an empty program; if it is missing, %s\n%w", c, remedy, err)
+		}
+	}
+	return nil
+}
+
+// build compiles source and returns the binary, which lasts until c's next build.
+func (r runner) build(ctx context.Context, c contender, source string, extraFlags ...string) (string, error) {
+	t := c.toolchain(r.opts)
+	binary := filepath.Join(r.scratch, string(c))
+	argv := slices.Concat(t.command, r.opts.flags, extraFlags, []string{source, "-o", binary}, t.libs, []string{"-lm"})
+	if _, _, err := r.execute(ctx, argv, t.env); err != nil {
+		return "", fmt.Errorf("%s: %w", strings.Join(argv, " "), err)
+	}
+	return binary, nil
+}
+
+// run runs a benchmark binary once.
+func (r runner) run(ctx context.Context, binary string) (output, error) {
+	threads := strconv.Itoa(r.opts.threads)
+	env := []string{"OMP_NUM_THREADS=" + threads, "OPENBLAS_NUM_THREADS=" + threads}
+	if r.coreType != "" {
+		env = append(env, "OPENBLAS_CORETYPE="+r.coreType)
+	}
+	stdout, stderr, err := r.execute(ctx, []string{binary}, env)
+	if err != nil {
+		return output{}, err
+	}
+	return parseOutput(stdout, stderr)
+}
+
+func (r runner) execute(ctx context.Context, argv, env []string) (stdout, stderr string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, r.opts.timeout)
+	defer cancel()
+
+	var outBuf, errBuf bytes.Buffer
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stdout, cmd.Stderr = &outBuf, &errBuf
+	// Kill the whole group: a compiler's surviving child would disturb later timings.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+
+	switch err := cmd.Run(); {
+	case err == nil:
+		return outBuf.String(), errBuf.String(), nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return "", "", fmt.Errorf("%w after %v", errTimeout, r.opts.timeout)
+	case errBuf.Len() > 0:
+		return "", "", fmt.Errorf("%w\n%s", err, bytes.TrimSpace(errBuf.Bytes()))
+	default:
+		return "", "", err
+	}
+}
