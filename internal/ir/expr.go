@@ -17,6 +17,12 @@ type Const struct {
 	Float float64
 }
 
+// Text is a string constant.
+type Text struct {
+	Node
+	Value string
+}
+
 // Var names a variable.
 type Var struct {
 	Node
@@ -129,6 +135,9 @@ func (op Op) Negated() Op {
 // Type returns the constant's type.
 func (e *Const) Type() Type { return e.Of }
 
+// Type returns a pointer to constant characters.
+func (*Text) Type() Type { return Pointer{Elem: Int8, Const: true} }
+
 // Type returns the variable's type.
 func (e *Var) Type() Type { return e.Symbol.Type }
 
@@ -166,6 +175,7 @@ func (e *Select) Type() Type { return e.Then.Type() }
 func (e *Apply) Type() Type { return e.Result }
 
 func (*Const) isExpr()   {}
+func (*Text) isExpr()    {}
 func (*Var) isExpr()     {}
 func (*Index) isExpr()   {}
 func (*Field) isExpr()   {}

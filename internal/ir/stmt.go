@@ -64,9 +64,12 @@ const (
 	NoHint Hint = iota
 	// Independent iterations may run in vector lanes.
 	Independent
-	// Unrolled loops have a constant trip count and should disappear.
+	// Unrolled loops have a constant trip count of at most [MostUnrolled], and should disappear.
 	Unrolled
 )
+
+// MostUnrolled is the longest loop that may be [Unrolled].
+const MostUnrolled = 32
 
 // Loop is a general loop:
 //
@@ -124,6 +127,8 @@ type Call struct {
 	Result *Symbol
 	Callee *Symbol
 	Args   []Expr
+	// Declares is set when the call is also Result's declaration.
+	Declares bool
 }
 
 // Opaque stands for source that the IR does not model. It may read and write

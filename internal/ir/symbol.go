@@ -49,6 +49,8 @@ type Function struct {
 	Body   *Block
 	// Comment is printed above generated functions.
 	Comment string
+	// Inlined is set on generated functions that must vanish into their callers.
+	Inlined bool
 	// Replaceable is set when the linker may choose another body, as for a weak symbol.
 	Replaceable bool
 	// Frozen, if not empty, says why no loop of the function may be transformed.

@@ -167,6 +167,23 @@ func ElemOf(t Type) Type {
 	return nil
 }
 
+// Layout returns the size and alignment of t in bytes, if they are constants.
+func Layout(t Type) (size, align int64, known bool) {
+	switch t := t.(type) {
+	case Scalar:
+		return t.Size(), t.Size(), true
+	case Pointer:
+		return Int64.Size(), Int64.Size(), true
+	case *Record:
+		return t.Size, t.Align, t.Size > 0
+	case Array:
+		extent, constant := IntValue(t.Extent)
+		size, align, known = Layout(t.Elem)
+		return size * extent, align, known && constant
+	}
+	return 0, 0, false
+}
+
 // SameType reports whether a and b are one type, qualifiers and array bounds aside.
 func SameType(a, b Type) bool {
 	switch a := a.(type) {

@@ -1,0 +1,233 @@
+package print
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"heddle/internal/ir"
+)
+
+// level is a precedence level of C; higher binds tighter.
+type level int
+
+const (
+	anyLevel level = iota
+	selectLevel
+	orLevel
+	andLevel
+	bitLevel
+	compareLevel
+	shiftLevel
+	sumLevel
+	productLevel
+	prefixLevel
+	postfixLevel
+)
+
+type operator struct {
+	text  string
+	level level
+}
+
+func operatorOf(op ir.Op) operator {
+	return [...]operator{
+		ir.Add: {"+", sumLevel}, ir.Sub: {"-", sumLevel},
+		ir.Mul: {"*", productLevel}, ir.Div: {"/", productLevel}, ir.Rem: {"%", productLevel},
+		ir.Min: {"heddle_min", postfixLevel}, ir.Max: {"heddle_max", postfixLevel},
+		ir.FloorDiv: {"heddle_floor_div", postfixLevel},
+		ir.BitAnd:   {"&", bitLevel}, ir.BitOr: {"|", bitLevel}, ir.BitXor: {"^", bitLevel},
+		ir.Shl: {"<<", shiftLevel}, ir.Shr: {">>", shiftLevel},
+		ir.Eq: {"==", compareLevel}, ir.Ne: {"!=", compareLevel}, ir.Lt: {"<", compareLevel},
+		ir.Le: {"<=", compareLevel}, ir.Gt: {">", compareLevel}, ir.Ge: {">=", compareLevel},
+		ir.And: {"&&", andLevel}, ir.Or: {"||", orLevel},
+		ir.Neg: {"-", prefixLevel}, ir.BitNot: {"~", prefixLevel}, ir.Not: {"!", prefixLevel},
+	}[op]
+}
+
+// expr prints e, in parentheses if it binds more loosely than atLeast.
+func (p *printer) expr(e ir.Expr, atLeast level) string {
+	text, own := p.bare(e)
+	if own < atLeast {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+func (p *printer) bare(e ir.Expr) (string, level) {
+	switch e := e.(type) {
+	case *ir.Const:
+		return constant(e)
+	case *ir.Text:
+		return quote(e.Value), postfixLevel
+	case *ir.Var:
+		return p.names.lookup(e.Symbol), postfixLevel
+	case *ir.Index:
+		if pointer := dereferenced(e); pointer != nil {
+			return "*" + p.expr(pointer, prefixLevel), prefixLevel
+		}
+		return p.expr(e.Base, postfixLevel) + "[" + p.expr(e.At, anyLevel) + "]", postfixLevel
+	case *ir.Field:
+		return p.field(e), postfixLevel
+	case *ir.Address:
+		if index, ok := e.Of.(*ir.Index); ok && isZero(index.At) {
+			return p.bare(index.Base)
+		}
+		return "&" + p.expr(e.Of, prefixLevel), prefixLevel
+	case *ir.Unary:
+		return operatorOf(e.Op).text + p.expr(e.X, postfixLevel), prefixLevel
+	case *ir.Binary:
+		return p.binary(e)
+	case *ir.Convert:
+		return "(" + p.declarator(e.To, "") + ")" + p.typed(e.X, prefixLevel), prefixLevel
+	case *ir.Select:
+		return p.expr(e.Cond, orLevel) + " ? " + p.typed(e.Then, orLevel) + " : " + p.expr(e.Else, selectLevel), selectLevel
+	case *ir.Apply:
+		return intrinsicName(e) + p.arguments(e.Args), postfixLevel
+	}
+	panic(fmt.Sprintf("print: unknown expression %T", e))
+}
+
+func isZero(e ir.Expr) bool {
+	v, ok := ir.IntValue(e)
+	return ok && v == 0
+}
+
+// dereferenced returns the pointer if e reads better as *pointer than as pointer[0].
+func dereferenced(e *ir.Index) ir.Expr {
+	if _, toArray := e.Type().(ir.Array); isZero(e.At) && ir.IsPointer(e.Base.Type()) && !toArray {
+		return e.Base
+	}
+	return nil
+}
+
+func (p *printer) field(e *ir.Field) string {
+	base := e.Base
+	// The user's own text cannot name an anonymous member.
+	for outer, ok := base.(*ir.Field); ok && p.hosted && outer.Member.Name == ""; outer, ok = base.(*ir.Field) {
+		base = outer.Base
+	}
+	if index, ok := base.(*ir.Index); ok && dereferenced(index) != nil {
+		return p.expr(index.Base, postfixLevel) + "->" + memberName(e.Member)
+	}
+	return p.expr(base, postfixLevel) + "." + memberName(e.Member)
+}
+
+func (p *printer) arguments(args []ir.Expr) string {
+	texts := make([]string, len(args))
+	for i, arg := range args {
+		texts[i] = p.expr(arg, selectLevel)
+	}
+	return "(" + strings.Join(texts, ", ") + ")"
+}
+
+func (p *printer) binary(e *ir.Binary) (string, level) {
+	op := operatorOf(e.Op)
+	if op.level == postfixLevel {
+		if p.hosted || e.Type() != ir.Int64 {
+			return p.bare(spelledOut(e))
+		}
+		return op.text + p.arguments([]ir.Expr{e.X, e.Y}), postfixLevel
+	}
+	// Parentheses also go where compilers would suggest them.
+	left, right := op.level, op.level+1
+	switch op.level {
+	case orLevel:
+		left, right = bitLevel, bitLevel
+		if chained, ok := e.X.(*ir.Binary); ok && chained.Op == ir.Or {
+			left = orLevel
+		}
+	case bitLevel, shiftLevel:
+		left, right = prefixLevel, prefixLevel
+	case compareLevel:
+		left = right
+	default:
+	}
+	x := p.expr(e.X, left)
+	if _, yIsConstant := e.Y.(*ir.Const); yIsConstant || op.level == shiftLevel {
+		x = p.typed(e.X, left)
+	}
+	return x + " " + op.text + " " + p.expr(e.Y, right), op.level
+}
+
+// typed prints e so that C gives it its type even with no other operand to widen it.
+func (p *printer) typed(e ir.Expr, atLeast level) string {
+	text := p.expr(e, atLeast)
+	if c, ok := e.(*ir.Const); ok && c.Of == ir.Int64 && c.Int == ir.Int32.Wrap(c.Int) && atLeast != orLevel {
+		if strings.HasSuffix(text, ")") {
+			return text[:len(text)-1] + "L)"
+		}
+		return text + "L"
+	}
+	if sel, ok := e.(*ir.Select); ok && sel.Type() == ir.Int64 {
+		return "(long)(" + p.expr(e, anyLevel) + ")"
+	}
+	return text
+}
+
+// spelledOut rewrites Min, Max or FloorDiv with C's own operators.
+func spelledOut(e *ir.Binary) ir.Expr {
+	switch e.Op {
+	case ir.Min:
+		return &ir.Select{Cond: ir.Bin(ir.Lt, e.X, e.Y), Then: e.X, Else: e.Y}
+	case ir.Max:
+		return &ir.Select{Cond: ir.Bin(ir.Gt, e.X, e.Y), Then: e.X, Else: e.Y}
+	default:
+		t := ir.ScalarOf(e.Type())
+		below := ir.Bin(ir.Lt, ir.Bin(ir.Rem, e.X, e.Y), ir.Number(t, 0))
+		return ir.Bin(ir.Sub, ir.Bin(ir.Div, e.X, e.Y), ir.Cast(t, below))
+	}
+}
+
+func intrinsicName(e *ir.Apply) string {
+	switch e.Args[0].Type() {
+	case ir.Float32:
+		return "__builtin_" + string(e.Func) + "f"
+	case ir.Int64:
+		return "__builtin_l" + string(e.Func)
+	}
+	return "__builtin_" + string(e.Func)
+}
+
+func constant(c *ir.Const) (string, level) {
+	var text string
+	switch t := ir.ScalarOf(c.Of); {
+	case t.IsFloat():
+		text = floatText(c.Float, t)
+	case t == ir.Uint32:
+		text = strconv.FormatInt(c.Int, 10) + "u"
+	case t == ir.Uint64:
+		text = strconv.FormatUint(uint64(c.Int), 10) + "ul"
+	case t == ir.Int32 && c.Int == math.MinInt32, c.Int == math.MinInt64:
+		// The magnitude alone does not fit the type.
+		return strconv.FormatInt(c.Int+1, 10) + " - 1", sumLevel
+	default:
+		text = strconv.FormatInt(c.Int, 10)
+	}
+	if text[0] == '-' {
+		return text, prefixLevel
+	}
+	return text, postfixLevel
+}
+
+// floatText returns the shortest literal that reads back as v.
+func floatText(v float64, t ir.Scalar) string {
+	suffix := ""
+	if t == ir.Float32 {
+		suffix = "f"
+	}
+	switch {
+	case math.IsNaN(v):
+		return "__builtin_nan" + suffix + `("")`
+	case math.IsInf(v, 1):
+		return "__builtin_inf" + suffix + "()"
+	case math.IsInf(v, -1):
+		return "-__builtin_inf" + suffix + "()"
+	}
+	text := strconv.FormatFloat(v, 'g', -1, int(8*t.Size()))
+	if !strings.ContainsAny(text, ".e") {
+		text += ".0"
+	}
+	return text + suffix
+}

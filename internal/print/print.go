@@ -1,0 +1,99 @@
+// Package print turns IR into C that a person can read.
+package print
+
+import (
+	"strings"
+
+	"heddle/internal/ir"
+)
+
+// printer holds the state of one piece of output.
+type printer struct {
+	out    strings.Builder
+	indent int
+	names  *names
+	types  *typeTable
+	// hosted is set for text that goes among the user's own, where neither
+	// the runtime's header nor Heddle's type definitions are in scope.
+	hosted bool
+}
+
+func newPrinter(hosted bool) *printer {
+	return &printer{names: newNames(), types: newTypeTable(), hosted: hosted}
+}
+
+// File prints a translation unit that starts with comment and includes header.
+// Declarations at file scope precede the functions, which are printed in order.
+func File(comment, header string, globals []*ir.Declare, functions []*ir.Function) string {
+	p := newPrinter(false)
+	for _, fn := range functions {
+		p.names.pin(fn.Symbol)
+	}
+	for _, global := range globals {
+		p.names.pin(global.Symbol)
+		p.stmt(global)
+	}
+	for _, fn := range functions {
+		p.out.WriteByte('\n')
+		p.function(fn)
+	}
+	top := newPrinter(false)
+	top.comment(comment)
+	top.line("#include " + quote(header))
+	top.out.WriteByte('\n')
+	return top.out.String() + p.types.definitions.String() + p.out.String()
+}
+
+// Prototypes declares the variables and functions for use in the user's own text.
+func Prototypes(variables []*ir.Symbol, functions []*ir.Function) string {
+	p := newPrinter(true)
+	for _, variable := range variables {
+		p.line("extern " + p.declarator(variable.Type, variable.Name) + ";")
+	}
+	for _, fn := range functions {
+		// The user's macros could capture the names of parameters.
+		p.line(p.signature(fn, func(*ir.Symbol) string { return "" }) + ";")
+	}
+	return p.out.String()
+}
+
+// Hosted prints statements for use in the user's own text. Names that the
+// statements do not declare are printed as they are.
+func Hosted(stmts ...ir.Stmt) string {
+	p := newPrinter(true)
+	for _, s := range stmts {
+		p.stmt(s)
+	}
+	return p.out.String()
+}
+
+// Expr prints an expression in the user's own terms, on one line.
+func Expr(e ir.Expr) string { return newPrinter(true).expr(e, anyLevel) }
+
+func (p *printer) function(fn *ir.Function) {
+	p.comment(fn.Comment)
+	p.names.open()
+	defer p.names.close()
+	p.line(p.signature(fn, p.names.declare))
+	p.line("{")
+	p.indented(fn.Body)
+	p.line("}")
+}
+
+func (p *printer) signature(fn *ir.Function, name func(*ir.Symbol) string) string {
+	params := []string{"void"}
+	if len(fn.Params) > 0 {
+		params = params[:0]
+	}
+	for _, param := range fn.Params {
+		params = append(params, p.declarator(param.Type, name(param)))
+	}
+	text := p.declarator(fn.Result, fn.Symbol.Name+"("+strings.Join(params, ", ")+")")
+	switch {
+	case fn.Inlined:
+		return "HEDDLE_INLINE " + text
+	case fn.Symbol.Storage == ir.Static:
+		return "static " + text
+	}
+	return text
+}

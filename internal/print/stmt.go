@@ -1,0 +1,224 @@
+package print
+
+import (
+	"fmt"
+	"strconv"
+
+	"heddle/internal/ir"
+)
+
+func (p *printer) stmt(s ir.Stmt) {
+	switch s := s.(type) {
+	case *ir.Block:
+		if s.Inline {
+			p.statements(s)
+		} else {
+			p.braced("", s)
+		}
+	case *ir.Declare, *ir.Assign, *ir.Call:
+		p.line(p.simple(s) + ";")
+	case *ir.If:
+		p.conditional("if", s)
+	case *ir.For:
+		p.counted(s)
+	case *ir.Loop:
+		p.loop(s)
+	case *ir.Switch:
+		p.braced("switch ("+p.expr(s.On, anyLevel)+") ", s.Body)
+	case *ir.Case:
+		if s.Value == nil {
+			p.line("default:;")
+		} else {
+			p.line("case " + p.expr(s.Value, anyLevel) + ":;")
+		}
+	case *ir.Break:
+		p.line("break;")
+	case *ir.Continue:
+		p.line("continue;")
+	case *ir.Label:
+		p.line(s.Name + ":;")
+	case *ir.Goto:
+		p.line("goto " + s.Label + ";")
+	case *ir.Return:
+		if s.Value == nil {
+			p.line("return;")
+		} else {
+			p.line("return " + p.expr(s.Value, anyLevel) + ";")
+		}
+	case *ir.Parallel:
+		p.pragma("omp parallel num_threads(" + p.expr(s.Threads, anyLevel) + ")")
+		p.braced("", s.Body)
+	case *ir.Comment:
+		p.comment(s.Text)
+	case *ir.Opaque:
+		p.comment(s.What)
+	default:
+		panic(fmt.Sprintf("print: unknown statement %T", s))
+	}
+}
+
+func (p *printer) pragma(text string) { p.line("#pragma " + text) }
+
+func (p *printer) statements(b *ir.Block) {
+	for _, s := range b.Stmts {
+		p.stmt(s)
+	}
+}
+
+func (p *printer) indented(b *ir.Block) {
+	p.names.open()
+	p.indent++
+	p.statements(b)
+	p.indent--
+	p.names.close()
+}
+
+func (p *printer) braced(head string, b *ir.Block) {
+	p.line(head + "{")
+	p.indented(b)
+	p.line("}")
+}
+
+// governed prints the body of a loop or an if, without braces where it is one plain statement.
+func (p *printer) governed(head string, b *ir.Block) {
+	if len(b.Stmts) == 1 {
+		switch b.Stmts[0].(type) {
+		case *ir.Assign, *ir.Call, *ir.Return, *ir.Break, *ir.Continue:
+			p.line(head)
+			p.indented(b)
+			return
+		}
+	}
+	p.braced(head+" ", b)
+}
+
+// simple prints a declaration, assignment or call without its semicolon.
+func (p *printer) simple(s ir.Stmt) string {
+	switch s := s.(type) {
+	case *ir.Declare:
+		return p.declaration(s)
+	case *ir.Assign:
+		place := p.expr(s.Place, anyLevel)
+		if b, ok := s.Value.(*ir.Binary); ok && ir.Equal(b.X, s.Place) {
+			if op := operatorOf(b.Op); op.level == sumLevel || op.level == productLevel || op.level == bitLevel {
+				return place + " " + op.text + "= " + p.expr(b.Y, anyLevel)
+			}
+		}
+		return place + " = " + p.expr(s.Value, anyLevel)
+	case *ir.Call:
+		return p.result(s) + s.Callee.Name + p.arguments(s.Args)
+	}
+	return ""
+}
+
+func (p *printer) result(s *ir.Call) string {
+	switch {
+	case s.Result == nil:
+		return ""
+	case s.Declares:
+		return p.declaration(&ir.Declare{Symbol: s.Result}) + " = "
+	}
+	return p.names.lookup(s.Result) + " = "
+}
+
+func (p *printer) declaration(s *ir.Declare) string {
+	init := ""
+	if s.Init != nil {
+		init = " = " + p.expr(s.Init, anyLevel)
+	}
+	text := p.qualified(s.Symbol.Type, p.names.declare(s.Symbol), s.Symbol.ReadOnly && !ir.IsPointer(s.Symbol.Type))
+	if s.Symbol.Storage == ir.Static {
+		text = "static " + text
+	}
+	return text + init
+}
+
+func (p *printer) conditional(keyword string, s *ir.If) {
+	head := keyword + " (" + p.expr(s.Cond, anyLevel) + ")"
+	if len(s.Else.Stmts) == 0 && keyword == "if" {
+		p.governed(head, s.Then)
+		return
+	}
+	p.line(head + " {")
+	p.indented(s.Then)
+	switch {
+	case len(s.Else.Stmts) == 0:
+		p.line("}")
+	case len(s.Else.Stmts) == 1 && isIf(s.Else.Stmts[0]):
+		chained, _ := s.Else.Stmts[0].(*ir.If)
+		p.conditional("} else if", chained)
+	default:
+		p.braced("} else ", s.Else)
+	}
+}
+
+func isIf(s ir.Stmt) bool {
+	_, ok := s.(*ir.If)
+	return ok
+}
+
+func (p *printer) counted(s *ir.For) {
+	switch s.Hint {
+	case ir.Independent:
+		p.pragma("omp simd")
+	case ir.Unrolled:
+		p.pragma("GCC unroll " + strconv.Itoa(ir.MostUnrolled))
+	case ir.NoHint:
+	}
+	p.names.open()
+	defer p.names.close()
+	counter := ir.Ref(s.Counter)
+	var init ir.Stmt = &ir.Assign{Place: counter, Value: s.Start}
+	if s.Scoped {
+		init = &ir.Declare{Symbol: s.Counter, Init: s.Start}
+	}
+	head := "for (" + p.simple(init) + "; "
+	head += p.expr(&ir.Binary{Op: s.Test, X: ir.Cast(s.Limit.Type(), counter), Y: s.Limit}, anyLevel) + "; "
+	head += p.names.lookup(s.Counter)
+	switch stride, isConstant := s.Stride(); {
+	case isConstant && stride == 1:
+		head += "++"
+	case isConstant && stride == -1:
+		head += "--"
+	default:
+		head += " += " + p.expr(s.Step, anyLevel)
+	}
+	p.governed(head+")", s.Body)
+}
+
+func (p *printer) loop(s *ir.Loop) {
+	if len(s.Init.Stmts) > 0 {
+		rest := *s
+		rest.Init = ir.Seq()
+		p.braced("", ir.Seq(&ir.Block{Stmts: s.Init.Stmts, Inline: true}, &rest))
+		return
+	}
+	cond := p.expr(s.Cond, anyLevel)
+	plain := len(s.Head.Stmts) == 0 && len(s.Post.Stmts) == 0
+	switch {
+	case plain && s.TestLast:
+		p.line("do {")
+		p.indented(s.Body)
+		p.line("} while (" + cond + ");")
+	case plain:
+		p.governed("while ("+cond+")", s.Body)
+	default:
+		p.rotated(s)
+	}
+}
+
+// rotated prints a loop whose steps between iterations are statements. They go
+// at the top, skipped the first time, so that continue reaches them.
+func (p *printer) rotated(s *ir.Loop) {
+	p.names.open()
+	defer p.names.close()
+	again := ir.NewLocal("again", ir.Bool)
+	test := append([]ir.Stmt{&ir.Block{Stmts: s.Head.Stmts, Inline: true}}, ir.When(ir.Negate(s.Cond), &ir.Break{})...)
+	between := s.Post.Stmts
+	if s.TestLast {
+		between, test = append(between[:len(between):len(between)], test...), nil
+	}
+	body := append(append(ir.When(ir.Ref(again), between...), test...), s.Body.Stmts...)
+	name := p.names.declare(again)
+	p.braced("for (_Bool "+name+" = 0;; "+name+" = 1) ", ir.Seq(body...))
+}

@@ -1,0 +1,124 @@
+package print
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"heddle/internal/ir"
+)
+
+// typeTable defines each vector and record type when it is first named.
+type typeTable struct {
+	definitions strings.Builder
+	names       map[ir.Type]string
+}
+
+func newTypeTable() *typeTable { return &typeTable{names: map[ir.Type]string{}} }
+
+func scalarName(s ir.Scalar) string {
+	return [...]string{
+		ir.Bool: "_Bool", ir.Float32: "float", ir.Float64: "double",
+		ir.Int8: "signed char", ir.Int16: "short", ir.Int32: "int", ir.Int64: "long",
+		ir.Uint8: "unsigned char", ir.Uint16: "unsigned short", ir.Uint32: "unsigned", ir.Uint64: "unsigned long",
+	}[s]
+}
+
+// declarator declares name as a t. With an empty name it spells the type.
+func (p *printer) declarator(t ir.Type, name string) string { return p.qualified(t, name, false) }
+
+func (p *printer) qualified(t ir.Type, name string, constant bool) string {
+	qualifier := ""
+	if constant {
+		qualifier = "const "
+	}
+	switch t := t.(type) {
+	case ir.Pointer:
+		if t.Restrict {
+			qualifier += "restrict "
+		}
+		name = strings.TrimSpace("*" + qualifier + name)
+		if _, toArray := t.Elem.(ir.Array); toArray {
+			name = "(" + name + ")"
+		}
+		return p.qualified(t.Elem, name, t.Const)
+	case ir.Array:
+		extent := ""
+		if t.Extent != nil {
+			extent = p.expr(t.Extent, anyLevel)
+		}
+		return p.qualified(t.Elem, name+"["+extent+"]", constant)
+	}
+	return strings.TrimSpace(qualifier + p.typeName(t) + " " + name)
+}
+
+func (p *printer) typeName(t ir.Type) string {
+	switch t := t.(type) {
+	case ir.Scalar:
+		return scalarName(t)
+	case ir.Foreign:
+		return t.Name
+	case ir.Vector:
+		return p.vectorName(t)
+	case *ir.Record:
+		return p.recordName(t)
+	}
+	panic(fmt.Sprintf("print: no name for type %T", t))
+}
+
+func (p *printer) vectorName(t ir.Vector) string {
+	if name, ok := p.types.names[t]; ok {
+		return name
+	}
+	elem := scalarName(t.Elem)
+	name := fmt.Sprintf("heddle_%s%d", strings.NewReplacer("unsigned ", "u", "signed ", "").Replace(elem), t.Lanes)
+	p.types.names[t] = name
+	fmt.Fprintf(&p.types.definitions, "typedef %s %s __attribute__((vector_size(%d)));\n\n",
+		elem, name, int64(t.Lanes)*t.Elem.Size())
+	return name
+}
+
+// recordName defines t with the offsets that the user's compiler gave it.
+// Members that kernels cannot reach become padding.
+func (p *printer) recordName(t *ir.Record) string {
+	if name, ok := p.types.names[t]; ok {
+		return name
+	}
+	name := distinctAmong("struct "+cmp.Or(t.Name, "record"), p.types.names)
+	p.types.names[t] = name
+	var lines []string
+	end, align := int64(0), int64(1)
+	padTo := func(offset, naturalAlign int64) {
+		if (end+naturalAlign-1)/naturalAlign*naturalAlign != offset {
+			lines = append(lines, fmt.Sprintf("char heddle_gap_%d[%d];", end, offset-end))
+		}
+	}
+	for _, member := range t.Members {
+		size, memberAlign, known := ir.Layout(member.Type)
+		if !known || t.Union || member.Offset < end {
+			continue
+		}
+		padTo(member.Offset, memberAlign)
+		lines = append(lines, p.declarator(withoutPointees(member.Type), memberName(member))+";")
+		end, align = member.Offset+size, max(align, memberAlign)
+	}
+	padTo(t.Size, align)
+	fmt.Fprintf(&p.types.definitions, "%s {\n%s%s\n};\n\n", name, indentation, strings.Join(lines, "\n"+indentation))
+	return name
+}
+
+func memberName(m *ir.Member) string { return cmp.Or(m.Name, fmt.Sprintf("heddle_part_%d", m.Offset)) }
+
+// withoutPointees makes pointers to anything but scalars untyped, so that a definition needs no others.
+func withoutPointees(t ir.Type) ir.Type {
+	switch t := t.(type) {
+	case ir.Pointer:
+		if ir.ScalarOf(t.Elem) == 0 {
+			return ir.Pointer{Elem: ir.Void}
+		}
+	case ir.Array:
+		t.Elem = withoutPointees(t.Elem)
+		return t
+	}
+	return t
+}
