@@ -1,0 +1,466 @@
+/* Teams of threads, their tiles, and statistics. heddle_runtime.h describes the interface. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "heddle_runtime.h"
+
+#include <errno.h>
+#include <fenv.h>
+#include <limits.h>
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    LINE = 64,              /* bytes in a cache line */
+    MIN_WORK = 100000,      /* operations that pay for starting a team */
+    MIN_STEP_WORK = 2000,   /* operations that pay for a step on one thread */
+    TILE_WORK = 20000,      /* operations that pay for handing a tile to another thread */
+    TILES_PER_THREAD = 4,   /* enough to even out uneven tiles and cores */
+    REPEATABLE_THREADS = 8, /* what tiles are sized for when the real count must not show */
+    PATIENCE = 64,          /* spins before taking a share that its owner has not begun */
+    SPINS = 1000,           /* spins before a wait yields the core */
+    YIELDS = 4000,          /* yields before it sleeps */
+};
+
+struct record {
+    struct record *next;
+    const char *name, *file;
+    int line;
+    long calls, ran, guard_failures;
+    double seconds;
+};
+
+/* What belongs to one thread but is seen by all. */
+struct seat {
+    _Alignas(LINE) atomic_long claimed; /* the next tile of its share, counted from the region's first */
+    _Alignas(LINE) atomic_long tile;    /* a pipeline tile, and */
+    atomic_long position;               /* how far that has come */
+    _Alignas(LINE) fenv_t environment;  /* the thread's own, while it has the caller's */
+    int error;
+};
+
+struct heddle_team {
+    _Alignas(LINE) atomic_long done; /* tiles complete, over all steps */
+    _Alignas(LINE) int threads;
+    int sized_for;
+    atomic_int raised, error;
+    void *allocation;
+    char *shared, *own;
+    size_t own_bytes;
+    struct record *record;
+    double started;
+    fenv_t environment;
+    struct seat seat[]; /* one more than threads */
+};
+
+double heddle_min_work = MIN_WORK;
+
+static _Bool forced, counting, in_forked_child;
+static struct record *records;
+static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static long ceil_div(long a, long b) { return (a + b - 1) / b; }
+static long round_up(long a, long b) { return ceil_div(a, b) * b; }
+
+static _Bool is_set(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "1") == 0;
+}
+
+/* OpenMP's threads do not survive a fork, and the parent reports the statistics. */
+static void after_fork(void)
+{
+    in_forked_child = 1;
+    counting = 0;
+}
+
+__attribute__((constructor)) static void set_up(void)
+{
+    forced = is_set("HEDDLE_FORCE");
+    counting = is_set("HEDDLE_STATS");
+    if (forced)
+        heddle_min_work = -__builtin_inf();
+    pthread_atfork(NULL, NULL, after_fork);
+}
+
+/* Statistics */
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static struct record *count_call(const char *name, const char *file, int line, _Bool safe)
+{
+    pthread_mutex_lock(&records_lock);
+    struct record **link = &records;
+    while (*link && (*link)->name != name)
+        link = &(*link)->next;
+    if (!*link && (*link = malloc(sizeof **link)))
+        **link = (struct record){.name = name, .file = file, .line = line};
+    struct record *record = *link;
+    if (record) {
+        record->calls++;
+        record->guard_failures += !safe;
+    }
+    pthread_mutex_unlock(&records_lock);
+    return record;
+}
+
+static void count_run(struct record *record, double seconds)
+{
+    pthread_mutex_lock(&records_lock);
+    record->ran++;
+    record->seconds += seconds;
+    pthread_mutex_unlock(&records_lock);
+}
+
+__attribute__((destructor)) static void report(void)
+{
+    if (!counting)
+        return;
+    pthread_mutex_lock(&records_lock);
+    for (const struct record *r = records; r; r = r->next) {
+        /* Whole numbers, because the user's locale may have a decimal comma. */
+        long micros = (long)(r->seconds * 1e6);
+        dprintf(STDERR_FILENO,
+                "heddle: region %s (%s:%d) target=cpu calls=%ld ran=%ld guard_failures=%ld"
+                " seconds=%ld.%06ld bytes_moved=0\n",
+                r->name, r->file, r->line, r->calls, r->ran, r->guard_failures, micros / 1000000,
+                micros % 1000000);
+    }
+    pthread_mutex_unlock(&records_lock);
+}
+
+/* Teams */
+
+/* Kernels run operations in another order, and on padding, so a trap would fire at the wrong place. */
+static _Bool traps_enabled(void)
+{
+#ifdef __GLIBC__
+    return fegetexcept() > 0;
+#else
+    return 0;
+#endif
+}
+
+/* malloc may promise memory that is not there, and touching that would kill the program. */
+static _Bool affordable(double bytes)
+{
+    return bytes < 1e8 || bytes < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 4;
+}
+
+static struct heddle_team *new_team(int threads, double shared_bytes, double bytes_per_thread)
+{
+    if (!affordable(shared_bytes + threads * bytes_per_thread))
+        return NULL;
+    size_t head = sizeof(struct heddle_team) + (size_t)(threads + 1) * sizeof(struct seat);
+    size_t shared = (size_t)round_up((long)shared_bytes, LINE);
+    size_t own = (size_t)round_up((long)bytes_per_thread, LINE);
+    char *allocation = malloc(LINE + head + shared + (size_t)threads * own);
+    if (!allocation)
+        return NULL;
+    char *memory = allocation + (LINE - (size_t)allocation % LINE);
+    struct heddle_team *team = memset(memory, 0, head);
+    team->allocation = allocation;
+    team->threads = threads;
+    team->shared = memory + head;
+    team->own = team->shared + shared;
+    team->own_bytes = own;
+    for (int s = 0; s <= threads; s++)
+        atomic_init(&team->seat[s].tile, -1);
+    fegetenv(&team->environment);
+    return team;
+}
+
+struct heddle_team *heddle_start(const char *name, const char *file, int line, _Bool safe,
+                                 _Bool repeatable, double work_per_step, double shared_bytes,
+                                 double bytes_per_thread)
+{
+    int error = errno;
+    safe = safe && !traps_enabled();
+    struct record *record = counting ? count_call(name, file, line, safe) : NULL;
+    struct heddle_team *team = NULL;
+    if (safe && (forced || work_per_step >= MIN_STEP_WORK)) {
+        int threads = in_forked_child || omp_in_parallel() ? 1 : omp_get_max_threads();
+        if (!forced && work_per_step < (double)threads * TILE_WORK)
+            threads = (int)heddle_max(1, (long)(work_per_step / TILE_WORK));
+        team = new_team(threads, shared_bytes, bytes_per_thread);
+    }
+    if (team) {
+        team->sized_for = repeatable ? REPEATABLE_THREADS : team->threads;
+        team->error = error;
+        team->record = record;
+        team->started = record ? now() : 0;
+    }
+    errno = error;
+    return team;
+}
+
+int heddle_threads(const struct heddle_team *team) { return team->threads; }
+
+void heddle_finish(struct heddle_team *team)
+{
+    int error = team->error, raised = team->raised & ~fetestexcept(FE_ALL_EXCEPT);
+    if (raised)
+        feraiseexcept(raised);
+    if (team->record)
+        count_run(team->record, now() - team->started);
+    free(team->allocation);
+    errno = error;
+}
+
+void heddle_join(struct heddle_worker *worker, struct heddle_team *team)
+{
+    int id = omp_get_thread_num();
+    *worker = (struct heddle_worker){
+        .team = team, .id = id, .shared = team->shared, .own = team->own + (size_t)id * team->own_bytes};
+    if (id != 0) {
+        fegetenv(&team->seat[id].environment);
+        fesetenv(&team->environment);
+    }
+    team->seat[id].error = errno;
+    errno = 0;
+}
+
+void heddle_leave(struct heddle_worker *worker)
+{
+    struct heddle_team *team = worker->team;
+    if (errno)
+        team->error = errno;
+    errno = team->seat[worker->id].error;
+    if (worker->id != 0) {
+        team->raised |= fetestexcept(FE_ALL_EXCEPT);
+        fesetenv(&team->seat[worker->id].environment);
+    }
+}
+
+static void *carve(char **unused, long bytes)
+{
+    char *piece = *unused;
+    *unused += round_up(bytes, LINE);
+    return piece;
+}
+
+void *heddle_shared(struct heddle_worker *worker, long bytes) { return carve(&worker->shared, bytes); }
+void *heddle_own(struct heddle_worker *worker, long bytes) { return carve(&worker->own, bytes); }
+
+/* Steps */
+
+static void relax(int *waited)
+{
+    if (*waited < SPINS) {
+#if defined __x86_64__
+        __builtin_ia32_pause();
+#elif defined __aarch64__
+        __asm__ volatile("yield");
+#endif
+    } else if (*waited < SPINS + YIELDS) {
+        sched_yield();
+    } else {
+        int error = errno;
+        nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
+        errno = error;
+        return;
+    }
+    ++*waited;
+}
+
+static long tiles_done(const struct heddle_team *team)
+{
+    return atomic_load_explicit(&team->done, memory_order_acquire);
+}
+
+static void wait_until_done(const struct heddle_team *team, long tiles)
+{
+    for (int waited = 0; tiles_done(team) < tiles;)
+        relax(&waited);
+}
+
+/* Cuts the axis into at most `count` tiles, as equal as its multiple allows. */
+static void cut(struct heddle_axis *axis, long count)
+{
+    long extent = axis->end - axis->first;
+    axis->size = round_up(ceil_div(extent, count), axis->multiple);
+    axis->count = ceil_div(extent, axis->size);
+}
+
+void heddle_axis(struct heddle_worker *worker, long first, long end, long multiple, long grain,
+                 long largest)
+{
+    struct heddle_axis *axis = &worker->axis[worker->axes_added++];
+    *axis = (struct heddle_axis){first, end, multiple, grain, multiple, 0};
+    if (first < end)
+        cut(axis, largest ? ceil_div(end - first, largest) : 1);
+}
+
+static long tile_count(const struct heddle_worker *worker)
+{
+    long tiles = 1;
+    for (int a = 0; a < worker->axes_added; a++)
+        tiles *= worker->axis[a].count;
+    return tiles;
+}
+
+static void begin_step(struct heddle_worker *worker, _Bool ordered)
+{
+    worker->before = worker->after;
+    worker->after += tile_count(worker);
+    worker->axes = worker->axes_added;
+    worker->axes_added = worker->tried = 0;
+    worker->ordered = ordered;
+    worker->tile = -1;
+    wait_until_done(worker->team, worker->before);
+}
+
+/* Doubles the tiles along the coarsest axis that can still be cut, if there is one. */
+static _Bool refine(struct heddle_worker *worker)
+{
+    struct heddle_axis *coarsest = NULL;
+    for (struct heddle_axis *axis = worker->axis; axis < worker->axis + worker->axes_added; axis++)
+        if (axis->size > axis->multiple &&
+            (!coarsest || axis->size * coarsest->grain > coarsest->size * axis->grain))
+            coarsest = axis;
+    if (!coarsest)
+        return 0;
+    long size = coarsest->size;
+    for (long count = 2 * coarsest->count; coarsest->size == size; count *= 2)
+        cut(coarsest, count);
+    return 1;
+}
+
+void heddle_spread(struct heddle_worker *worker, double work)
+{
+    int threads = worker->team->sized_for;
+    long wanted = threads == 1 ? 1 : heddle_min(TILES_PER_THREAD * (long)threads, HEDDLE_MOST_PARTS / 4);
+    if (!forced && work < (double)wanted * TILE_WORK)
+        wanted = (long)(work / TILE_WORK);
+    for (long tiles; (tiles = tile_count(worker)) > 0 && tiles < wanted && refine(worker);)
+        continue;
+    begin_step(worker, 0);
+}
+
+long heddle_pace(const struct heddle_worker *worker, long extent, long grain, long largest)
+{
+    int threads = worker->team->sized_for;
+    if (threads == 1)
+        return largest;
+    /* Threads stand idle while the pipeline fills and drains, for about one tile each. */
+    long size = ceil_div(extent, 2 * TILES_PER_THREAD * (long)threads);
+    return heddle_min(largest, round_up(heddle_max(size, 1), forced ? 1 : grain));
+}
+
+void heddle_pipeline(struct heddle_worker *worker)
+{
+    struct heddle_axis *axis = worker->axis;
+    long extent = axis->end - axis->first;
+    if (extent > 0)
+        cut(axis, ceil_div(extent, heddle_pace(worker, extent, axis->grain, axis->size)));
+    begin_step(worker, 1);
+}
+
+/* Takes the next of the `count` tiles in a seat's share, and returns its number there, or -1. */
+static long take(const struct heddle_worker *worker, struct seat *seat, long count)
+{
+    long seen = atomic_load_explicit(&seat->claimed, memory_order_relaxed);
+    for (long next; (next = heddle_max(seen, worker->before)) < worker->before + count;)
+        if (atomic_compare_exchange_weak(&seat->claimed, &seen, next + 1))
+            return next - worker->before;
+    return -1;
+}
+
+static void report_done(struct heddle_worker *worker)
+{
+    if (worker->unreported)
+        atomic_fetch_add_explicit(&worker->team->done, worker->unreported, memory_order_release);
+    worker->unreported = 0;
+}
+
+/* A thread has the same share of every step, so that its data stays in its cache, and then helps the
+ * others with theirs. */
+static long claim_any(struct heddle_worker *worker)
+{
+    struct heddle_team *team = worker->team;
+    long tiles = heddle_parts(worker);
+    for (; worker->tried < team->threads; worker->tried++) {
+        int owner = (worker->id + worker->tried) % team->threads;
+        long first = ceil_div(tiles * owner, team->threads), end = ceil_div(tiles * (owner + 1), team->threads);
+        struct seat *seat = &team->seat[owner];
+        if (worker->tried > 0) {
+            report_done(worker);
+            for (int waited = 0; first < end && waited < PATIENCE && seat->claimed <= worker->before;)
+                relax(&waited);
+            if (tiles_done(team) >= worker->after)
+                break;
+        }
+        long taken = take(worker, seat, end - first);
+        if (taken >= 0)
+            return first + taken;
+    }
+    report_done(worker);
+    return -1;
+}
+
+/* Pipeline tiles finish in order, and each thread holds one, so threads + 1 seats never collide. */
+static struct seat *seat_of(const struct heddle_worker *worker, long tile)
+{
+    return &worker->team->seat[(worker->before + tile) % (worker->team->threads + 1)];
+}
+
+static long claim_next(struct heddle_worker *worker)
+{
+    if (worker->tile >= 0)
+        wait_until_done(worker->team, worker->before + worker->tile);
+    report_done(worker);
+    long tile = take(worker, &worker->team->seat[0], heddle_parts(worker));
+    if (tile >= 0) {
+        seat_of(worker, tile)->position = LONG_MIN;
+        seat_of(worker, tile)->tile = worker->before + tile;
+    }
+    return tile;
+}
+
+_Bool heddle_claim(struct heddle_worker *worker, long *from, long *to)
+{
+    worker->unreported += worker->tile >= 0;
+    worker->tile = worker->ordered ? claim_next(worker) : claim_any(worker);
+    if (worker->tile < 0)
+        return 0;
+    long rest = worker->tile;
+    for (int a = worker->axes - 1; a >= 0; a--) {
+        const struct heddle_axis *axis = &worker->axis[a];
+        from[a] = axis->first + rest % axis->count * axis->size;
+        to[a] = heddle_min(from[a] + axis->size, axis->end);
+        rest /= axis->count;
+    }
+    return 1;
+}
+
+long heddle_part(const struct heddle_worker *worker) { return worker->tile; }
+long heddle_parts(const struct heddle_worker *worker) { return worker->after - worker->before; }
+
+void heddle_await(struct heddle_worker *worker, long position)
+{
+    if (worker->tile == 0)
+        return;
+    const struct seat *ahead = seat_of(worker, worker->tile - 1);
+    long own = worker->before + worker->tile;
+    for (int waited = 0;
+         !(ahead->tile == own - 1 && ahead->position >= position) && tiles_done(worker->team) < own;)
+        relax(&waited);
+}
+
+void heddle_passed(struct heddle_worker *worker, long position)
+{
+    atomic_store_explicit(&seat_of(worker, worker->tile)->position, position, memory_order_release);
+}

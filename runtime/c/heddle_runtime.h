@@ -1,0 +1,87 @@
+/* The runtime of Heddle's kernels.
+ *
+ * A region is a series of steps, and a step is a set of tiles. Every thread walks through the same
+ * steps and claims tiles from them; no tile starts before the earlier steps are complete. There are
+ * no barriers, so a thread that loses its core holds up the others only while it has a tile.
+ *
+ * This header includes no other, so that no library macro can capture one of the user's names. */
+#ifndef HEDDLE_RUNTIME_H
+#define HEDDLE_RUNTIME_H
+
+#define HEDDLE_API extern
+#define HEDDLE_INLINE static inline __attribute__((always_inline, unused))
+
+enum {
+    HEDDLE_MOST_AXES = 3,
+    /* The most tiles in a step whose axes set no largest size. */
+    HEDDLE_MOST_PARTS = 1024,
+};
+
+struct heddle_team;
+
+/* A range of loop iterations, cut into `count` tiles of `size`. */
+struct heddle_axis {
+    long first, end, multiple, grain, size, count;
+};
+
+/* One thread's place in a region. Only the runtime looks inside. */
+struct heddle_worker {
+    struct heddle_team *team;
+    char *shared, *own;     /* unused scratch memory */
+    long before, after;     /* tiles in the earlier steps, and in those and this one */
+    long tile, unreported;  /* the tile held, or -1; tiles finished but not yet counted as done */
+    int id, tried, ordered; /* tried: the shares of this step found empty */
+    int axes, axes_added;
+    struct heddle_axis axis[HEDDLE_MOST_AXES];
+};
+
+/* A region with fewer operations than this runs the original loops. */
+HEDDLE_API double heddle_min_work;
+
+/* Starts a region and returns its team, or a null pointer if the original loops must run: because
+ * a guard failed (`safe` is 0), its steps average too few operations, or memory is short.
+ * With `repeatable`, tile sizes do not depend on the number of threads. */
+HEDDLE_API struct heddle_team *heddle_start(const char *name, const char *file, int line, _Bool safe,
+                                            _Bool repeatable, double work_per_step,
+                                            double shared_bytes, double bytes_per_thread);
+HEDDLE_API int heddle_threads(const struct heddle_team *team);
+HEDDLE_API void heddle_finish(struct heddle_team *team);
+
+/* Each thread calls these first and last in the team's parallel section. */
+HEDDLE_API void heddle_join(struct heddle_worker *worker, struct heddle_team *team);
+HEDDLE_API void heddle_leave(struct heddle_worker *worker);
+
+/* These carve the memory that heddle_start reserved; each piece is aligned to, and may waste, 64
+ * bytes. All threads ask for shared pieces in the same order, and so get the same ones. */
+HEDDLE_API void *heddle_shared(struct heddle_worker *worker, long bytes);
+HEDDLE_API void *heddle_own(struct heddle_worker *worker, long bytes);
+
+/* Adds the axis [first, end) to the next step. Its tiles are a multiple of `multiple` long and at
+ * most `largest`, if that is not 0. The axis with the most `grain`s in a tile is cut first. */
+HEDDLE_API void heddle_axis(struct heddle_worker *worker, long first, long end, long multiple,
+                            long grain, long largest);
+
+/* Begins a step of independent tiles with `work` operations in all. With no axis it is one tile. */
+HEDDLE_API void heddle_spread(struct heddle_worker *worker, double work);
+
+/* Begins a step with one axis, whose tiles each move along a second one, behind the tile before. */
+HEDDLE_API void heddle_pipeline(struct heddle_worker *worker);
+
+/* Finishes the tile held, if any, and takes another of this step: [from[a], to[a]) on each axis. */
+HEDDLE_API _Bool heddle_claim(struct heddle_worker *worker, long *from, long *to);
+
+/* The number of the tile held, and the number of tiles in the step. */
+HEDDLE_API long heddle_part(const struct heddle_worker *worker);
+HEDDLE_API long heddle_parts(const struct heddle_worker *worker);
+
+/* In a pipeline: how far to move at a time; waiting until the tile before has passed `position`;
+ * and telling the next one that this one has. */
+HEDDLE_API long heddle_pace(const struct heddle_worker *worker, long extent, long grain, long largest);
+HEDDLE_API void heddle_await(struct heddle_worker *worker, long position);
+HEDDLE_API void heddle_passed(struct heddle_worker *worker, long position);
+
+HEDDLE_INLINE long heddle_min(long a, long b) { return a < b ? a : b; }
+HEDDLE_INLINE long heddle_max(long a, long b) { return a > b ? a : b; }
+HEDDLE_INLINE long heddle_floor_div(long a, long b) { return a / b - (a % b < 0); }
+
+#endif
