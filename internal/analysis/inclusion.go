@@ -1,0 +1,142 @@
+package analysis
+
+import "slices"
+
+// A cell is a variable, an allocation site or an intermediate value. It holds
+// pointers to a set of cells, whatever its type and whichever its field.
+type cell int32
+
+const (
+	// unknown stands for every object that has escaped. Whatever is stored in it escapes.
+	unknown cell = iota
+	// anywhere stands for every object, escaped or not.
+	anywhere
+)
+
+// maxTargets bounds the sets, which keeps the solver linear. Further targets
+// escape, and are then covered by unknown.
+const maxTargets = 32
+
+type cellState struct {
+	targets []cell
+	// copies receive the targets, loads receive what the targets hold, and what stores hold goes into the targets.
+	copies, loads, stores []cell
+	escaped               bool
+}
+
+type pointing struct{ from, to cell }
+
+// inclusions solves subset constraints between cells, incrementally.
+type inclusions struct {
+	cells   []cellState
+	copying map[pointing]bool
+	pending []pointing
+}
+
+func newInclusions() *inclusions {
+	return &inclusions{
+		cells: []cellState{
+			unknown:  {targets: []cell{unknown}, escaped: true},
+			anywhere: {targets: []cell{anywhere}},
+		},
+		copying: map[pointing]bool{},
+	}
+}
+
+func (g *inclusions) newCell() cell {
+	g.cells = append(g.cells, cellState{})
+	return cell(len(g.cells) - 1)
+}
+
+// point records that from may point to target.
+func (g *inclusions) point(from, target cell) {
+	state := &g.cells[from]
+	switch {
+	case from == unknown:
+		g.escape(target)
+	case slices.Contains(state.targets, target):
+	case len(state.targets) >= maxTargets && target > anywhere:
+		g.escape(target)
+		g.point(from, unknown)
+	default:
+		state.targets = append(state.targets, target)
+		g.pending = append(g.pending, pointing{from, target})
+	}
+}
+
+// escape records that unseen code may read and write the object.
+func (g *inclusions) escape(object cell) {
+	if !g.cells[object].escaped {
+		g.cells[object].escaped = true
+		g.share(object)
+	}
+}
+
+// share records that unseen code may read and write c, though it cannot point to it.
+func (g *inclusions) share(c cell) {
+	g.point(c, unknown)
+	g.copy(unknown, c)
+}
+
+// copy records to = from.
+func (g *inclusions) copy(to, from cell) {
+	if to == from || g.copying[pointing{from, to}] {
+		return
+	}
+	if from != unknown { // its targets never change
+		g.copying[pointing{from, to}] = true
+		g.cells[from].copies = append(g.cells[from].copies, to)
+	}
+	for _, target := range g.cells[from].targets {
+		g.point(to, target)
+	}
+}
+
+// load records to = *pointer.
+func (g *inclusions) load(to, pointer cell) {
+	g.cells[pointer].loads = append(g.cells[pointer].loads, to)
+	for _, target := range g.cells[pointer].targets {
+		g.copy(to, target)
+	}
+}
+
+// store records *pointer = from.
+func (g *inclusions) store(pointer, from cell) {
+	g.cells[pointer].stores = append(g.cells[pointer].stores, from)
+	for _, target := range g.cells[pointer].targets {
+		g.copy(target, from)
+	}
+}
+
+func (g *inclusions) solve() {
+	for len(g.pending) > 0 {
+		last := len(g.pending) - 1
+		state, target := g.cells[g.pending[last].from], g.pending[last].to
+		g.pending = g.pending[:last]
+		for _, to := range state.copies {
+			g.point(to, target)
+		}
+		for _, to := range state.loads {
+			g.copy(to, target)
+		}
+		for _, from := range state.stores {
+			g.copy(target, from)
+		}
+	}
+}
+
+// overlap reports whether two solved cells may point to one object.
+func (g *inclusions) overlap(p, q cell) bool {
+	return g.covers(p, q) || g.covers(q, p)
+}
+
+func (g *inclusions) covers(p, q cell) bool {
+	targets := g.cells[p].targets
+	// A pointer with no known origin is not trusted to be null.
+	if len(targets) == 0 || slices.Contains(targets, anywhere) {
+		return true
+	}
+	return slices.ContainsFunc(g.cells[q].targets, func(object cell) bool {
+		return slices.Contains(targets, object) || g.cells[object].escaped && slices.Contains(targets, unknown)
+	})
+}

@@ -1,0 +1,51 @@
+package analysis
+
+import (
+	"strings"
+
+	"heddle/internal/ir"
+)
+
+// behaviour says what a function of the C library does with pointers. None of
+// the known ones keeps a pointer, or calls back into the program.
+type behaviour uint8
+
+const (
+	unknownBehaviour behaviour = iota
+	// inspects neither returns nor stores a pointer.
+	inspects
+	// fills returns its first argument, having stored no pointer there.
+	fills
+	// copies returns its first argument, having stored there what its second points to.
+	copies
+	// allocates returns a new object.
+	allocates
+	// reallocates returns a new object or its first argument.
+	reallocates
+	// allocatesInto stores a pointer to a new object through its first argument.
+	allocatesInto
+)
+
+func (f *Facts) libraryBehaviour(call *ir.Call) behaviour {
+	if f.calls.bodies[call.Callee] != nil || call.Callee.Storage != ir.External || len(call.Args) == 0 {
+		return unknownBehaviour
+	}
+	switch strings.TrimPrefix(call.Callee.Name, "__builtin_") {
+	case "free", "printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs", "putchar", "fputc",
+		"perror", "memcmp", "strcmp", "strncmp", "strlen", "atoi", "atol", "atof":
+		return inspects
+	case "memset":
+		return fills
+	case "memcpy", "memmove", "strcpy", "strncpy":
+		if len(call.Args) > 1 {
+			return copies
+		}
+	case "malloc", "calloc", "aligned_alloc", "alloca":
+		return allocates
+	case "realloc":
+		return reallocates
+	case "posix_memalign":
+		return allocatesInto
+	}
+	return unknownBehaviour
+}

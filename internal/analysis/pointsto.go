@@ -1,0 +1,228 @@
+package analysis
+
+import "heddle/internal/ir"
+
+// MayAlias reports whether the pointers p and q, expressions in any functions
+// of the unit, may ever point into the same object. It trusts neither types nor restrict.
+func (f *Facts) MayAlias(p, q ir.Expr) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.pointers == nil {
+		f.pointers = newPointsTo(f)
+	}
+	a, b := f.pointers.value(p), f.pointers.value(q)
+	f.pointers.solve()
+	return f.pointers.overlap(a, b)
+}
+
+// pointsTo turns a unit into inclusion constraints. Values of every type are
+// followed, since the bytes of a pointer can be copied as anything.
+type pointsTo struct {
+	*inclusions
+	facts *Facts
+	// variables holds the cell of each variable, and results that of what each function returns.
+	variables map[*ir.Symbol]cell
+	results   map[*ir.Function]cell
+	// complete is set once the whole unit has been seen.
+	complete bool
+}
+
+func newPointsTo(f *Facts) *pointsTo {
+	p := &pointsTo{
+		inclusions: newInclusions(),
+		facts:      f,
+		variables:  map[*ir.Symbol]cell{},
+		results:    map[*ir.Function]cell{},
+	}
+	for _, fn := range f.unit.Functions {
+		p.results[fn] = p.newCell()
+	}
+	for _, fn := range f.unit.Functions {
+		p.function(fn)
+	}
+	p.complete = true
+	return p
+}
+
+func (p *pointsTo) variable(sym *ir.Symbol) cell {
+	c, ok := p.variables[sym]
+	if ok {
+		return c
+	}
+	c = p.newCell()
+	p.variables[sym] = c
+	switch {
+	case sym.Escaped || sym.Storage == ir.External:
+		p.escape(c)
+	case p.complete:
+		p.point(c, anywhere)
+	case sym.Storage == ir.Static && sym.Initial == nil:
+		// The IR does not show its initializer.
+		p.point(c, unknown)
+	}
+	return c
+}
+
+func (p *pointsTo) function(fn *ir.Function) {
+	for _, param := range fn.Params {
+		c := p.variable(param)
+		if p.facts.hasUnseenCallers(fn) {
+			p.point(c, unknown)
+		}
+		// The hidden callers may be in this unit: inlining removes a call
+		// from the IR, but the source still makes it.
+		if fn.Symbol.Escaped {
+			p.point(c, anywhere)
+		}
+	}
+	if p.facts.hasUnseenCallers(fn) {
+		p.copy(unknown, p.results[fn])
+	}
+	if fn.Frozen != "" {
+		p.point(p.results[fn], unknown)
+	}
+	ir.Walk(fn.Body, func(s ir.Stmt) bool {
+		p.statement(fn, s)
+		return true
+	})
+}
+
+func (p *pointsTo) statement(fn *ir.Function, s ir.Stmt) {
+	for _, slot := range ir.Slots(s) {
+		ir.Visit(*slot, p.escapeIfInteger)
+	}
+	switch s := s.(type) {
+	case *ir.Declare:
+		p.flow(p.variable(s.Symbol), s.Init)
+	case *ir.Assign:
+		if variable, pointer := ir.RootOf(s.Place); variable != nil {
+			p.flow(p.variable(variable), s.Value)
+		} else {
+			p.store(p.value(pointer), p.value(s.Value))
+		}
+	case *ir.For:
+		p.flow(p.variable(s.Counter), s.Start)
+		p.flow(p.variable(s.Counter), s.Step)
+	case *ir.Return:
+		p.flow(p.results[fn], s.Value)
+	case *ir.Call:
+		p.call(s)
+	case *ir.Opaque:
+		for _, sym := range s.Mentions {
+			if IsScalarVariable(sym) {
+				p.share(p.variable(sym))
+			} else {
+				p.escape(p.variable(sym))
+			}
+		}
+	}
+}
+
+// escapeIfInteger handles a pointer that becomes an integer, which can be rebuilt without any flow of data.
+func (p *pointsTo) escapeIfInteger(e ir.Expr) {
+	if c, ok := e.(*ir.Convert); ok && ir.ScalarOf(c.To).IsInteger() && ir.IsPointer(c.X.Type()) {
+		p.flow(unknown, c.X)
+	}
+}
+
+func (p *pointsTo) call(call *ir.Call) {
+	var result cell
+	if call.Result != nil {
+		result = p.variable(call.Result)
+	} else {
+		result = p.newCell()
+	}
+	if fn := p.facts.calls.bodies[call.Callee]; fn != nil {
+		p.bind(fn, call.Args)
+		p.copy(result, p.results[fn])
+	}
+	if p.facts.Callee(call) != nil {
+		return
+	}
+	switch p.facts.libraryBehaviour(call) {
+	case inspects:
+	case fills:
+		p.flow(result, call.Args[0])
+	case copies:
+		contents := p.newCell()
+		p.load(contents, p.value(call.Args[1]))
+		p.store(p.value(call.Args[0]), contents)
+		p.flow(result, call.Args[0])
+	case allocates:
+		p.point(result, p.newCell())
+	case reallocates:
+		p.point(result, p.newCell())
+		p.flow(result, call.Args[0])
+	case allocatesInto:
+		pointer := p.newCell()
+		p.point(pointer, p.newCell())
+		p.store(p.value(call.Args[0]), pointer)
+	case unknownBehaviour:
+		for _, arg := range call.Args {
+			p.flow(unknown, arg)
+		}
+		p.point(result, unknown)
+	}
+}
+
+// bind passes arguments to parameters. Extra arguments can only be reached by opaque means.
+func (p *pointsTo) bind(fn *ir.Function, args []ir.Expr) {
+	for i, arg := range args {
+		to := unknown
+		if i < len(fn.Params) {
+			to = p.variable(fn.Params[i])
+		}
+		p.flow(to, arg)
+	}
+}
+
+// value returns a cell that holds what e does.
+func (p *pointsTo) value(e ir.Expr) cell {
+	if sym := ir.SymbolOf(e); sym != nil {
+		return p.variable(sym)
+	}
+	c := p.newCell()
+	p.flow(c, e)
+	return c
+}
+
+// flow records to = e, unless e is nil.
+func (p *pointsTo) flow(to cell, e ir.Expr) {
+	if e == nil || e.Type() == ir.Bool {
+		return
+	}
+	switch e := e.(type) {
+	case *ir.Const:
+		if e.Int != 0 && ir.IsPointer(e.Of) {
+			p.point(to, unknown)
+		}
+	case *ir.Var, *ir.Index, *ir.Field:
+		p.read(to, e)
+	case *ir.Address:
+		if variable, pointer := ir.RootOf(e.Of); variable != nil {
+			p.point(to, p.variable(variable))
+		} else {
+			p.flow(to, pointer)
+		}
+	case *ir.Convert:
+		if ir.IsPointer(e.To) && !ir.IsPointer(e.X.Type()) {
+			p.point(to, unknown)
+		}
+		p.flow(to, e.X)
+	default:
+		for _, operand := range ir.Operands(e) {
+			p.flow(to, operand)
+		}
+	}
+}
+
+func (p *pointsTo) read(to cell, place ir.Expr) {
+	switch variable, root := ir.RootOf(place); {
+	case variable != nil:
+		p.copy(to, p.variable(variable))
+	case ir.IsPointer(root.Type()):
+		p.load(to, p.value(root))
+	default:
+		p.flow(to, root)
+	}
+}
