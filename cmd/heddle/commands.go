@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"heddle/internal/driver"
+	"heddle/internal/driver/gccargs"
+	"heddle/internal/remark"
+)
+
+type commands struct {
+	CC      ccCommand      `cmd:"" name:"cc" help:"Compile and link, as a drop-in for gcc or clang."`
+	Explain explainCommand `cmd:"" help:"Say what is done to each loop nest, or what prevents it."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+// hostArgs are the arguments that belong to the host compiler.
+type hostArgs []string
+
+// splitArgs separates Heddle's own arguments from the host compiler's, which
+// follow "--", or in cc follow Heddle's options.
+func splitArgs(args []string) ([]string, hostArgs) {
+	if args[0] != "cc" {
+		if i := slices.Index(args, "--"); i >= 0 {
+			return args[:i], args[i+1:]
+		}
+		return args, nil
+	}
+	own := 1
+	if own < len(args) {
+		// clang has a --target too, whose value is a triple such as aarch64-linux-gnu.
+		if name, ok := strings.CutPrefix(args[own], "--target="); ok && !strings.Contains(name, "-") {
+			own++
+		}
+	}
+	if slices.Equal(args[own:], []string{"--help"}) || slices.Equal(args[own:], []string{"-h"}) {
+		own++
+	}
+	return args[:own], args[own:]
+}
+
+type targetOption struct {
+	Target string `default:"cpu" help:"What to generate code for. Only cpu exists."`
+}
+
+func (o targetOption) Validate() error { return driver.CheckTarget(o.Target) }
+
+type sourceArgs struct {
+	targetOption
+	Files []string `arg:"" name:"file" help:"C sources. The compiler's flags follow them, after --."`
+}
+
+// line puts the flags first, so that a -x among them applies to the files.
+func (a sourceArgs) line(flags hostArgs) gccargs.Line {
+	return gccargs.Parse(slices.Concat(flags, a.Files))
+}
+
+type ccCommand struct{ targetOption }
+
+func (ccCommand) Help() string {
+	return `Heddle's own options come first. All the remaining options are the host compiler's: HEDDLE_CC names it, and the default is cc. A link named heddle-cc runs this command too.
+
+Examples:
+
+	heddle cc -O2 -march=native solver.c -o solver -lm
+	make CC="heddle cc"`
+}
+
+func (ccCommand) Run(ctx context.Context, session *driver.Session, args hostArgs) error {
+	return session.CC(ctx, args)
+}
+
+type explainCommand struct {
+	sourceArgs
+	JSON bool `help:"Print a JSON array with one object per loop nest."`
+}
+
+func (explainCommand) Help() string {
+	return `Example:
+
+	heddle explain solver.c -- -O2 -Iinclude`
+}
+
+func (c explainCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
+	remarks, err := session.Explain(ctx, c.line(flags))
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return remark.WriteJSON(os.Stdout, remarks)
+	}
+	return remark.WriteText(os.Stdout, remarks, os.ReadFile)
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Help() string {
+	return `Example:
+
+	heddle version`
+}
+
+func (versionCommand) Run() error {
+	version := "(unknown)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = info.Main.Version
+	}
+	_, err := fmt.Println("heddle", version)
+	return err
+}

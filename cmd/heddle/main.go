@@ -1,0 +1,53 @@
+// Heddle is a C compiler that runs the loops of unmodified programs in parallel.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/alecthomas/kong"
+
+	"heddle/internal/driver"
+	"heddle/internal/driver/host"
+)
+
+func main() {
+	err := driver.Interruptible(func(ctx context.Context) error { return run(ctx, os.Args[0], os.Args[1:]) })
+	if exit, ok := errors.AsType[*host.ExitError](err); ok {
+		os.Exit(exit.Status)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "heddle: error:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, program string, args []string) error {
+	if name := filepath.Base(program); name == "heddle-cc" || name == "cc" {
+		args = slices.Insert(args, 0, "cc")
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	own, rest := splitArgs(args)
+	parser, err := kong.New(&commands{},
+		kong.Name("heddle"),
+		kong.Description("Heddle compiles unmodified C into a program that uses every core and vector unit, with the same results."),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(rest),
+		kong.BindToProvider(func() (*driver.Session, error) {
+			return driver.NewSession(host.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+		}))
+	if err != nil {
+		return err
+	}
+	command, err := parser.Parse(own)
+	if err != nil {
+		return fmt.Errorf("%w (see heddle --help)", err)
+	}
+	return command.Run()
+}

@@ -1,0 +1,221 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
+)
+
+// CC is the drop-in compiler. If there is nothing to transform, the host replaces this process.
+func (s *Session) CC(ctx context.Context, args []string) error {
+	return s.build(ctx, args, s.Host.Exec)
+}
+
+// Build is CC for a caller that has more to do afterwards.
+func (s *Session) Build(ctx context.Context, args []string) error {
+	return s.build(ctx, args, func(args []string) error { return s.Host.Run(ctx, s.Streams, args) })
+}
+
+// build runs the user's command as it stands, which gives the diagnostics, the
+// exit status, the side files and outputs to fall back on. Meanwhile it makes
+// transformed outputs, and renames them over the plain ones.
+func (s *Session) build(ctx context.Context, args []string, leaveToHost func([]string) error) error {
+	line := gccargs.Parse(args)
+	if host.Nested() || !line.MakesCode() {
+		return leaveToHost(args)
+	}
+	for _, source := range line.Sources() {
+		if output := line.OutputOf(source); host.SameFile(source.Value, output) {
+			return fmt.Errorf("the output %s would overwrite the source %s", output, source.Value)
+		}
+	}
+	if mayLinkKernels(line) {
+		// Without the libraries the link still succeeds, unless it really has kernels.
+		if libraries, err := s.kernelLibraries(ctx, line); err == nil {
+			args = slices.Concat(args, libraries)
+		}
+	}
+	if !mayTransform(line) {
+		return leaveToHost(args)
+	}
+	if err := s.readStdin(line); err != nil {
+		return err
+	}
+
+	workCtx, stopWork := context.WithCancel(ctx)
+	defer stopWork()
+	plain := start(func() (struct{}, error) {
+		streams := s.Streams
+		if s.stdin != nil {
+			streams.In = bytes.NewReader(s.stdin)
+		}
+		err := s.Host.Run(ctx, streams, args)
+		if err != nil {
+			stopWork()
+		}
+		return struct{}{}, err
+	})
+	b := &build{Session: *s, line: line, plain: plain}
+	failure := WithTempDir(func(dir string) error {
+		b.Host.TempDir = dir
+		return b.transform(workCtx)
+	})
+	<-plain.done
+	if plain.err != nil {
+		return plain.err
+	}
+	return b.conclude(ctx, failure)
+}
+
+// mayTransform reports whether the command compiles C that Heddle can read twice into files that it can replace.
+func mayTransform(line gccargs.Line) bool {
+	isSpecial := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && !info.Mode().IsRegular()
+	}
+	sources := line.Sources()
+	return len(sources) > 0 && line.Obstacle() == "" && !slices.ContainsFunc(sources, func(source gccargs.Arg) bool {
+		output := line.OutputOf(source)
+		return isSpecial(source.Value) || output == "-" || isSpecial(output)
+	})
+}
+
+// build is Heddle's side of one cc command.
+type build struct {
+	Session
+	line gccargs.Line
+	// plain is the user's own command.
+	plain *future[struct{}]
+	units []unit
+}
+
+// unit is what became of one C source.
+type unit struct {
+	// object is the path of its object file, if Heddle made one.
+	object   string
+	warnings []string
+}
+
+// transform builds the sources that have regions, and replaces the plain outputs.
+func (b *build) transform(ctx context.Context) error {
+	sources := b.line.Sources()
+	b.units = make([]unit, len(sources))
+	err := b.forEachSource(ctx, b.transformSource)
+	if err != nil || !slices.ContainsFunc(b.units, func(u unit) bool { return u.object != "" }) {
+		return err
+	}
+	if b.line.Links() {
+		return b.replaceProgram(ctx)
+	}
+	if _, err := b.plain.wait(ctx); err != nil {
+		return err
+	}
+	// Of two sources with one base name, the host leaves the later one's object.
+	objects := map[string]string{}
+	for i, source := range sources {
+		objects[b.line.OutputOf(source)] = b.units[i].object
+	}
+	for output, object := range objects {
+		if object != "" {
+			err = errors.Join(err, replaceFile(output, object))
+		}
+	}
+	return err
+}
+
+// forEachSource runs a step on every source, giving it a path for the source's object.
+func (b *build) forEachSource(ctx context.Context, step func(context.Context, gccargs.Arg, *unit, string) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, input := range b.line.Sources() {
+		object := filepath.Join(b.Host.TempDir, fmt.Sprintf("%d.o", i))
+		group.Go(func() error { return step(ctx, input, &b.units[i], object) })
+	}
+	return group.Wait()
+}
+
+// transformSource makes a source's object if it has regions. Unless Strict, a failure costs only this source.
+func (b *build) transformSource(ctx context.Context, input gccargs.Arg, u *unit, object string) (err error) {
+	defer func() {
+		if err != nil && !b.Strict {
+			u.warnings, err = append(u.warnings, fallbackWarning(err)), nil
+		}
+	}()
+	source, err := b.preprocess(ctx, b.line, input)
+	if err != nil {
+		return fmt.Errorf("%s: %w", input.Value, err)
+	}
+	result, err := b.Translate(ctx, source)
+	if err != nil {
+		return err
+	}
+	if u.warnings = result.Warnings; len(result.Seams) == 0 {
+		return nil
+	}
+	if err := b.buildObject(ctx, source, result, object); err != nil {
+		return fmt.Errorf("%s: %w", input.Value, err)
+	}
+	u.object = object
+	return nil
+}
+
+// replaceProgram links again, with the transformed objects.
+func (b *build) replaceProgram(ctx context.Context) error {
+	err := b.forEachSource(ctx, func(ctx context.Context, input gccargs.Arg, u *unit, object string) (err error) {
+		if u.object == "" {
+			u.object = object
+			_, err = b.Host.Output(ctx, b.stdin, sourceArgs(b.line, input, "-w", "-c", "-o", object)...)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// The two links must not race for side files such as a map.
+	if _, err := b.plain.wait(ctx); err != nil {
+		return err
+	}
+	var objects []string
+	for _, u := range b.units {
+		objects = append(objects, u.object)
+	}
+	linked := filepath.Join(b.Host.TempDir, "linked")
+	if err := b.relink(ctx, b.line, objects, linked); err != nil {
+		return fmt.Errorf("linking: %w", err)
+	}
+	return replaceFile(b.line.OutputOf(b.line.Sources()[0]), linked)
+}
+
+// conclude reports on a build whose plain outputs are in place. If it fails they
+// are removed, or make would take them to be up to date.
+func (b *build) conclude(ctx context.Context, failure error) error {
+	// No package supplies a static libomp, and that is no fault of Heddle's.
+	fatal := failure != nil && b.Strict && !errors.Is(failure, host.ErrNoOpenMP)
+	if fatal || ctx.Err() != nil {
+		for _, source := range b.line.Sources() {
+			_ = os.Remove(b.line.OutputOf(source))
+		}
+		return errors.Join(failure, ctx.Err())
+	}
+	for _, u := range b.units {
+		for _, warning := range u.warnings {
+			b.Warn(warning)
+		}
+	}
+	if failure != nil {
+		b.Warn(fallbackWarning(failure))
+	}
+	return nil
+}
+
+func fallbackWarning(failure error) string { return "compiled unchanged: " + failure.Error() }

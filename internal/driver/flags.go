@@ -1,0 +1,29 @@
+package driver
+
+import (
+	"slices"
+
+	"heddle/internal/driver/gccargs"
+)
+
+// KernelFlags returns the flags that kernels are compiled with, given the user's.
+// Contraction is off because the compiler has already chosen each fused multiply-add.
+func KernelFlags(line gccargs.Line) []string {
+	return slices.Concat(
+		[]string{"-std=gnu11", "-O3", "-fopenmp"},
+		line.Only(gccargs.Target, gccargs.Codegen).Words(),
+		mathFlags(line),
+		[]string{"-ffp-contract=off", "-fno-lto"},
+	)
+}
+
+// RuntimeFlags returns the flags that the runtime is compiled with, given the user's.
+func RuntimeFlags(line gccargs.Line) []string {
+	return slices.Concat(
+		[]string{"-std=gnu11", "-O2", "-fopenmp"},
+		line.Only(gccargs.Target, gccargs.Codegen).Words(),
+		[]string{"-fno-lto"},
+	)
+}
+
+func targetFlags(line gccargs.Line) []string { return line.Only(gccargs.Target).Words() }

@@ -1,0 +1,100 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Macros are a compiler's predefined macros, by name.
+type Macros map[string]string
+
+// Defines reports whether the macro is defined.
+func (m Macros) Defines(name string) bool {
+	_, ok := m[name]
+	return ok
+}
+
+// IsClang tells clang from gcc.
+func (m Macros) IsClang() bool { return m.Defines("__clang__") }
+
+// Version returns the compiler's major version, or 0 if it is neither gcc nor clang.
+func (m Macros) Version() int {
+	name := "__GNUC__"
+	if m.IsClang() {
+		name = "__clang_major__"
+	}
+	version, _ := strconv.Atoi(m[name])
+	return version
+}
+
+// Macros returns the macros that the compiler predefines under the flags.
+func (c Compiler) Macros(ctx context.Context, flags []string) (Macros, error) {
+	text, err := c.Output(ctx, nil, slices.Concat(flags, []string{"-w", "-dM", "-E", "-x", "c", "-"})...)
+	if err != nil {
+		return nil, err
+	}
+	macros := Macros{}
+	for line := range strings.Lines(string(text)) {
+		if definition, ok := strings.CutPrefix(line, "#define "); ok {
+			name, value, _ := strings.Cut(strings.TrimSpace(definition), " ")
+			macros[name] = value
+		}
+	}
+	return macros, nil
+}
+
+// ask returns the answer to an option such as -print-file-name.
+func (c Compiler) ask(ctx context.Context, targetFlags []string, question string) (string, error) {
+	answer, err := c.Output(ctx, nil, append(slices.Clone(targetFlags), question)...)
+	return strings.TrimSpace(string(answer)), err
+}
+
+// ErrNoOpenMP means that the compiler has no OpenMP library for this kind of link.
+var ErrNoOpenMP = errors.New("no OpenMP library was found")
+
+// OpenMPLibrary returns the path of the library that code compiled with -fopenmp calls.
+func (c Compiler) OpenMPLibrary(ctx context.Context, targetFlags []string, static bool) (string, error) {
+	macros, err := c.Macros(ctx, targetFlags)
+	if err != nil {
+		return "", err
+	}
+	library, debianPackage := "libgomp", "libgcc-%d-dev"
+	if macros.IsClang() {
+		library, debianPackage = "libomp", "libomp-%d-dev"
+	}
+	names := []string{library + ".so", library + ".a"}
+	if static {
+		names = names[1:]
+	}
+	for _, name := range names {
+		// A file that the compiler cannot find is echoed as it was given.
+		if path, err := c.ask(ctx, targetFlags, "-print-file-name="+name); err != nil || path != name {
+			return path, err
+		}
+	}
+	return "", fmt.Errorf("%w: install %s (%s)", ErrNoOpenMP, names[0], fmt.Sprintf(debianPackage, macros.Version()))
+}
+
+// Localize makes the symbols local to the object file.
+func (c Compiler) Localize(ctx context.Context, targetFlags []string, object string, symbols []string) error {
+	name, err := c.ask(ctx, targetFlags, "-print-prog-name=objcopy")
+	if err != nil {
+		return err
+	}
+	objcopy, err := exec.LookPath(name)
+	if err != nil {
+		return fmt.Errorf("%s was not found: install binutils (apt-get install binutils)", filepath.Base(name))
+	}
+	var args []string
+	for _, symbol := range symbols {
+		args = append(args, "--localize-symbol="+symbol)
+	}
+	_, err = capture(exec.CommandContext(ctx, objcopy, append(args, object)...))
+	return err
+}

@@ -1,0 +1,70 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"heddle/internal/compile"
+	"heddle/internal/driver/ctext"
+	"heddle/internal/driver/gccargs"
+	heddlert "heddle/runtime"
+)
+
+// buildObject compiles a translated source, its kernels and a private copy of
+// the runtime into one object. No temporary name reaches its debug information.
+func (s *Session) buildObject(ctx context.Context, source *Source, result *compile.Result, object string) error {
+	line := source.line
+	// clang takes the unit's name from the first line marker only in a file named *.i.
+	rewritten := object + ".i"
+	text := declare(source.Input.Value, Stitch(source.Text, result.Seams), result.Declarations)
+	if err := os.WriteFile(rewritten, text, 0o600); err != nil {
+		return err
+	}
+	piped := []string{"-x", gccargs.LanguageC, gccargs.Stdin}
+	parts := []struct {
+		name  string
+		args  []string
+		stdin []byte
+	}{
+		// ld -r silently drops code when only some of its inputs hold LTO bytecode,
+		// and clang expands its predefined macros even in preprocessed text.
+		{"rewritten source", append(line.CompileFlags(), "-fno-lto", "-undef", rewritten), nil},
+		{"kernels", append(KernelFlags(line), piped...), withRuntimeHeader(source.Input.Stem()+"_kernels.c", result.Kernels)},
+		{"runtime", append(RuntimeFlags(line), piped...), withRuntimeHeader(heddlert.SourceName, heddlert.Source)},
+	}
+	join := append(targetFlags(line), "-w", "-r", "-nostdlib", "-Wl,--build-id=none", "-o", object)
+	group, groupCtx := errgroup.WithContext(ctx)
+	for i, part := range parts {
+		path := fmt.Sprintf("%s.%d.o", object, i)
+		join = append(join, path)
+		group.Go(func() error {
+			if _, err := s.Host.Output(groupCtx, part.stdin, append(part.args, "-w", "-c", "-o", path)...); err != nil {
+				return fmt.Errorf("compiling the %s: %w", part.name, err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if _, err := s.Host.Output(ctx, nil, join...); err != nil {
+		return fmt.Errorf("joining the objects: %w", err)
+	}
+	return s.Host.Localize(ctx, targetFlags(line), object, slices.Concat(result.Symbols, heddlert.Symbols()))
+}
+
+// withRuntimeHeader names a generated file and pastes the runtime's header in place of its #include.
+func withRuntimeHeader(name, text string) []byte {
+	lineDirective := func(line int, file string) string { return fmt.Sprintf("#line %d %s\n", line, ctext.Quote(file)) }
+	before, after, found := strings.Cut(text, "#include "+ctext.Quote(heddlert.HeaderName))
+	if found {
+		text = before + lineDirective(1, heddlert.HeaderName) + heddlert.Header + "\n" +
+			lineDirective(strings.Count(before, "\n")+1, name) + after
+	}
+	return []byte(lineDirective(1, name) + text)
+}

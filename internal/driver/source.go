@@ -1,0 +1,101 @@
+package driver
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+
+	"heddle/internal/compile"
+	"heddle/internal/driver/ctext"
+	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
+	"heddle/internal/ir"
+	"heddle/internal/remark"
+)
+
+// Source is one C input after the host's preprocessor.
+type Source struct {
+	Input gccargs.Arg
+	Text  []byte
+	// Unit and Editable are passed on to the compiler: see compile.Options.
+	Unit     string
+	Editable func(ir.Span) string
+
+	line   gccargs.Line
+	macros *future[host.Macros]
+}
+
+// preprocess runs the host's preprocessor, and meanwhile asks for its macros.
+func (s *Session) preprocess(ctx context.Context, line gccargs.Line, input gccargs.Arg) (*Source, error) {
+	source := &Source{Input: input, line: line}
+	source.macros = start(func() (host.Macros, error) { return s.Host.Macros(ctx, line.CompileFlags()) })
+	var err error
+	if input.SourceLanguage() == gccargs.LanguagePreprocessed {
+		source.Text, err = s.read(input.Value)
+	} else {
+		source.Text, err = s.Host.Output(ctx, s.stdin, sourceArgs(line, input, "-w", "-E")...)
+	}
+	return source, err
+}
+
+// Translate runs the compiler proper on a source.
+func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Result, error) {
+	if !mayLoop(source.Text) {
+		return &compile.Result{}, nil
+	}
+	macros, err := source.macros.wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	opts := optionsFor(source.line, macros)
+	opts.Strict, opts.Unit, opts.Editable = s.Strict, source.Unit, source.Editable
+	obstacle := cmp.Or(source.line.Obstacle(), targetObstacle(macros))
+	if obstacle != "" {
+		// The compiler is still needed to list the loops.
+		opts.Strict, opts.Editable = false, func(ir.Span) string { return obstacle }
+	}
+	result, err := start(func() (*compile.Result, error) {
+		return compile.C(source.Input.Value, withoutDefinitions(source.Text), opts)
+	}).wait(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Input.Value, err)
+	}
+	if obstacle == "" {
+		return result, nil
+	}
+	refused := &compile.Result{}
+	for _, r := range result.Remarks {
+		refused.Remarks = append(refused.Remarks,
+			remark.Remark{File: r.File, Line: r.Line, Function: r.Function, Reason: "compiled unchanged: " + obstacle})
+	}
+	return refused, nil
+}
+
+// mayLoop reports whether preprocessed text has a loop keyword outside the system's headers.
+func mayLoop(text []byte) bool {
+	for token := range ctext.Scan("", text) {
+		switch token.Text {
+		case "for", "while", "do", "goto":
+			if !token.System {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// withoutDefinitions blanks the macro definitions that gcc leaves in its output
+// under -g3, so that they are not expanded twice. Offsets stay as they are.
+func withoutDefinitions(text []byte) []byte {
+	if !bytes.Contains(text, []byte("\n#define ")) {
+		return text
+	}
+	blanked := bytes.Clone(text)
+	for token := range ctext.Scan("", text) {
+		if name := token.DirectiveName(); name == "define" || name == "undef" {
+			copy(blanked[token.Start:], bytes.Repeat([]byte{' '}, len(token.Text)))
+		}
+	}
+	return blanked
+}
