@@ -196,6 +196,8 @@ func (p *pointsTo) flow(to cell, e ir.Expr) {
 		if e.Int != 0 && ir.IsPointer(e.Of) {
 			p.point(to, unknown)
 		}
+	case *ir.Text:
+		p.point(to, unknown)
 	case *ir.Var, *ir.Index, *ir.Field:
 		p.read(to, e)
 	case *ir.Address:

@@ -1,0 +1,211 @@
+package normalize
+
+import (
+	"slices"
+
+	"heddle/internal/analysis"
+	"heddle/internal/ir"
+)
+
+// CountLoops turns each [ir.Loop] that steps a counter towards a limit into an
+// [ir.For]. First it replaces Continue statements by If statements, where it can replace them all.
+func CountLoops(unit *ir.Unit) {
+	facts := analysis.Analyze(unit)
+	for _, fn := range unit.Functions {
+		if fn.Frozen != "" {
+			continue
+		}
+		c := loopCounter{unit: unit, facts: facts, jumps: countJumps(fn.Body)}
+		replaceStatements(fn.Body, func(s ir.Stmt) ir.Stmt {
+			switch loop := s.(type) {
+			case *ir.For:
+				loop.Body = withoutContinues(loop.Body)
+			case *ir.Loop:
+				loop.Body = withoutContinues(loop.Body)
+				return c.count(loop)
+			}
+			return s
+		})
+	}
+}
+
+type loopCounter struct {
+	unit  *ir.Unit
+	facts *analysis.Facts
+	// jumps counts the function's Goto statements by label.
+	jumps map[string]int
+}
+
+func countJumps(s ir.Stmt) map[string]int {
+	jumps := map[string]int{}
+	ir.Walk(s, func(s ir.Stmt) bool {
+		if jump, ok := s.(*ir.Goto); ok {
+			jumps[jump.Label]++
+		}
+		return true
+	})
+	return jumps
+}
+
+// count returns the counted form of loop, or loop itself if it has none.
+func (c loopCounter) count(loop *ir.Loop) ir.Stmt {
+	test, ok := loop.Cond.(*ir.Binary)
+	if !ok || !test.Op.IsComparison() || test.Op == ir.Eq || !ir.ScalarOf(test.X.Type()).IsInteger() ||
+		loop.TestLast || len(flatten(loop.Head.Stmts...)) > 0 || c.enteredSideways(loop.Body) {
+		return loop
+	}
+	mirrored := &ir.Binary{Op: test.Op.Swapped(), X: test.Y, Y: test.X}
+	for _, test := range []*ir.Binary{test, mirrored} {
+		for _, counter := range integerVariables(test.X) {
+			if counted := c.countBy(loop, counter, test); counted != nil {
+				return counted
+			}
+		}
+	}
+	return loop
+}
+
+func integerVariables(e ir.Expr) []*ir.Symbol {
+	var found []*ir.Symbol
+	ir.Visit(e, func(e ir.Expr) {
+		if sym := ir.SymbolOf(e); sym != nil && ir.ScalarOf(sym.Type).IsInteger() {
+			found = append(found, sym)
+		}
+	})
+	return found
+}
+
+// enteredSideways reports whether a Goto or Switch outside body leads into it.
+func (c loopCounter) enteredSideways(body *ir.Block) bool {
+	inside := countJumps(body)
+	return switchedInto(body) || contains(body, func(s ir.Stmt) bool {
+		label, ok := s.(*ir.Label)
+		return ok && inside[label.Name] != c.jumps[label.Name]
+	})
+}
+
+// countBy returns loop as a For over counter, which the left side of test names, or nil.
+func (c loopCounter) countBy(loop *ir.Loop, counter *ir.Symbol, test *ir.Binary) ir.Stmt {
+	body, step := c.takeStep(loop, counter)
+	if body == nil {
+		return nil
+	}
+	result := &ir.For{Node: loop.Node, Counter: counter, Step: step, Test: test.Op, Body: body}
+	inits := takeStart(result, flatten(loop.Init.Stmts...))
+	result.Limit = c.limit(result, test)
+	if result.Limit == nil || !c.keepsContract(result) {
+		return nil
+	}
+	if len(inits) == 0 {
+		return result
+	}
+	return steps(loop.Node, append(inits, result)...)
+}
+
+// takeStep returns what an iteration does besides its final update of counter, and that update's amount.
+func (c loopCounter) takeStep(loop *ir.Loop, counter *ir.Symbol) (*ir.Block, ir.Expr) {
+	post := flatten(loop.Post.Stmts...)
+	if continuesOut(loop.Body) && (len(post) != 1 || ir.Defined(post[0]) != counter) {
+		return nil, nil
+	}
+	body := *loop.Body
+	body.Stmts = append(slices.Clone(body.Stmts), steps(unpickable(loop.Post), post...))
+	step := c.takeFinalUpdate(&body, counter)
+	if step == nil {
+		return nil, nil
+	}
+	// A gap at the end separates nothing.
+	for len(body.Stmts) > 0 && len(flatten(body.Stmts[len(body.Stmts)-1])) == 0 {
+		body.Stmts = body.Stmts[:len(body.Stmts)-1]
+	}
+	return &body, step
+}
+
+// takeFinalUpdate removes an update of counter from the plain assignments that
+// end body, if those after it do not name the counter, and returns its amount.
+func (c loopCounter) takeFinalUpdate(body *ir.Block, counter *ir.Symbol) ir.Expr {
+	for i, s := range slices.Backward(body.Stmts) {
+		parts := flatten(s)
+		for j, part := range slices.Backward(parts) {
+			if u, ok := updateOf(c.unit, part); ok && u.variable == counter {
+				body.Stmts[i] = steps(unpickable(s), slices.Delete(parts, j, j+1)...)
+				return u.amount
+			}
+			if !is[*ir.Assign](part) || touches(part, counter) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// takeStart sets the loop's Start, from inits if the counter's initialization
+// can come last among them, and returns the others.
+func takeStart(loop *ir.For, inits []ir.Stmt) []ir.Stmt {
+	loop.Start = ir.Ref(loop.Counter)
+	for i, s := range slices.Backward(inits) {
+		if !touches(s, loop.Counter) {
+			continue
+		}
+		if sym, value := analysis.Definition(s); sym == loop.Counter && canFollow(value, inits[i+1:]) {
+			loop.Start, loop.Scoped = value, is[*ir.Declare](s)
+			return slices.Delete(inits, i, i+1)
+		}
+		break
+	}
+	return inits
+}
+
+// canFollow reports whether e has the same value after stmts as before them.
+func canFollow(e ir.Expr, stmts []ir.Stmt) bool {
+	return !slices.ContainsFunc(stmts, func(s ir.Stmt) bool {
+		sym, _ := analysis.Definition(s)
+		// A variable that is assigned, and not declared, might also be read through a pointer.
+		return sym == nil || !readsOnly(e, func(place ir.Expr) bool {
+			return is[*ir.Declare](s) && !ir.Mentions(place, sym) || ir.SymbolOf(place) != nil && ir.SymbolOf(place) != sym
+		})
+	})
+}
+
+// limit returns what to compare the bare counter with so that test is decided the same way, or nil.
+func (c loopCounter) limit(loop *ir.For, test *ir.Binary) ir.Expr {
+	if isWidened(test.X, loop.Counter) {
+		return test.Y
+	}
+	t := ir.ScalarOf(loop.Counter.Type)
+	offset := addend(test.X, loop.Counter)
+	if offset == nil || test.X.Type() != t {
+		return nil
+	}
+	if t == ir.Int32 && !analysis.Wraps(c.unit, t) {
+		// The sum cannot overflow, nor can the difference in a wider type.
+		return ir.Bin(ir.Sub, ir.Cast(ir.Int64, test.Y), ir.Cast(ir.Int64, offset))
+	}
+	// Counting up by one from a small number, the sum meets the limit before it can wrap.
+	const small = 1 << 15
+	isSmall := func(e ir.Expr) bool {
+		v, ok := ir.IntValue(e)
+		return ok && v >= 0 && v < small
+	}
+	if step, _ := loop.Stride(); step == 1 && loop.Test == ir.Lt && t.Size() >= ir.Int32.Size() &&
+		isSmall(loop.Start) && isSmall(offset) {
+		return ir.Bin(ir.Sub, ir.Bin(ir.Max, test.Y, offset), offset)
+	}
+	return nil
+}
+
+// keepsContract reports whether the body leaves the counter, limit and step alone, as [ir.For] promises.
+func (c loopCounter) keepsContract(loop *ir.For) bool {
+	invariant := invarianceOf(c.facts, loop.Body)
+	if step, constant := loop.Stride(); constant && step == 0 || !invariant.holds(loop.Step) {
+		return false
+	}
+	if invariant.assigned[loop.Counter] || !isPrivate(c.facts, loop.Body, loop.Counter) {
+		return false
+	}
+	if ir.Mentions(loop.Limit, loop.Counter) || invariant.namesAssigned(loop.Limit) {
+		return false
+	}
+	// Stores to what the limit reads are visible in the body, but those of a callee are not.
+	return invariant.holds(loop.Limit) || !contains(loop.Body, analysis.RunsOtherCode)
+}
