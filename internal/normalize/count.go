@@ -179,19 +179,20 @@ func (c loopCounter) limit(loop *ir.For, test *ir.Binary) ir.Expr {
 	}
 	if t == ir.Int32 && !analysis.Wraps(c.unit, t) {
 		// The sum cannot overflow, nor can the difference in a wider type.
-		return ir.Bin(ir.Sub, ir.Cast(ir.Int64, test.Y), ir.Cast(ir.Int64, offset))
+		return ir.Bin(ir.Sub, ir.Cast(ir.Int64, test.Y), toInt64(c.unit, offset))
 	}
 	// Counting up by one from a small number, the sum meets the limit before it can wrap.
-	const small = 1 << 15
-	isSmall := func(e ir.Expr) bool {
-		v, ok := ir.IntValue(e)
-		return ok && v >= 0 && v < small
-	}
 	if step, _ := loop.Stride(); step == 1 && loop.Test == ir.Lt && t.Size() >= ir.Int32.Size() &&
 		isSmall(loop.Start) && isSmall(offset) {
 		return ir.Bin(ir.Sub, ir.Bin(ir.Max, test.Y, offset), offset)
 	}
 	return nil
+}
+
+// isSmall reports whether e is a constant that is not negative, and far from any limit of 32 bits or more.
+func isSmall(e ir.Expr) bool {
+	v, ok := ir.IntValue(e)
+	return ok && v >= 0 && v < 1<<15
 }
 
 // keepsContract reports whether the body leaves the counter, limit and step alone, as [ir.For] promises.

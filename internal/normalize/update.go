@@ -8,12 +8,13 @@ import (
 // update is an assignment that adds an amount to an integer variable, or moves a pointer by one.
 type update struct {
 	variable *ir.Symbol
-	// amount does not name the variable. For an integer it has the variable's type.
+	// amount does not name the variable.
 	amount ir.Expr
 }
 
 // updateOf recognizes v = v + x, v = x + v, v = v - x and p = &p[x], and the
 // integer forms computed in a wider type where that is the same as wrapping.
+// The amount for an integer has the variable's type.
 func updateOf(unit *ir.Unit, s ir.Stmt) (update, bool) {
 	sym, value := analysis.Definition(s)
 	if sym == nil || !is[*ir.Assign](s) {
@@ -70,8 +71,55 @@ func isWidened(e ir.Expr, sym *ir.Symbol) bool {
 }
 
 func negated(e ir.Expr) ir.Expr {
-	if v, ok := ir.IntValue(e); ok {
-		return ir.Number(ir.ScalarOf(e.Type()), -v)
+	t := ir.ScalarOf(e.Type())
+	if v, ok := ir.IntValue(e); ok && (t.IsUnsigned() || t.Wrap(-v) == -v) {
+		return ir.Number(t, -v)
 	}
 	return &ir.Unary{Node: ir.Node{Span: e.Pos()}, Op: ir.Neg, X: e}
+}
+
+// toInt64 converts the result of [addend] to Int64, ahead of a negation that might overflow.
+func toInt64(unit *ir.Unit, e ir.Expr) ir.Expr {
+	if minus, ok := e.(*ir.Unary); ok && minus.Op == ir.Neg && !analysis.Wraps(unit, ir.ScalarOf(e.Type())) {
+		return negated(ir.Cast(ir.Int64, minus.X))
+	}
+	return ir.Cast(ir.Int64, e)
+}
+
+// advance returns the variable's value after the given number of updates, an Int64, when it starts at from.
+func (u update) advance(unit *ir.Unit, from, times ir.Expr) ir.Expr {
+	t := ir.ScalarOf(u.variable.Type)
+	switch {
+	case ir.IsPointer(u.variable.Type):
+		return &ir.Address{Of: ir.At(from, ir.Bin(ir.Mul, times, toInt64(unit, u.amount)))}
+	case !analysis.Wraps(unit, t):
+		return ir.Cast(t, addMultiple(ir.Cast(ir.Int64, from), times, toInt64(unit, u.amount)))
+	}
+	// Wrapping commutes with sums and products, in any type that is no narrower and wraps too.
+	work, amount := t, ir.Cast(t, u.amount)
+	if t.Size() < ir.Int32.Size() {
+		work = ir.Uint32
+	}
+	if v, ok := ir.IntValue(amount); ok {
+		amount = ir.Int(asSigned(t, v))
+	}
+	return ir.Cast(t, addMultiple(ir.Cast(work, from), ir.Cast(work, times), ir.Cast(work, amount)))
+}
+
+// addMultiple returns from + times * amount, as a difference if the amount is a constant that counts down.
+func addMultiple(from, times, amount ir.Expr) ir.Expr {
+	if v, ok := ir.IntValue(amount); ok && asSigned(ir.ScalarOf(amount.Type()), v) < 0 {
+		return ir.Bin(ir.Sub, from, ir.Bin(ir.Mul, times, negated(amount)))
+	}
+	return ir.Bin(ir.Add, from, ir.Bin(ir.Mul, times, amount))
+}
+
+func asSigned(t ir.Scalar, v int64) int64 { return ir.IntegerOfSize(t.Size(), true).Wrap(v) }
+
+// repeated returns the update that has the effect of making u the given number of times.
+func (u update) repeated(unit *ir.Unit, times ir.Expr) update {
+	if t := ir.ScalarOf(u.variable.Type); t != 0 && analysis.Wraps(unit, t) {
+		return update{u.variable, u.advance(unit, ir.Number(t, 0), times)}
+	}
+	return update{u.variable, ir.Bin(ir.Mul, times, toInt64(unit, u.amount))}
 }
