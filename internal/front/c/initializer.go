@@ -1,0 +1,158 @@
+package c
+
+import (
+	"modernc.org/cc/v4"
+
+	"heddle/internal/ir"
+)
+
+const complexInitializer unmodelled = "a long or intricate initializer"
+
+// soleExpression returns the expression of an initializer such as x or {x}, and otherwise nil.
+func soleExpression(init *cc.Initializer) cc.ExpressionNode {
+	if init == nil {
+		return nil
+	}
+	if list := init.InitializerList; list != nil && list.InitializerList == nil && list.Designation == nil {
+		return list.Initializer.AssignmentExpression
+	}
+	return init.AssignmentExpression
+}
+
+// stringToken returns the token of the string that an initializer consists of, if it does.
+func (l *lowerer) stringToken(init *cc.Initializer) (int, bool) {
+	primary, ok := withoutParentheses(soleExpression(init)).(*cc.PrimaryExpression)
+	if !ok || primary.Case != cc.PrimaryExpressionString {
+		return 0, false
+	}
+	return l.index(primary.Token), true
+}
+
+// completed gives an array of unknown size the extent that its initializer implies, where that is plain.
+func (l *lowerer) completed(t *ctype, init *cc.Initializer) *ctype {
+	if !t.isArray() || t.extent() != nil || t.lostExtent || t.obstacle != "" {
+		return t
+	}
+	if at, ok := l.stringToken(init); ok && t.elem.isIntegral() {
+		if text, _, exact := l.stringAt(at); exact {
+			return arrayOf(t.elem, ir.Int(int64(len(text))+1))
+		}
+		return t
+	}
+	if init.Case == cc.InitializerExpr {
+		return t
+	}
+	var position, length int64
+	for item := init.InitializerList; item != nil; item = item.InitializerList {
+		_, isString := l.stringToken(item.Initializer)
+		isText := isString && t.elem.isArray() && t.elem.elem.isIntegral()
+		var ok bool
+		position, ok = l.designated(t, item.Designation, position)
+		if !ok || item.Initializer.Case == cc.InitializerExpr && !t.elem.isSimple() && !isText {
+			return t
+		}
+		position++
+		length = max(length, position)
+	}
+	return arrayOf(t.elem, ir.Int(length))
+}
+
+// designated returns the position in t that a designation of one step picks, or next if there is none.
+func (l *lowerer) designated(t *ctype, designation *cc.Designation, next int64) (position int64, ok bool) {
+	if designation == nil {
+		return next, true
+	}
+	d := designation.DesignatorList.Designator
+	switch {
+	case designation.DesignatorList.DesignatorList != nil:
+		return 0, false
+	case d.Case == cc.DesignatorIndex && t.isArray():
+		return l.constantInteger(d.ConstantExpression)
+	case d.Case == cc.DesignatorField && t.record != nil:
+		name := l.spelling(l.index(d.Token2))
+		for i, member := range t.record.ir.Members {
+			if member.Name == name {
+				return int64(i), true
+			}
+		}
+	}
+	return 0, false
+}
+
+// filler assigns the elements of one small aggregate.
+type filler struct {
+	*lowerer
+	assigned int
+	others   effects
+}
+
+func (l *lowerer) initializeElements(place value, init *cc.Initializer) {
+	(&filler{lowerer: l}).fill(place, init)
+}
+
+// fill initializes a place from init, or with zeros if that is nil.
+func (f *filler) fill(place value, init *cc.Initializer) {
+	if place.typ.isSimple() || place.typ.record != nil && init != nil && init.Case == cc.InitializerExpr {
+		f.assignWhole(place, init)
+		return
+	}
+	parts := f.parts(place)
+	given := make([]*cc.Initializer, len(parts))
+	if init != nil && !f.isZeroList(init) {
+		if _, isString := f.stringToken(init); init.Case == cc.InitializerExpr || isString && place.typ.isArray() && place.typ.elem.isIntegral() {
+			panic(complexInitializer)
+		}
+		next := int64(0)
+		for item := init.InitializerList; item != nil; item = item.InitializerList {
+			position, ok := f.designated(place.typ, item.Designation, next)
+			if !ok || position < 0 || position >= int64(len(parts)) || given[position] != nil {
+				panic(complexInitializer)
+			}
+			given[position], next = item.Initializer, position+1
+		}
+	}
+	for i, part := range parts {
+		f.fill(part, given[i])
+	}
+}
+
+// isZeroList recognizes {0}, which suits any aggregate.
+func (f *filler) isZeroList(init *cc.Initializer) bool {
+	sole := soleExpression(init)
+	return sole != nil && isZero(f.pureValue(sole, f.integerValue))
+}
+
+func (f *filler) assignWhole(place value, init *cc.Initializer) {
+	var x ir.Expr = zero(place.typ.ir, f.node(place.at))
+	if init != nil {
+		given := soleExpression(init)
+		if given == nil {
+			panic(complexInitializer)
+		}
+		x = f.unordered(&f.others, func() value { return f.convert(f.rvalue(given), place.typ) }).expr
+	}
+	if f.assigned++; f.assigned > maxInitialized {
+		panic(complexInitializer)
+	}
+	f.emit(&ir.Assign{Node: f.node(place.at), Place: place.expr, Value: x})
+}
+
+// parts returns the elements or members of an aggregate, in order.
+func (f *filler) parts(place value) []value {
+	require(place.typ.copyObstacle())
+	var parts []value
+	if r := place.typ.record; r != nil && !r.ir.Union {
+		for _, member := range r.ir.Members {
+			parts = append(parts, f.selectField(place, member.Name, place.at))
+		}
+		return parts
+	}
+	length, ok := ir.IntValue(place.typ.extent())
+	if !ok || length < 1 || length > maxInitialized {
+		panic(complexInitializer)
+	}
+	for i := range length {
+		parts = append(parts, f.element(place, integer(ir.Int32, i, f.node(place.at)), place.at))
+	}
+	return parts
+}

@@ -1,0 +1,58 @@
+package c
+
+import "heddle/internal/remark"
+
+// The limits keep time, memory and the stack in proportion. Past the first four, a unit is refused.
+const (
+	maxBytes    = 128 << 20
+	maxTokens   = 8_000_000
+	maxBrackets = 2000
+	// maxChain bounds nesting that needs no brackets, as in a = b = c or else if.
+	maxChain = 100_000
+	// maxExpressionDepth is the depth past which an expression is opaque.
+	maxExpressionDepth = 5000
+	// maxCalleeDepth bounds how many functions wait for their callees to be lowered.
+	maxCalleeDepth = 100
+	// maxInitialized is the most scalars that an initializer list assigns one by one.
+	maxInitialized = 64
+	// maxCaseRange is the most values that a case range lists one by one.
+	maxCaseRange = 256
+)
+
+// checkChains refuses the source if the parser might recurse more than maxChain deep.
+func (s *source) checkChains() *remark.Refusal {
+	// A comma ends the operators before it, but only the end of a statement ends its controls.
+	type level struct{ outside, controls, operators int }
+	var enclosing []level
+	var current level
+	for i := s.visible(0); s.tokens[i].kind != endOfText; i = s.next(i) {
+		depth := current.outside + current.controls + current.operators
+		if depth > maxChain {
+			return s.refuse(i, "a statement chains more than %d operators or branches", maxChain)
+		}
+		text := s.spelling(i)
+		switch text {
+		case "(", "[", "{":
+			enclosing = append(enclosing, current)
+			current = level{outside: depth}
+		case ")", "]", "}":
+			current, enclosing = enclosing[len(enclosing)-1], enclosing[:len(enclosing)-1]
+			current.operators++
+		case ",", ";":
+			current.operators = 0
+		case "if", "for", "while", "do", "switch", ":":
+			current.controls++
+		default:
+			if s.tokens[i].kind == punctuator || text == "sizeof" {
+				current.operators++
+			}
+		}
+		if (text == ";" || text == "}") && !s.is(s.next(i), "else") {
+			current.controls = 0
+			if s.tokens[s.next(i)].kind == word {
+				current.operators = 0
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+// Package c turns a preprocessed C translation unit into IR.
+//
+// The text is first cut into tokens, which carry the user's positions. What
+// the grammar need not see (attributes, assembly, unused declarations of system
+// headers) is hidden, and modernc.org/cc/v4 parses the rest. Names, types and
+// constants are worked out here and not by that package's checker, which drops
+// qualifiers, guesses at builtins and gives up on a whole unit for one error.
+// Here, whatever is not known exactly makes its own statement an [ir.Opaque].
+package c
+
+import (
+	"heddle/internal/ir"
+	"heddle/internal/remark"
+)
+
+// Config describes how the host compiler reads the unit.
+type Config struct {
+	// Macros are the host's predefined macros, as -dM -E lists them.
+	Macros map[string]string
+	// WrapsSigned is set when signed overflow wraps, as under -fwrapv.
+	WrapsSigned bool
+}
+
+// Parse reads the host compiler's -E output, with its line markers and pragmas.
+// The offsets in spans count bytes of that text. Any error is a *[remark.Refusal].
+func Parse(name string, preprocessed []byte, cfg Config) (*ir.Unit, error) {
+	unit, refusal := parse(name, preprocessed, cfg)
+	if refusal != nil {
+		return nil, refusal
+	}
+	return unit, nil
+}
+
+func parse(name string, preprocessed []byte, cfg Config) (*ir.Unit, *remark.Refusal) {
+	host := host{cfg.Macros}
+	if reason := host.unsupported(); reason != "" {
+		return nil, remark.Refuse(ir.Span{File: name, Line: 1}, "%s", reason)
+	}
+	src, refusal := scan(name, preprocessed, host)
+	if refusal != nil {
+		return nil, refusal
+	}
+	src.hideExtensions(host)
+	src.pruneSystemHeaders()
+	src.indexAttributes()
+	if refusal := src.checkChains(); refusal != nil {
+		return nil, refusal
+	}
+	tree, refusal := parseSyntax(src, host)
+	if refusal != nil {
+		return nil, refusal
+	}
+	unit := lowerUnit(tree, host)
+	unit.Name, unit.WrapsSigned = name, cfg.WrapsSigned
+	return unit, nil
+}

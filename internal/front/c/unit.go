@@ -1,0 +1,120 @@
+package c
+
+import (
+	"cmp"
+	"slices"
+
+	"modernc.org/cc/v4"
+
+	"heddle/internal/ir"
+)
+
+// unit is the state that all the functions of a translation unit share.
+type unit struct {
+	*syntax
+	host      host
+	fileScope *scope
+	// linked holds the variables and functions with linkage, whatever scope declared them.
+	linked      map[string]*entity
+	symbols     []*ir.Symbol
+	definitions []*definition
+	// aliased lists the names that attributes give as the targets of other symbols.
+	aliased  []string
+	useIndex *useIndex
+}
+
+// lowerer lowers one function, or the declarations at file scope.
+type lowerer struct {
+	*unit
+	scope    *scope
+	function *ir.Function
+	result   *ctype
+	// steps are the statements that the current source statement has needed so far.
+	steps       []ir.Stmt
+	temporaries []*ir.Symbol
+	effects     effects
+	// switchType is that of the innermost switch.
+	switchType ir.Scalar
+	// depth counts the enclosing expressions, and waiting the callers whose lowering awaits this one.
+	depth, waiting int
+}
+
+// lowerUnit reads every declaration at file scope before any function's body, so
+// that a body sees the final type and attributes of each name, and its callees.
+func lowerUnit(tree *syntax, host host) *ir.Unit {
+	u := &unit{syntax: tree, host: host, fileScope: &scope{last: len(tree.tokens) - 1}, linked: map[string]*entity{}}
+	l := &lowerer{unit: u, scope: u.fileScope, function: &ir.Function{}}
+	first := 0
+	for list := tree.root; list != nil; list = list.TranslationUnit {
+		first = l.externalDeclaration(list.ExternalDeclaration, first) + 1
+	}
+	result := &ir.Unit{}
+	for _, def := range u.definitions {
+		u.lower(def, 0)
+		result.Functions = append(result.Functions, def.function)
+	}
+	for _, name := range u.aliased {
+		if e := u.linked[name]; e != nil {
+			e.symbol.Escaped = true
+		}
+	}
+	slices.SortStableFunc(u.symbols, func(a, b *ir.Symbol) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	result.Symbols = u.symbols
+	return result
+}
+
+// externalDeclaration reads the item that starts at token first, and returns its last token.
+func (l *lowerer) externalDeclaration(d *cc.ExternalDeclaration, first int) int {
+	switch d.Case {
+	case cc.ExternalDeclarationFuncDef:
+		return l.declareDefinition(d.FunctionDefinition, first)
+	case cc.ExternalDeclarationDecl:
+		return l.declaration(d.Declaration, first)
+	default:
+		last := l.until(first, ";")
+		// A directive such as declare variant may name functions.
+		l.mentions(stretch{first, last})
+		return last
+	}
+}
+
+func (u *unit) uses() *useIndex {
+	if u.useIndex == nil {
+		u.useIndex = u.indexUses()
+	}
+	return u.useIndex
+}
+
+func (l *lowerer) atFileScope() bool { return l.scope == l.fileScope }
+
+func (l *lowerer) emit(step ir.Stmt) { l.steps = append(l.steps, step) }
+
+// collect returns the steps that lower emits, apart from those before it.
+func (l *lowerer) collect(lower func()) []ir.Stmt {
+	outer := l.steps
+	l.steps = nil
+	lower()
+	steps := l.steps
+	l.steps = outer
+	return steps
+}
+
+// freeze keeps every loop of the function as it is. The first reason stands.
+func (l *lowerer) freeze(reason string) {
+	l.function.Frozen = cmp.Or(l.function.Frozen, reason)
+}
+
+// invent returns a variable that the source cannot name.
+func (l *lowerer) invent(name string, t *ctype, r stretch) *ir.Var {
+	sym := &ir.Symbol{Name: name, Type: t.ir, Span: l.span(r)}
+	l.temporaries = append(l.temporaries, sym)
+	return &ir.Var{Node: l.node(r), Symbol: sym}
+}
+
+func (l *lowerer) temporary(t *ctype, r stretch) *ir.Var {
+	v := l.invent("tmp", t.unqualified(), r)
+	if !t.isSimple() {
+		l.emit(&ir.Declare{Node: v.Node, Symbol: v.Symbol})
+	}
+	return v
+}
