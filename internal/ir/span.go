@@ -1,5 +1,7 @@
 package ir
 
+import "fmt"
+
 // Span says where a node came from. Generated nodes have the zero Span.
 type Span struct {
 	// File, Line and EndLine are the user's own, after line markers.
@@ -19,4 +21,12 @@ func (n *Node) Pos() Span { return n.Span }
 func (s Span) Through(last Span) Span {
 	s.EndLine, s.End = last.EndLine, last.End
 	return s
+}
+
+// Lines names the span's lines, as in "lines 3-7".
+func (s Span) Lines() string {
+	if s.EndLine <= s.Line {
+		return fmt.Sprintf("line %d", s.Line)
+	}
+	return fmt.Sprintf("lines %d-%d", s.Line, s.EndLine)
 }

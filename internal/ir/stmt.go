@@ -22,6 +22,8 @@ type Declare struct {
 	Node
 	Symbol *Symbol
 	Init   Expr
+	// Zeroed is set on an array that starts with all its elements zero.
+	Zeroed bool
 }
 
 // Assign stores Value, of the same type, in a place.

@@ -105,13 +105,14 @@ func (s Scalar) Size() int64 {
 	}
 }
 
-// Limits returns the least and greatest value of an integer type or Bool.
-// The greatest Uint64 is capped at that of Int64.
+// Limits returns the least and greatest value of s, capped at those of Int64.
 func (s Scalar) Limits() (least, greatest int64) {
 	unused := 64 - 8*s.Size()
 	switch {
 	case s == Bool:
 		return 0, 1
+	case s.IsFloat():
+		return math.MinInt64, math.MaxInt64
 	case s.IsSigned():
 		return math.MinInt64 >> unused, math.MaxInt64 >> unused
 	case s == Uint64:

@@ -30,12 +30,6 @@ func (c *Context) Gist(s, known System) System {
 	return gist
 }
 
-// Hull returns a system that contains all the parts, made from translates of their constraints.
-func (c *Context) Hull(parts []System) System {
-	hull, _ := c.system(c.call("isl_set_simple_hull", c.union(parts, parts[0].Dims)))
-	return hull
-}
-
 // Subtract returns disjoint systems for the points of s outside the shadows of
 // the others, which may have further dimensions. If the answer has holes, exact is false.
 func (c *Context) Subtract(s System, others []System) (rest []System, exact bool) {

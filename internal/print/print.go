@@ -23,18 +23,15 @@ func newPrinter(hosted bool) *printer {
 }
 
 // File prints a translation unit that starts with comment and includes header.
-// Declarations at file scope precede the functions, which are printed in order.
-func File(comment, header string, globals []*ir.Declare, functions []*ir.Function) string {
+func File(comment, header string, functions []*ir.Function) string {
 	p := newPrinter(false)
 	for _, fn := range functions {
 		p.names.pin(fn.Symbol)
 	}
-	for _, global := range globals {
-		p.names.pin(global.Symbol)
-		p.stmt(global)
-	}
-	for _, fn := range functions {
-		p.out.WriteByte('\n')
+	for i, fn := range functions {
+		if i > 0 {
+			p.out.WriteByte('\n')
+		}
 		p.function(fn)
 	}
 	top := newPrinter(false)

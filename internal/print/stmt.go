@@ -125,6 +125,8 @@ func (p *printer) declaration(s *ir.Declare) string {
 	init := ""
 	if s.Init != nil {
 		init = " = " + p.expr(s.Init, anyLevel)
+	} else if s.Zeroed {
+		init = " = {0}"
 	}
 	text := p.qualified(s.Symbol.Type, p.names.declare(s.Symbol), s.Symbol.ReadOnly && !ir.IsPointer(s.Symbol.Type))
 	if s.Symbol.Storage == ir.Static {
@@ -193,8 +195,13 @@ func (p *printer) loop(s *ir.Loop) {
 		p.braced("", ir.Seq(&ir.Block{Stmts: s.Init.Stmts, Inline: true}, &rest))
 		return
 	}
-	cond := p.expr(s.Cond, anyLevel)
-	plain := len(s.Head.Stmts) == 0 && len(s.Post.Stmts) == 0
+	cond, head := p.expr(s.Cond, anyLevel), s.Head.Stmts
+	if len(head) == 1 {
+		if call, ok := head[0].(*ir.Call); ok && call.Declares && call.Result == ir.SymbolOf(s.Cond) {
+			cond, head = call.Callee.Name+p.arguments(call.Args), nil
+		}
+	}
+	plain := len(head) == 0 && len(s.Post.Stmts) == 0
 	switch {
 	case plain && s.TestLast:
 		p.line("do {")

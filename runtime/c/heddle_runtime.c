@@ -323,12 +323,13 @@ static void begin_step(struct heddle_worker *worker, _Bool ordered)
     wait_until_done(worker->team, worker->before);
 }
 
-/* Doubles the tiles along the coarsest axis that can still be cut, if there is one. */
-static _Bool refine(struct heddle_worker *worker)
+/* Doubles the tiles along the coarsest axis that can still be cut, if there is one. Only to give an
+ * idle thread work do tiles shrink below their grain. */
+static _Bool refine(struct heddle_worker *worker, _Bool idle_threads)
 {
     struct heddle_axis *coarsest = NULL;
     for (struct heddle_axis *axis = worker->axis; axis < worker->axis + worker->axes_added; axis++)
-        if (axis->size > axis->multiple &&
+        if (axis->size > axis->multiple && (idle_threads || axis->size >= 2 * axis->grain) &&
             (!coarsest || axis->size * coarsest->grain > coarsest->size * axis->grain))
             coarsest = axis;
     if (!coarsest)
@@ -345,8 +346,9 @@ void heddle_spread(struct heddle_worker *worker, double work)
     long wanted = threads == 1 ? 1 : heddle_min(TILES_PER_THREAD * (long)threads, HEDDLE_MOST_PARTS / 4);
     if (!forced && work < (double)wanted * TILE_WORK)
         wanted = (long)(work / TILE_WORK);
-    for (long tiles; (tiles = tile_count(worker)) > 0 && tiles < wanted && refine(worker);)
-        continue;
+    for (long tiles = tile_count(worker); tiles > 0 && tiles < wanted; tiles = tile_count(worker))
+        if (!refine(worker, forced || tiles % threads != 0))
+            break;
     begin_step(worker, 0);
 }
 

@@ -1,0 +1,102 @@
+// Package cpu turns a plan into IR for OpenMP threads and vector units.
+package cpu
+
+import (
+	"fmt"
+	"slices"
+
+	"heddle/internal/ir"
+	"heddle/internal/poly"
+	"heddle/internal/region"
+	"heddle/internal/schedule"
+)
+
+// Options says what arithmetic the user allows.
+type Options struct {
+	// Fuses is set when a multiply and an add may, and can, be one instruction.
+	Fuses bool
+	// Reassociates is set when the underlying compiler may reorder sums, so that tile sizes show in the results.
+	Reassociates bool
+}
+
+// generator holds the state of one region's code.
+type generator struct {
+	Options
+	region    *region.Region
+	solver    *poly.Solver
+	functions []*ir.Function
+	// worker is the runtime's record of the running thread, and from and to receive its tiles.
+	worker, from, to *ir.Symbol
+	scratch          []scratch
+	// chained statements are sums on one thread, whose pace is set by the latency of the addition.
+	chained []*poly.Statement
+}
+
+// Lower generates the code of a region. It bails out if the solver's budget runs out.
+func Lower(r *region.Region, options Options) region.Code {
+	edges := ir.Array{Elem: ir.Int64, Extent: ir.Int(mostAxes)}
+	g := &generator{
+		Options: options, region: r, solver: r.Model.Solver,
+		worker: ir.NewLocal("worker", workerType), from: ir.NewLocal("from", edges), to: ir.NewLocal("to", edges),
+	}
+	for _, step := range schedule.All[*schedule.Serial](r.Plan) {
+		g.chained = append(g.chained, schedule.Statements(step)...)
+	}
+	steps := g.node(r.Plan, newFrame(r.Model))
+
+	team, threads := ir.NewLocal("team", ir.Pointer{Elem: teamType}), readOnly("threads", ir.Int32)
+	sizes, shared, own, carving := g.scratchMemory()
+	span := r.Source.Span()
+	workPerStep := ir.Bin(ir.Div, schedule.Work(r.Model.Statements), schedule.StepCount(r.Plan))
+	body := append(sizes, define(team, "heddle_start", &ir.Text{Value: r.Name}, &ir.Text{Value: span.File},
+		ir.Number(ir.Int32, int64(span.Line)), r.Safe, ir.Truth(options.Reassociates), workPerStep, shared, own))
+	body = append(body, ir.When(&ir.Binary{Op: ir.Eq, X: ir.Ref(team), Y: &ir.Const{Of: team.Type}}, &ir.Return{Value: ir.Number(ir.Int32, 0)})...)
+	section := slices.Concat(
+		[]ir.Stmt{&ir.Declare{Symbol: g.worker}, &ir.Declare{Symbol: g.from}, &ir.Declare{Symbol: g.to}, call("heddle_join", g.self(), ir.Ref(team))},
+		carving, steps, []ir.Stmt{call("heddle_leave", g.self())})
+	body = append(body, define(threads, "heddle_threads", ir.Ref(team)),
+		&ir.Parallel{Threads: ir.Ref(threads), Body: ir.Seq(section...)},
+		call("heddle_finish", ir.Ref(team)), &ir.Return{Value: ir.Number(ir.Int32, 1)})
+	return region.Code{Helpers: g.functions, Body: body}
+}
+
+// outline moves body into a new function whose parameters are the variables
+// that it needs, and returns the call. Compilers honour restrict only on parameters.
+func (g *generator) outline(role, comment string, body ...ir.Stmt) *ir.Call {
+	block := tidy(ir.Seq(body...))
+	fn := g.function(role, comment, ir.FreeVariables(block), block)
+	args := make([]ir.Expr, len(fn.Params))
+	for i, param := range fn.Params {
+		args[i] = ir.Ref(param)
+	}
+	return &ir.Call{Callee: fn.Symbol, Args: args}
+}
+
+// function adds a function named for the region and its role.
+func (g *generator) function(role, comment string, params []*ir.Symbol, body *ir.Block) *ir.Function {
+	name := g.region.Name + "_" + role
+	for n := 2; slices.ContainsFunc(g.functions, func(fn *ir.Function) bool { return fn.Symbol.Name == name }); n++ {
+		name = fmt.Sprintf("%s_%s_%d", g.region.Name, role, n)
+	}
+	fn := &ir.Function{
+		Symbol: &ir.Symbol{Name: name, Type: functionType, Storage: ir.Static},
+		Params: params, Result: ir.Void, Body: body, Comment: comment,
+	}
+	g.functions = append(g.functions, fn)
+	return fn
+}
+
+// withArguments returns c with the given variables' arguments replaced.
+func withArguments(c *ir.Call, values map[*ir.Symbol]ir.Expr) *ir.Call {
+	ir.RewriteExprs(c, func(e ir.Expr) ir.Expr { return values[ir.SymbolOf(e)] })
+	return c
+}
+
+// linesOf names the source lines of the statements.
+func linesOf(stmts []*poly.Statement) string {
+	span := stmts[0].Span
+	for _, s := range stmts {
+		span.Line, span.EndLine = min(span.Line, s.Span.Line), max(span.EndLine, s.Span.EndLine)
+	}
+	return span.Lines()
+}

@@ -1,0 +1,198 @@
+package cpu
+
+import (
+	"maps"
+	"slices"
+
+	"heddle/internal/ir"
+	"heddle/internal/poly"
+	"heddle/internal/schedule"
+)
+
+// largestOnStack is the most bytes that one temporary takes from a thread's stack.
+const largestOnStack = 8 << 10
+
+// storage is where the copies of a temporary that are alive at once are kept.
+type storage struct {
+	base ir.Expr
+	dims []dimension
+}
+
+// dimension indexes storage by sign times a subscript, less an origin.
+type dimension struct {
+	subscript int
+	sign      int64
+	// origin is in scope, or where that is nil, first is.
+	origin *poly.Var
+	first  ir.Expr
+	extent ir.Expr
+	strip  bool
+}
+
+func (s storage) element(subscripts []poly.Affine, index func(poly.Affine) ir.Expr) ir.Expr {
+	place := s.base
+	for _, d := range s.dims {
+		at := subscripts[d.subscript].Times(d.sign)
+		if d.origin != nil {
+			place = ir.At(place, index(at.Sub(d.origin.Affine())))
+		} else if first, ok := ir.IntValue(d.first); ok {
+			place = ir.At(place, index(at.Plus(-first)))
+		} else {
+			place = ir.At(place, ir.Bin(ir.Sub, index(at), d.first))
+		}
+	}
+	return place
+}
+
+// allocate gives storage to the temporaries for which n is the innermost node that holds each copy's whole life.
+func (g *generator) allocate(n schedule.Node, stmts []*poly.Statement, f frame) ([]ir.Stmt, frame) {
+	var declarations []ir.Stmt
+	for _, array := range poly.ArraysOf(stmts) {
+		if _, done := f.storage[array]; done || !array.IsTemporary() || livesInOneChild(n, array) {
+			continue
+		}
+		stored := storage{dims: g.dimensions(array, f)}
+		extents := make([]ir.Expr, len(stored.dims))
+		for i, d := range stored.dims {
+			extents[i] = d.extent
+		}
+		local := ir.NewLocal(array.Name, arrayOf(array.Elem, extents))
+		switch size, _, fixed := ir.Layout(local.Type); {
+		case f.inStep && fixed && size <= largestOnStack:
+			declare := &ir.Declare{Symbol: local, Zeroed: true}
+			if len(extents) == 0 {
+				declare = &ir.Declare{Symbol: local, Init: ir.Number(array.Elem, 0)}
+			}
+			declarations, stored.base = append(declarations, declare), ir.Ref(local)
+		case len(extents) == 0:
+			stored.base = ir.At(ir.Ref(g.reserve(array.Name, array.Elem, []ir.Expr{ir.Int(1)}, true)), ir.Int(0))
+		default:
+			stored.base = ir.Ref(g.reserve(array.Name, array.Elem, extents, !f.inStep))
+		}
+		f.storage = maps.Clone(f.storage)
+		f.storage[array] = stored
+	}
+	return declarations, f
+}
+
+// livesInOneChild reports whether each copy of a temporary is used within one run of one of n's children.
+func livesInOneChild(n schedule.Node, temporary *poly.Array) bool {
+	users := slices.DeleteFunc(schedule.Statements(n), func(s *poly.Statement) bool { return !s.Touches(temporary) })
+	foreign := func(v *poly.Var) bool {
+		return v.Varies() && !slices.ContainsFunc(temporary.Private, func(loop *poly.Loop) bool { return loop.Iterator == v })
+	}
+	for _, row := range schedule.Rows(n) {
+		time := row.Time[users[0]]
+		if time.Has(foreign) || slices.ContainsFunc(users, func(s *poly.Statement) bool { return !row.Time[s].Equal(time) }) {
+			return false
+		}
+	}
+	sequence, isSequence := n.(schedule.Sequence)
+	if !isSequence {
+		return len(schedule.Children(n)) > 0
+	}
+	return slices.ContainsFunc(sequence, func(child schedule.Node) bool {
+		inside := schedule.Statements(child)
+		return !slices.ContainsFunc(users, func(s *poly.Statement) bool { return !slices.Contains(inside, s) })
+	})
+}
+
+// dimensions lays out a temporary: a subscript that the enclosing loops fix needs
+// no dimension, and one that an enclosing tile confines needs only the tile's length.
+func (g *generator) dimensions(temporary *poly.Array, f frame) []dimension {
+	references := poly.References(g.region.Model.Statements, temporary)
+	s := references[0].Statement
+	var dims []dimension
+	for i, subscript := range references[0].Subscripts {
+		private := i < len(temporary.Private)
+		if private && !subscript.Substitute(f.instances[s].values).Has((*poly.Var).Varies) {
+			continue
+		}
+		r, bounded := g.region.Model.SubscriptRange(references, i)
+		if !bounded {
+			panic("cpu: the temporary " + temporary.Name + " has no bounds")
+		}
+		d := dimension{subscript: i, sign: 1, first: r.First(), extent: ir.Bin(ir.Max, r.Extent(), ir.Int(1))}
+		for _, t := range f.tiles {
+			if private && t.Largest > 0 && t.Row.Time[s].Equal(temporary.Private[i].Time()) {
+				d.origin, d.sign, d.strip = t.From, t.Row.Time[s].Terms[0].Coef, t.strip
+				// The runtime may round a tile up to its multiple.
+				longest := ir.Int((t.Largest + t.Multiple - 1) / t.Multiple * t.Multiple)
+				if d.extent = ir.Bin(ir.Min, d.extent, longest); t.strip {
+					d.extent = longest
+				}
+			}
+		}
+		dims = append(dims, d)
+	}
+	slices.SortStableFunc(dims, func(a, b dimension) int { return rank(a.strip) - rank(b.strip) })
+	return dims
+}
+
+func rank(last bool) int {
+	if last {
+		return 1
+	}
+	return 0
+}
+
+func arrayOf(elem ir.Type, extents []ir.Expr) ir.Type {
+	for _, extent := range slices.Backward(extents) {
+		elem = ir.Array{Elem: elem, Extent: extent}
+	}
+	return elem
+}
+
+// scratch is a piece of memory that is allocated before the region writes anything.
+type scratch struct {
+	pointer *ir.Symbol
+	elem    ir.Scalar
+	extents []ir.Expr
+	// lengths declare the extents that are not constants.
+	lengths []ir.Stmt
+	shared  bool
+}
+
+// reserve returns a pointer to an array that all threads share, or that each has for itself.
+// The extents are positive and depend only on the inputs.
+func (g *generator) reserve(name string, elem ir.Scalar, extents []ir.Expr, shared bool) *ir.Symbol {
+	piece := scratch{elem: elem, shared: shared}
+	for _, extent := range extents {
+		if _, fixed := ir.IntValue(extent); !fixed {
+			length := ir.Let(name+"_length", extent)
+			piece.lengths, extent = append(piece.lengths, length), ir.Ref(length.Symbol)
+		}
+		piece.extents = append(piece.extents, extent)
+	}
+	piece.pointer = ir.NewLocal(name, ir.Pointer{Elem: arrayOf(elem, piece.extents[1:]), Restrict: true})
+	g.scratch = append(g.scratch, piece)
+	return piece.pointer
+}
+
+// scratchMemory returns the declarations of the sizes, the bytes to reserve, and each thread's statements that carve them up.
+func (g *generator) scratchMemory() (sizes []ir.Stmt, shared, own ir.Expr, carving []ir.Stmt) {
+	totals := map[bool][]ir.Expr{}
+	for _, piece := range g.scratch {
+		bytes := ir.Bin(ir.Mul, ir.Fold(ir.Mul, piece.extents...), ir.Int(piece.elem.Size()))
+		// The total is a double, so that absurd sizes are turned down before they can overflow.
+		estimate, constant := []ir.Expr{nil}, piece.elem.Size()
+		for _, extent := range piece.extents {
+			if n, fixed := ir.IntValue(extent); fixed {
+				constant *= n
+			} else {
+				estimate = append(estimate, ir.Cast(ir.Float64, extent))
+			}
+		}
+		estimate[0] = ir.Number(ir.Float64, constant+scratchAlignment)
+		totals[piece.shared] = append(totals[piece.shared], ir.Fold(ir.Mul, estimate...))
+		sizes = append(sizes, piece.lengths...)
+		carving = append(carving, define(piece.pointer, map[bool]string{true: "heddle_shared", false: "heddle_own"}[piece.shared], g.self(), bytes))
+	}
+	total := func(parts []ir.Expr) ir.Expr {
+		if len(parts) == 0 {
+			return ir.Number(ir.Float64, 0)
+		}
+		return ir.Fold(ir.Add, parts...)
+	}
+	return sizes, total(totals[true]), total(totals[false]), carving
+}

@@ -1,0 +1,111 @@
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"heddle/internal/back/cpu"
+	"heddle/internal/front/c"
+	"heddle/internal/ir"
+	"heddle/internal/isl"
+	"heddle/internal/machine"
+	"heddle/internal/normalize"
+	"heddle/internal/print"
+	"heddle/internal/region"
+	"heddle/internal/remark"
+	"heddle/internal/schedule"
+	kernelruntime "heddle/runtime"
+)
+
+// ErrNoISL means that the solver could not be loaded. Its text says what to install.
+var ErrNoISL = isl.ErrMissing
+
+type pass struct {
+	name string
+	run  func(*ir.Unit)
+}
+
+// passes run in order over the unit, before regions are chosen.
+func passes() []pass {
+	return []pass{
+		{"inline-helpers", normalize.InlineHelpers},
+		{"count-loops", normalize.CountLoops},
+		{"substitute-inductions", normalize.SubstituteInductions},
+	}
+}
+
+// C compiles the host compiler's preprocessed output. C that Heddle cannot read
+// is no error: the result has a remark that says why, and no seams.
+func C(name string, preprocessed []byte, options Options) (*Result, error) {
+	found, err := transform(name, preprocessed, options)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Remarks: found.Remarks}
+	for _, fault := range found.Faults {
+		if options.Strict {
+			return nil, fault
+		}
+		result.Warnings = append(result.Warnings, fault.Error())
+	}
+	if len(found.Kernels) > 0 {
+		result.print(name, found.Kernels)
+	}
+	return result, nil
+}
+
+// transform takes a unit through the whole pipeline.
+func transform(name string, preprocessed []byte, options Options) (found region.Found, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			found = region.Found{Faults: []error{remark.Fault(ir.Span{File: name, Line: 1}, fault)}}
+		}
+	}()
+	unit, err := c.Parse(name, preprocessed, c.Config{Macros: options.Macros, WrapsSigned: options.WrapsSigned})
+	if refusal := (*remark.Refusal)(nil); errors.As(err, &refusal) {
+		return region.Found{Remarks: []remark.Remark{{
+			File: refusal.At.File, Line: refusal.At.Line, Reason: "the whole file is kept as it is: " + refusal.Reason,
+		}}}, nil
+	} else if err != nil {
+		return found, err
+	}
+	for _, pass := range passes() {
+		pass.run(unit)
+		if options.Strict {
+			verify(unit, pass.name)
+		}
+	}
+	model := machine.FromMacros(options.Macros)
+	backEnd := cpu.Options{Fuses: options.Contracts && model.FMA, Reassociates: options.Reassociates}
+	return region.Find(unit, region.Options{
+		Schedule: schedule.Options{Machine: model, Reassociates: options.Reassociates},
+		Lower:    func(r *region.Region) region.Code { return cpu.Lower(r, backEnd) },
+		Prefix:   strings.TrimSuffix("heddle_"+options.Unit, "_") + "_",
+		Editable: options.Editable,
+		Solver:   sync.OnceValues(isl.Load),
+	})
+}
+
+func verify(unit *ir.Unit, after string) {
+	for _, fn := range unit.Functions {
+		if err := ir.Verify(fn); err != nil {
+			panic(fmt.Errorf("after %s: %w", after, err))
+		}
+	}
+}
+
+// print fills in the text of the kernels and of the seams that call them.
+func (r *Result) print(name string, kernels []*region.Kernel) {
+	var functions, entries []*ir.Function
+	for _, kernel := range kernels {
+		entry := kernel.Functions[len(kernel.Functions)-1]
+		functions, entries = append(functions, kernel.Functions...), append(entries, entry)
+		before, after, _ := strings.Cut(print.Hosted(kernel.Seam), print.Hosted(&ir.Comment{Text: region.Original}))
+		r.Seams = append(r.Seams, Seam{Span: kernel.Span, Before: strings.TrimSpace(before), After: strings.TrimRight(after, "\n")})
+		r.Symbols = append(r.Symbols, entry.Symbol.Name)
+	}
+	r.Declarations = print.Prototypes([]*ir.Symbol{region.MinWork()}, entries)
+	r.Kernels = print.File("The parallel kernels that Heddle made from the loops of "+name+".", kernelruntime.HeaderName, functions)
+}

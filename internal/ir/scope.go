@@ -1,0 +1,103 @@
+package ir
+
+import "slices"
+
+// FreeVariables returns the variables that s uses but does not declare: scalars
+// first, so that they precede the arrays whose types name them, and otherwise in order of use.
+func FreeVariables(s Stmt) []*Symbol {
+	var scalars, others []*Symbol
+	seen := map[*Symbol]bool{}
+	Walk(s, func(s Stmt) bool {
+		seen[Declared(s)] = true
+		return true
+	})
+	var use func(sym *Symbol)
+	useAll := func(e Expr) { Visit(e, func(e Expr) { use(SymbolOf(e)) }) }
+	use = func(sym *Symbol) {
+		if sym == nil || seen[sym] {
+			return
+		}
+		seen[sym] = true
+		visitExtents(sym.Type, useAll)
+		if ScalarOf(sym.Type) != 0 {
+			scalars = append(scalars, sym)
+		} else {
+			others = append(others, sym)
+		}
+	}
+	Walk(s, func(s Stmt) bool {
+		use(Defined(s))
+		if sym := Declared(s); sym != nil {
+			visitExtents(sym.Type, useAll)
+		}
+		for _, slot := range Slots(s) {
+			useAll(*slot)
+		}
+		return true
+	})
+	return append(scalars, others...)
+}
+
+func visitExtents(t Type, f func(Expr)) {
+	for ; t != nil; t = ElemOf(t) {
+		if array, ok := t.(Array); ok && array.Extent != nil {
+			f(array.Extent)
+		}
+	}
+}
+
+// Declared returns the variable that s itself declares, or nil.
+func Declared(s Stmt) *Symbol {
+	switch s := s.(type) {
+	case *Declare:
+		return s.Symbol
+	case *For:
+		if s.Scoped {
+			return s.Counter
+		}
+	case *Call:
+		if s.Declares {
+			return s.Result
+		}
+	}
+	return nil
+}
+
+// DropUnused deletes from body the declared variables that nothing reads, with the assignments to them.
+func DropUnused(body *Block) {
+	for dropped := true; dropped; {
+		declared, uses := map[*Symbol]bool{}, map[*Symbol]int{}
+		count := func(e Expr) { Visit(e, func(e Expr) { uses[SymbolOf(e)]++ }) }
+		target := func(s Stmt) (sym *Symbol) {
+			switch s := s.(type) {
+			case *Declare:
+				sym = s.Symbol
+			case *Assign:
+				sym, _ = RootOf(s.Place)
+			}
+			return sym
+		}
+		Walk(body, func(s Stmt) bool {
+			if sym := Declared(s); sym != nil {
+				_, declared[sym] = s.(*Declare)
+				visitExtents(sym.Type, count)
+			}
+			if _, assigns := s.(*Assign); assigns {
+				uses[target(s)]--
+			}
+			for _, slot := range Slots(s) {
+				count(*slot)
+			}
+			return true
+		})
+		dropped = false
+		Walk(body, func(s Stmt) bool {
+			if block, ok := s.(*Block); ok {
+				before := len(block.Stmts)
+				block.Stmts = slices.DeleteFunc(block.Stmts, func(s Stmt) bool { return declared[target(s)] && uses[target(s)] == 0 })
+				dropped = dropped || len(block.Stmts) < before
+			}
+			return true
+		})
+	}
+}

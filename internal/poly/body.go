@@ -1,0 +1,173 @@
+package poly
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+	"heddle/internal/remark"
+)
+
+// inner restates s, which is or is inside the statement being built, in the model's terms.
+func (b *builder) inner(s ir.Stmt) ir.Stmt {
+	switch s := s.(type) {
+	case *ir.Block:
+		return b.block(s)
+	case *ir.Declare:
+		return b.local(s)
+	case *ir.Assign:
+		value := b.value(s.Value)
+		return &ir.Assign{Node: s.Node, Place: b.place(s.Place, true), Value: value}
+	case *ir.If:
+		return &ir.If{Node: s.Node, Cond: b.value(s.Cond), Then: b.arm(s.Cond, true, s.Then), Else: b.arm(s.Cond, false, s.Else)}
+	case *ir.For:
+		return b.innerLoop(s)
+	case *ir.Loop:
+		loop := &ir.Loop{Node: s.Node, TestLast: s.TestLast, Init: b.block(s.Init)}
+		defer b.restore(b.site)
+		b.branched, b.guessed = true, true
+		loop.Head, loop.Cond, loop.Body, loop.Post = b.block(s.Head), b.value(s.Cond), b.block(s.Body), b.block(s.Post)
+		return loop
+	case *ir.Switch:
+		on := b.value(s.On)
+		defer b.restore(b.site)
+		b.branched, b.guessed = true, true
+		return &ir.Switch{Node: s.Node, On: on, Body: b.block(s.Body)}
+	}
+	return s
+}
+
+func (b *builder) block(s *ir.Block) *ir.Block {
+	defer b.restore(b.site)
+	result := &ir.Block{Node: s.Node}
+	for _, child := range s.Stmts {
+		restated := b.inner(child)
+		if nested, ok := child.(*ir.Block); ok && nested.Inline {
+			result.Stmts = append(result.Stmts, ir.Children(restated)...)
+		} else {
+			result.Stmts = append(result.Stmts, restated)
+		}
+		if jumpsOut[*ir.Break](child) || jumpsOut[*ir.Continue](child) {
+			b.branched, b.guessed = true, true
+		}
+	}
+	return result
+}
+
+func (b *builder) arm(cond ir.Expr, want bool, body *ir.Block) *ir.Block {
+	if len(body.Stmts) == 0 {
+		return ir.Seq()
+	}
+	defer b.restore(b.site)
+	b.assume(cond, want)
+	return b.block(body)
+}
+
+// local declares a variable that lives only inside the statement.
+func (b *builder) local(s *ir.Declare) ir.Stmt {
+	if _, _, fixedSize := ir.Layout(s.Symbol.Type); !fixedSize || ir.IsPointer(s.Symbol.Type) {
+		bailOnVariable(s.Span, s.Symbol)
+	}
+	declare := &ir.Declare{Node: s.Node, Symbol: ir.NewLocal(s.Symbol.Name, s.Symbol.Type)}
+	b.locals[s.Symbol] = declare.Symbol
+	if s.Init != nil {
+		declare.Init = b.value(s.Init)
+	}
+	return declare
+}
+
+// innerLoop restates a counted loop that the model does not schedule. Affine bounds still limit what it accesses.
+func (b *builder) innerLoop(s *ir.For) ir.Stmt {
+	if b.counterOutlives(s) {
+		counter := ir.Ref(s.Counter)
+		return b.inner(&ir.Loop{
+			Node: s.Node, Head: ir.Seq(), Body: s.Body,
+			Init: ir.Seq(&ir.Assign{Place: counter, Value: s.Start}),
+			Cond: &ir.Binary{Op: s.Test, X: ir.Cast(s.Limit.Type(), counter), Y: s.Limit},
+			Post: ir.Seq(&ir.Assign{Place: counter, Value: &ir.Binary{Op: ir.Add, X: counter, Y: s.Step}}),
+		})
+	}
+	loop := &ir.For{Node: s.Node, Test: s.Test, Scoped: true, Counter: ir.NewLocal(s.Counter.Name, s.Counter.Type)}
+	loop.Start, loop.Limit = b.value(s.Start), b.value(s.Limit)
+	h, affine := b.header(s, Unknown)
+	outer, shadows := b.locals[s.Counter]
+	defer func(outside site) {
+		b.restore(outside)
+		if delete(b.locals, s.Counter); shadows {
+			b.locals[s.Counter] = outer
+		}
+	}(b.site)
+	b.locals[s.Counter] = loop.Counter
+	b.branched = true
+	if affine && (h.step == 1 || h.step == -1) {
+		b.statement.Unknowns[h.iterator.Symbol] = ir.Cast(ir.Int64, ir.Ref(loop.Counter))
+		b.counters, b.within = append(slices.Clip(b.counters), counter{s.Counter, h.value}), b.within.And(h.bounds...)
+	} else {
+		b.guessed = true
+	}
+	b.guessed = b.guessed || jumpsOut[*ir.Break](s.Body)
+	loop.Step, loop.Body = b.value(s.Step), b.block(s.Body)
+	return loop
+}
+
+// value restates an expression in the model's terms.
+func (b *builder) value(e ir.Expr) ir.Expr {
+	if ir.IsPlace(e) {
+		return b.place(e, false)
+	}
+	if ir.ScalarOf(e.Type()) == 0 || slices.ContainsFunc(ir.Operands(e), func(x ir.Expr) bool { return ir.IsPointer(x.Type()) }) {
+		if input := b.input(e); input != nil && ir.ScalarOf(e.Type()) != 0 {
+			return ir.Cast(e.Type(), ir.Ref(input.Symbol))
+		}
+		remark.Bail(e.Pos(), "it computes with pointers as values")
+	}
+	under := func(cond ir.Expr, want bool, operand ir.Expr) ir.Expr {
+		if ir.Any(operand, isMemory) {
+			defer b.restore(b.site)
+			b.assume(cond, want)
+		}
+		return b.value(operand)
+	}
+	switch e := e.(type) {
+	case *ir.Select:
+		return &ir.Select{Node: e.Node, Cond: b.value(e.Cond), Then: under(e.Cond, true, e.Then), Else: under(e.Cond, false, e.Else)}
+	case *ir.Binary:
+		if isLazy(e) {
+			return &ir.Binary{Node: e.Node, Op: e.Op, X: b.value(e.X), Y: under(e.X, e.Op == ir.And, e.Y)}
+		}
+	}
+	return ir.MapOperands(e, b.value)
+}
+
+// place restates a place that is read or written.
+func (b *builder) place(e ir.Expr, write bool) ir.Expr {
+	variable, _ := ir.RootOf(e)
+	if local := b.locals[variable]; local != nil {
+		return b.localPlace(e, local)
+	}
+	if ir.ScalarOf(e.Type()) == 0 {
+		if sym := ir.SymbolOf(e); sym != nil {
+			bailOnVariable(e.Pos(), sym)
+		}
+		remark.Bail(e.Pos(), "it copies or stores a pointer or a whole structure")
+	}
+	if value, isCounter := b.counterValue(ir.SymbolOf(e)); isCounter {
+		return ir.Cast(e.Type(), value.Expr())
+	}
+	// Under a condition, reading ahead could make the guards turn down runs that never get here.
+	if !write && (!b.branched || !isMemory(e) || b.isAccessible(locate(e))) {
+		if input := b.input(e); input != nil {
+			return ir.Cast(e.Type(), ir.Ref(input.Symbol))
+		}
+	}
+	return b.access(e, write)
+}
+
+func (b *builder) localPlace(e ir.Expr, local *ir.Symbol) ir.Expr {
+	switch e := e.(type) {
+	case *ir.Index:
+		return &ir.Index{Node: e.Node, Base: b.localPlace(e.Base, local), At: b.value(e.At)}
+	case *ir.Field:
+		return &ir.Field{Node: e.Node, Base: b.localPlace(e.Base, local), Member: e.Member}
+	}
+	return ir.Ref(local)
+}

@@ -1,0 +1,226 @@
+package poly
+
+import (
+	"cmp"
+	"slices"
+
+	"heddle/internal/analysis"
+	"heddle/internal/ir"
+	"heddle/internal/remark"
+)
+
+// Limits on what is modelled, which keep the solver's problems small.
+const (
+	MostStatements = 64
+	MostDepth      = 10
+)
+
+// Source is a run of consecutive statements with no call, no opaque statement and no jump into or out of it.
+type Source struct {
+	Unit     *ir.Unit
+	Function *ir.Function
+	Facts    *analysis.Facts
+	Stmts    []ir.Stmt
+}
+
+// Span covers the whole run.
+func (s Source) Span() ir.Span { return s.Stmts[0].Pos().Through(s.Stmts[len(s.Stmts)-1].Pos()) }
+
+// LiveIn reports whether the value of sym before the run may be read.
+func (s Source) LiveIn(sym *ir.Symbol) bool { return s.Facts.LiveBefore(s.Function, s.Stmts[0], sym) }
+
+// LiveOut reports whether the value of sym after the run may be read.
+func (s Source) LiveOut(sym *ir.Symbol) bool {
+	return s.Facts.LiveAfter(s.Function, s.Stmts[len(s.Stmts)-1], sym)
+}
+
+// builder turns statements into a model. Whatever it cannot model makes it bail out.
+type builder struct {
+	*Model
+	source Source
+	// original maps each loop of the working copy to the source's own, of which the facts speak.
+	original map[ir.Stmt]ir.Stmt
+	entry    map[*ir.Symbol]ir.Expr
+	changes  changes
+	origin   int
+	// variables holds the arrays that stand for variables: written scalars, and arrays declared in the region.
+	variables map[*ir.Symbol]*Array
+	arrays    []memoryArray
+	// flat holds first subscripts until all are known, since each array's are delinearized together.
+	flat     []flatSubscript
+	required []requirement
+	// reached is what the preconditions test.
+	reached Polyhedron
+	// obstacle is the first loop that had to be swallowed whole, and why.
+	obstacle *remark.Refusal
+	site
+}
+
+// site is where in the region the builder is. It is saved and restored by copying.
+type site struct {
+	loops  []*Loop
+	domain Polyhedron
+	// counters holds the values of the enclosing loops' counters.
+	counters []counter
+	// branched is set under any condition, and guessed under one that domain and within leave out.
+	branched, guessed bool
+	// statement is being built; within is what else is known at this point of it.
+	statement *Statement
+	within    Polyhedron
+	// locals are the variables that live and die inside statement.
+	locals map[*ir.Symbol]*ir.Symbol
+}
+
+type counter struct {
+	symbol *ir.Symbol
+	value  Affine
+}
+
+// Build models the source's statements. obstacle, if not nil, says why the first loop that is not affine is not.
+func Build(source Source, solver *Solver) (model *Model, obstacle *remark.Refusal) {
+	// Each statement keeps a block of its own, even if it turns out to be dead.
+	original := ir.Seq()
+	for _, s := range source.Stmts {
+		original.Stmts = append(original.Stmts, ir.Seq(s))
+	}
+	body := ir.Clone(original)
+	b := &builder{Model: &Model{Solver: solver}, source: source, original: map[ir.Stmt]ir.Stmt{}, variables: map[*ir.Symbol]*Array{}}
+	b.pairLoops(body, original)
+	b.entry = forward(source, body)
+	b.changes = changesOf(body)
+	for b.origin = range body.Stmts {
+		b.stmt(body.Stmts[b.origin])
+	}
+	b.delinearize()
+	b.guard()
+	return b.Model, b.obstacle
+}
+
+func (b *builder) pairLoops(copied, original ir.Stmt) {
+	if ir.IsLoop(copied) {
+		b.original[copied] = original
+	}
+	for i, child := range ir.Children(copied) {
+		b.pairLoops(child, ir.Children(original)[i])
+	}
+}
+
+func (b *builder) restore(saved site) { b.site = saved }
+
+func (b *builder) stmt(s ir.Stmt) {
+	switch s := s.(type) {
+	case *ir.Block:
+		for _, child := range s.Stmts {
+			b.stmt(child)
+		}
+	case *ir.Declare:
+		b.declare(s)
+	case *ir.For:
+		if !b.loop(s) {
+			b.whole(s)
+		}
+	case *ir.If:
+		if !b.branch(s) {
+			b.whole(s)
+		}
+	case *ir.Loop:
+		b.hinder(s.Span, "the loop has no counter with a fixed limit")
+		b.whole(s)
+	default:
+		b.whole(s)
+	}
+}
+
+func (b *builder) hinder(at ir.Span, reason string) {
+	b.obstacle = cmp.Or(b.obstacle, &remark.Refusal{At: at, Reason: reason})
+}
+
+// declare gives each iteration of the enclosing loops its own copy of the variable.
+func (b *builder) declare(s *ir.Declare) {
+	elem := s.Symbol.Type
+	for _, isArray := elem.(ir.Array); isArray; _, isArray = elem.(ir.Array) {
+		elem = ir.ElemOf(elem)
+	}
+	if ir.ScalarOf(elem) == 0 {
+		bailOnVariable(s.Span, s.Symbol)
+	}
+	b.variables[s.Symbol] = &Array{Name: s.Symbol.Name, Elem: ir.ScalarOf(elem), Private: b.loops, from: s.Symbol}
+	if s.Init != nil {
+		b.whole(&ir.Assign{Node: s.Node, Place: ir.Ref(s.Symbol), Value: s.Init})
+	}
+}
+
+func bailOnVariable(at ir.Span, sym *ir.Symbol) {
+	if ir.IsPointer(sym.Type) {
+		remark.Bail(at, "the pointer `%s` changes in a way that Heddle cannot follow", sym.Name)
+	}
+	remark.Bail(at, "`%s` is a structure that is declared or copied inside the loop", sym.Name)
+}
+
+// branch models an if whose condition is affine, as long as each arm's domain stays convex.
+func (b *builder) branch(s *ir.If) bool {
+	required := b.required
+	holds, thenExact := b.implied(s.Cond, true)
+	fails, elseExact := b.implied(s.Cond, false)
+	if !thenExact && len(s.Then.Stmts) > 0 || !elseExact && len(s.Else.Stmts) > 0 {
+		b.required = required
+		return false
+	}
+	arm := func(body *ir.Block, constraints Polyhedron) {
+		defer b.restore(b.site)
+		b.domain, b.branched = b.domain.And(constraints...), true
+		b.stmt(body)
+	}
+	arm(s.Then, holds)
+	arm(s.Else, fails)
+	return true
+}
+
+// whole makes s one statement of the model.
+func (b *builder) whole(s ir.Stmt) {
+	b.add(s, func() ir.Stmt { return b.inner(s) })
+}
+
+// add adds a statement that uses variables as s does, with the body that restate returns.
+func (b *builder) add(s ir.Stmt, restate func() ir.Stmt) {
+	if b.Solver.Empty(b.domain) {
+		return
+	}
+	if len(b.Statements) == MostStatements {
+		remark.Bail(s.Pos(), "it has more than %d statements", MostStatements)
+	}
+	defer b.restore(b.site)
+	b.statement = &Statement{Loops: b.loops, Domain: b.domain, Unknowns: map[*ir.Symbol]ir.Expr{}, Span: s.Pos(), Origin: b.origin}
+	b.locals = map[*ir.Symbol]*ir.Symbol{}
+	b.statement.Body = restate()
+	for _, use := range analysis.ScalarUses(s) {
+		for _, r := range References([]*Statement{b.statement}, b.variables[use.Symbol]) {
+			r.Read, r.Write, r.Overwrites = use.ReadsEntryValue, use.MayWrite, use.MustWrite
+		}
+	}
+	b.Statements = append(b.Statements, b.statement)
+}
+
+// jumpsOut reports whether body has a statement of type J that belongs to the loop around it.
+func jumpsOut[J *ir.Break | *ir.Continue](body ir.Stmt) bool {
+	found := false
+	ir.Walk(body, func(s ir.Stmt) bool {
+		_, isJump := s.(J)
+		found = found || isJump
+		_, isSwitch := s.(*ir.Switch)
+		_, breaks := ir.Stmt(J(nil)).(*ir.Break)
+		return !ir.IsLoop(s) && (!isSwitch || !breaks)
+	})
+	return found
+}
+
+// counterValue returns the value of an enclosing loop's counter.
+func (b *builder) counterValue(sym *ir.Symbol) (Affine, bool) {
+	if i := slices.IndexFunc(b.counters, func(c counter) bool { return c.symbol == sym }); i >= 0 {
+		return b.counters[i].value, true
+	}
+	return Affine{}, false
+}
+
+// here returns all that is known of the current point.
+func (b *builder) here() Polyhedron { return b.domain.And(b.within...) }

@@ -1,0 +1,149 @@
+package poly
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"heddle/internal/ir"
+)
+
+// leastRow is the smallest constant stride that is taken for the length of a row.
+// Smaller ones, as in xyz[3*i+c], are exact as they stand.
+const leastRow = 16
+
+// delinearize gives each access to memory its leading subscripts, recovering
+// dimensions from a flat subscript such as i*n+j.
+func (b *builder) delinearize() {
+	for _, m := range b.arrays {
+		flats := slices.DeleteFunc(slices.Clone(b.flat), func(f flatSubscript) bool { return f.Array != m.array })
+		if strides := stridesOf(flats); len(strides) > 0 && b.split(m.array, flats, strides) {
+			continue
+		}
+		for _, f := range flats {
+			f.Subscripts = slices.Insert(f.Subscripts, 0, b.affineOrUnknown(f.value, f.Statement))
+			f.Overwrites = f.Overwrites && f.IsAffine()
+		}
+	}
+}
+
+// stridesOf guesses the strides of all but the last dimension, longest first.
+// Any guess is safe, because the guards check that it gives each element one name.
+func stridesOf(flats []flatSubscript) []polynomial {
+	var strides []polynomial
+	for _, f := range flats {
+		for _, v := range f.value.varying() {
+			stride := f.value.coefficient(v)
+			if stride[0].coef < 0 {
+				stride = stride.negated()
+			}
+			if len(stride[0].vars) > 0 || stride[0].coef >= leastRow {
+				strides = append(strides, stride)
+			}
+		}
+	}
+	// Of i*n, 2*i*n and i*(n+1), the simplest names the rows.
+	slices.SortStableFunc(strides, func(a, b polynomial) int {
+		if order := cmp.Compare(len(b[0].vars), len(a[0].vars)); order != 0 || len(a[0].vars) == 0 {
+			return cmp.Or(order, cmp.Compare(b[0].coef, a[0].coef))
+		}
+		if !slices.Equal(a[0].vars, b[0].vars) {
+			return 0
+		}
+		return cmp.Or(cmp.Compare(a[0].coef, b[0].coef), cmp.Compare(len(a), len(b)))
+	})
+	var distinct []polynomial
+	for _, stride := range strides {
+		last := len(distinct) - 1
+		switch {
+		case len(stride[0].vars) == 0 && last >= 0 && len(distinct[last][0].vars) == 0 && distinct[last][0].coef < 3*stride[0].coef:
+			distinct[last] = stride
+		case len(stride[0].vars) == 0 || !slices.ContainsFunc(distinct, func(p polynomial) bool { return slices.Equal(p[0].vars, stride[0].vars) }):
+			distinct = append(distinct, stride)
+		}
+	}
+	return distinct
+}
+
+// split rewrites the accesses with one subscript for each stride and one for the rest, if they are then all affine.
+func (b *builder) split(array *Array, flats []flatSubscript, strides []polynomial) bool {
+	leading := make([][]Affine, len(flats))
+	for i, f := range flats {
+		rest := f.value
+		for _, stride := range strides {
+			var row polynomial
+			if row, rest = rowOf(rest, stride); row.scaled() {
+				return false
+			}
+			leading[i] = append(leading[i], b.linear(row))
+		}
+		if rest.scaled() {
+			return false
+		}
+		leading[i] = append(leading[i], b.linear(rest))
+	}
+	references := make([]Reference, len(flats))
+	for i, f := range flats {
+		references[i] = Reference{f.Statement, &Access{Subscripts: leading[i], Within: f.Within}}
+	}
+	var affineStrides []Affine
+	for _, stride := range append(strides, constantPolynomial(1)) {
+		affineStrides = append(affineStrides, b.linear(stride))
+	}
+	written := slices.ContainsFunc(flats, func(f flatSubscript) bool { return f.Write })
+	if !b.requireRowsApart(references, affineStrides, written) {
+		return false
+	}
+	array.Strides = affineStrides
+	for i, f := range flats {
+		f.Subscripts = append(leading[i], f.Subscripts...)
+	}
+	return true
+}
+
+// rowOf divides an offset by a stride so that the rest typically lies inside a row.
+func rowOf(offset, stride polynomial) (row, rest polynomial) {
+	if len(stride[0].vars) == 0 {
+		// Constants split too: the nearest row first, since a[i*100+j+99] is the one after.
+		for _, m := range offset {
+			if whole := m.coef / stride[0].coef; len(m.vars) > 0 {
+				row = row.add(polynomial{{whole, m.vars}})
+			} else {
+				row = row.add(constantPolynomial(int64(math.Round(float64(m.coef) / float64(stride[0].coef)))))
+			}
+		}
+		rest = offset.add(row.times(stride).negated())
+	} else {
+		row, rest = offset.divide(stride)
+	}
+	// The last element of a row, i*n+n-1, is not element -1 of the next.
+	if rest.typical() < 0 && !slices.ContainsFunc(rest.varying(), func(v *Var) bool { return rest.coefficient(v).typical() > 0 && v.Typical < leastRow }) {
+		return row.add(constantPolynomial(-1)), rest.add(stride)
+	}
+	return row, rest
+}
+
+// requireRowsApart guards that the strides are positive and, if the array is
+// written, that each is longer than the stretch that the later subscripts cover.
+func (b *builder) requireRowsApart(references []Reference, strides []Affine, written bool) bool {
+	var guards []Guard
+	var stretch ir.Expr = ir.Int(0)
+	for d := len(strides) - 1; d > 0; d-- {
+		if written {
+			r, bounded := b.SubscriptRange(references, d)
+			if !bounded {
+				return false
+			}
+			stretch = addTo(stretch, ir.Bin(ir.Mul, r.Spread(), strides[d].Expr()))
+		}
+		apart := ir.Bin(ir.Lt, stretch, strides[d-1].Expr())
+		if holds, decided := ir.IntValue(apart); decided && holds == 0 {
+			return false
+		}
+		guards = append(guards, Guard{InRows, apart})
+	}
+	for _, guard := range guards {
+		b.addGuard(guard)
+	}
+	return true
+}

@@ -1,0 +1,191 @@
+package poly
+
+import (
+	"maps"
+	"slices"
+
+	"heddle/internal/ir"
+)
+
+// largestForwarded bounds the growth of expressions, in nodes.
+const largestForwarded = 60
+
+// forwarder replaces temporaries by their definitions, so that subscripts speak
+// of counters and updates show their operands.
+type forwarder struct {
+	source Source
+	// region and nest hold what the whole region, and the current outermost loop, write.
+	region, nest changes
+	counters     []*ir.Symbol
+	reads        map[*ir.Symbol]int
+	// entry maps each stand-in for a variable's value on entry to that variable.
+	entry map[*ir.Symbol]ir.Expr
+}
+
+type bindings map[*ir.Symbol]ir.Expr
+
+// forward rewrites body, a copy of the source's statements, and returns the stand-ins that it introduced.
+func forward(source Source, body *ir.Block) map[*ir.Symbol]ir.Expr {
+	f := &forwarder{source: source, region: changesOf(body), reads: readCounts(body), entry: map[*ir.Symbol]ir.Expr{}}
+	f.nest = f.region
+	known := bindings{}
+	for sym := range f.region.variables {
+		if isIndexType(sym.Type) && !source.Facts.Exposed(sym) && source.LiveIn(sym) {
+			standIn := ir.NewLocal(sym.Name+"_start", sym.Type)
+			known[sym], f.entry[standIn] = ir.Ref(standIn), ir.Ref(sym)
+		}
+	}
+	f.stmt(body, known)
+	for removeDead(source, body) {
+	}
+	return f.entry
+}
+
+func isIndexType(t ir.Type) bool { return ir.ScalarOf(t).IsInteger() || ir.IsPointer(t) }
+
+func (known bindings) forget(s ir.Stmt) {
+	for sym := range changesOf(s).variables {
+		delete(known, sym)
+	}
+}
+
+func (f *forwarder) stmt(s ir.Stmt, known bindings) {
+	switch s := s.(type) {
+	case *ir.Block:
+		for _, child := range s.Stmts {
+			f.stmt(child, known)
+		}
+	case *ir.Declare:
+		if s.Init != nil {
+			s.Init = f.expr(s.Init, known, false)
+		}
+		f.bind(s.Symbol, s.Init, known)
+	case *ir.Assign:
+		if isMemory(s.Place) {
+			s.Place = f.expr(s.Place, known, false)
+		}
+		s.Value = f.expr(s.Value, known, false)
+		if ir.Any(s.Value, func(e ir.Expr) bool { return ir.Equal(e, s.Place) }) {
+			s.Value = f.expr(s.Value, known, true)
+		}
+		if sym := ir.SymbolOf(s.Place); sym != nil {
+			f.bind(sym, s.Value, known)
+		}
+	case *ir.For:
+		f.counted(s, known)
+	default:
+		f.compound(s, known)
+	}
+}
+
+func (f *forwarder) counted(s *ir.For, known bindings) {
+	s.Start = f.expr(s.Start, known, false)
+	known.forget(s)
+	s.Limit, s.Step = f.expr(s.Limit, known, false), f.expr(s.Step, known, false)
+	outside := *f
+	if len(f.counters) == 0 {
+		f.nest = changesOf(s)
+	}
+	f.counters = append(f.counters, s.Counter)
+	f.stmt(s.Body, maps.Clone(known))
+	*f = outside
+}
+
+// compound handles the statements whose parts may run in any order, or not at all.
+func (f *forwarder) compound(s ir.Stmt, known bindings) {
+	if _, repeats := s.(*ir.Loop); repeats {
+		known.forget(s)
+	}
+	for _, slot := range ir.Slots(s) {
+		*slot = f.expr(*slot, known, false)
+	}
+	if _, jumps := s.(*ir.Switch); jumps {
+		known.forget(s)
+		ir.RewriteExprs(s, func(e ir.Expr) ir.Expr { return f.expr(e, known, false) })
+		return
+	}
+	for _, child := range ir.Children(s) {
+		f.stmt(child, maps.Clone(known))
+	}
+	known.forget(s)
+}
+
+// expr substitutes the index-like temporaries in e and, in an update, also those that hold its operands.
+func (f *forwarder) expr(e ir.Expr, known bindings, inUpdate bool) ir.Expr {
+	sym := ir.SymbolOf(e)
+	if value := known[sym]; value != nil && (f.isIndexLike(value) || inUpdate && f.reads[sym] == 1) {
+		return value
+	}
+	e = ir.MapOperands(e, func(operand ir.Expr) ir.Expr { return f.expr(operand, known, inUpdate) })
+	// *&x, as an inlined helper leaves it, is x.
+	if index, ok := e.(*ir.Index); ok {
+		address, isAddress := index.Base.(*ir.Address)
+		if at, isConstant := ir.IntValue(index.At); isAddress && isConstant && at == 0 {
+			return address.Of
+		}
+	}
+	return e
+}
+
+func (f *forwarder) bind(sym *ir.Symbol, value ir.Expr, known bindings) {
+	delete(known, sym)
+	if value != nil && !f.source.Facts.Exposed(sym) && sizeOf(value) <= largestForwarded &&
+		f.isStable(value) && (f.isIndexLike(value) || !ir.Any(value, isCostly)) {
+		known[sym] = value
+	}
+}
+
+// isStable reports whether value stays the same for the rest of the innermost loop's iteration.
+func (f *forwarder) isStable(value ir.Expr) bool {
+	isCounter := func(sym *ir.Symbol) bool { return slices.Contains(f.counters, sym) }
+	return f.nest.spares(value, isCounter)
+}
+
+// isIndexLike reports whether value is a pointer, or an integer that could be part of an affine subscript.
+func (f *forwarder) isIndexLike(value ir.Expr) bool {
+	if ir.IsPointer(value.Type()) {
+		return true
+	}
+	never := func(*ir.Symbol) bool { return false }
+	return isIndexType(value.Type()) && !ir.Any(value, func(e ir.Expr) bool {
+		return (isLoad(e) || ir.ScalarOf(e.Type()).IsFloat()) && !f.region.spares(e, never)
+	})
+}
+
+func isCostly(e ir.Expr) bool {
+	_, calls := e.(*ir.Apply)
+	b, ok := e.(*ir.Binary)
+	return calls || ok && (b.Op == ir.Div || b.Op == ir.Rem)
+}
+
+func readCounts(body ir.Stmt) map[*ir.Symbol]int {
+	reads := map[*ir.Symbol]int{}
+	ir.VisitExprs(body, func(e ir.Expr) { reads[ir.SymbolOf(e)]++ })
+	ir.Walk(body, func(s ir.Stmt) bool {
+		switch s := s.(type) {
+		case *ir.Assign:
+			reads[ir.SymbolOf(s.Place)]--
+		case *ir.For:
+			reads[s.Counter]++
+		}
+		return true
+	})
+	return reads
+}
+
+// removeDead deletes the definitions of variables that nothing reads, and reports whether there were any.
+func removeDead(source Source, body *ir.Block) bool {
+	reads, removed := readCounts(body), false
+	ir.Walk(body, func(s ir.Stmt) bool {
+		if block, ok := s.(*ir.Block); ok {
+			before := len(block.Stmts)
+			block.Stmts = slices.DeleteFunc(block.Stmts, func(s ir.Stmt) bool {
+				sym := ir.Defined(s)
+				return sym != nil && reads[sym] == 0 && !source.LiveOut(sym)
+			})
+			removed = removed || len(block.Stmts) < before
+		}
+		return true
+	})
+	return removed
+}

@@ -1,0 +1,205 @@
+package poly
+
+import (
+	"maps"
+	"slices"
+
+	"heddle/internal/ir"
+)
+
+// location is a place in memory, taken apart: the element of root at the sum of
+// subscripts[0], and from there along path, whose nil entries take the further subscripts.
+type location struct {
+	root       ir.Expr
+	subscripts [][]ir.Expr
+	path       []*ir.Member
+	// extents, as declared, bound each subscript; nil means unknown.
+	extents []ir.Expr
+	// overlaid is set when the path goes through a union.
+	overlaid bool
+}
+
+// locate takes a place apart, looking through pointer arithmetic.
+func locate(place ir.Expr) location {
+	switch e := place.(type) {
+	case *ir.Field:
+		l := locate(e.Base)
+		record, _ := e.Base.Type().(*ir.Record)
+		l.path, l.overlaid = append(l.path, e.Member), l.overlaid || record == nil || record.Union
+		return l
+	case *ir.Index:
+		array, isArray := e.Base.Type().(ir.Array)
+		switch {
+		case !isArray:
+			return offsetFrom(e.Base, e.At)
+		case ir.SymbolOf(e.Base) != nil:
+			return pointedTo(&ir.Address{Of: ir.At(e.Base, ir.Int(0))}, e.At, array.Extent)
+		}
+		l := locate(e.Base)
+		l.path, l.subscripts, l.extents = append(l.path, nil), append(l.subscripts, []ir.Expr{e.At}), append(l.extents, array.Extent)
+		return l
+	}
+	return pointedTo(&ir.Address{Of: place}, ir.Int(0), ir.Int(1))
+}
+
+func pointedTo(root, at, extent ir.Expr) location {
+	return location{root: root, subscripts: [][]ir.Expr{{at}}, extents: []ir.Expr{extent}}
+}
+
+// offsetFrom locates pointer[at].
+func offsetFrom(pointer, at ir.Expr) location {
+	switch e := pointer.(type) {
+	case *ir.Convert:
+		if ir.SameType(e.To, e.X.Type()) && ir.ScalarOf(ir.ElemOf(e.To)) != 0 {
+			return offsetFrom(e.X, at)
+		}
+	case *ir.Address:
+		if zero, ok := ir.IntValue(at); ok && zero == 0 {
+			return locate(e.Of)
+		}
+		if _, isElement := e.Of.(*ir.Index); isElement {
+			l := locate(e.Of)
+			last := len(l.subscripts) - 1
+			l.subscripts[last] = append(l.subscripts[last], at)
+			return l
+		}
+	}
+	return pointedTo(pointer, at, nil)
+}
+
+// sameArray reports whether two locations differ at most in their subscripts.
+func (l location) sameArray(other location) bool {
+	return l.sameRoot(other.root) && slices.Equal(l.path, other.path)
+}
+
+func (l location) sameRoot(root ir.Expr) bool { return sameView(l.root, root) }
+
+// sameView reports whether two pointers have one value and divide memory alike.
+func sameView(a, b ir.Expr) bool {
+	if !ir.Equal(a, b) {
+		return false
+	}
+	for x, y := ir.ElemOf(a.Type()), ir.ElemOf(b.Type()); ; x, y = ir.ElemOf(x), ir.ElemOf(y) {
+		rowX, isArray := x.(ir.Array)
+		rowY, _ := y.(ir.Array)
+		if !isArray {
+			return true
+		}
+		if rowX.Extent == nil || rowY.Extent == nil || !ir.Equal(rowX.Extent, rowY.Extent) {
+			return a == b || ir.SymbolOf(a) != nil
+		}
+	}
+}
+
+// variable returns the variable that the location is part of, or nil if it is reached through a pointer.
+func (l location) variable() *ir.Symbol {
+	if address, ok := l.root.(*ir.Address); ok {
+		variable, _ := ir.RootOf(address.Of)
+		return variable
+	}
+	return nil
+}
+
+// isMemory reports whether e is a place other than a whole variable.
+func isMemory(e ir.Expr) bool { return ir.IsPlace(e) && ir.SymbolOf(e) == nil }
+
+// changes records what some statements write.
+type changes struct {
+	variables map[*ir.Symbol]bool
+	stores    []location
+}
+
+func changesOf(s ir.Stmt) changes {
+	c := changes{variables: map[*ir.Symbol]bool{}}
+	pointers := map[*ir.Symbol][]ir.Expr{}
+	var places []ir.Expr
+	ir.Walk(s, func(s ir.Stmt) bool {
+		if sym := ir.Defined(s); sym != nil {
+			c.variables[sym] = true
+			if slots := ir.Slots(s); ir.IsPointer(sym.Type) && len(slots) > 0 {
+				pointers[sym] = append(pointers[sym], *slots[0])
+			}
+		} else if assign, ok := s.(*ir.Assign); ok {
+			places = append(places, assign.Place)
+		}
+		return true
+	})
+	for _, place := range places {
+		c.store(place, pointers)
+	}
+	return c
+}
+
+// store records a store to place and, if it goes through one of the pointers, to all that this is set to.
+func (c *changes) store(place ir.Expr, pointers map[*ir.Symbol][]ir.Expr) {
+	l := locate(place)
+	if slices.ContainsFunc(c.stores, l.sameArray) {
+		return
+	}
+	c.stores = append(c.stores, l)
+	if variable := l.variable(); variable != nil && isValue(variable.Type) {
+		c.variables[variable] = true
+	}
+	root := l.root
+	for cast, ok := root.(*ir.Convert); ok; cast, ok = root.(*ir.Convert) {
+		root = cast.X
+	}
+	pointer := ir.SymbolOf(root)
+	others := maps.Clone(pointers)
+	delete(others, pointer)
+	for _, value := range pointers[pointer] {
+		c.store(ir.Substitute(place, map[*ir.Symbol]ir.Expr{pointer: value}), others)
+	}
+}
+
+// spares reports whether e keeps its value through the changes, as long as the
+// guards hold and the variables accepted by except keep theirs.
+func (c changes) spares(e ir.Expr, except func(*ir.Symbol) bool) bool {
+	operandsSpared := func(e ir.Expr) bool {
+		return !slices.ContainsFunc(ir.Operands(e), func(operand ir.Expr) bool { return !c.spares(operand, except) })
+	}
+	if sym := ir.SymbolOf(e); sym != nil {
+		return !c.variables[sym] || except(sym)
+	}
+	if address, ok := e.(*ir.Address); ok {
+		return operandsSpared(address.Of)
+	}
+	if isLoad(e) {
+		l := locate(e)
+		if l.overlaid || c.variables[l.variable()] || slices.ContainsFunc(c.stores, l.sameArray) {
+			return false
+		}
+	}
+	return operandsSpared(e)
+}
+
+// isLoad reports whether evaluating e reads memory, as opposed to naming an aggregate.
+func isLoad(e ir.Expr) bool {
+	return isMemory(e) && (ir.ScalarOf(e.Type()) != 0 || ir.IsPointer(e.Type()))
+}
+
+// visitReads calls f on each variable and load that evaluating e may read,
+// saying whether that depends on a condition inside e.
+func visitReads(e ir.Expr, lazy bool, f func(e ir.Expr, lazy bool)) {
+	if address, ok := e.(*ir.Address); ok {
+		e = address.Of
+	} else if isLoad(e) || ir.SymbolOf(e) != nil {
+		defer f(e, lazy)
+	}
+	for i, operand := range ir.Operands(e) {
+		visitReads(operand, lazy || i > 0 && isLazy(e), f)
+	}
+}
+
+// isLazy reports whether e's first operand decides if the others are evaluated.
+func isLazy(e ir.Expr) bool {
+	_, selects := e.(*ir.Select)
+	b, ok := e.(*ir.Binary)
+	return selects || ok && (b.Op == ir.And || b.Op == ir.Or)
+}
+
+func sizeOf(e ir.Expr) int {
+	nodes := 0
+	ir.Visit(e, func(ir.Expr) { nodes++ })
+	return nodes
+}

@@ -1,0 +1,295 @@
+// Package poly describes a run of loops as statements over integer polyhedra,
+// with the dependences between their instances and the conditions under which
+// the description is true.
+package poly
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+)
+
+// Model is a run of source statements, exact wherever its guards hold.
+type Model struct {
+	Solver *Solver
+	// Statements are in textual order.
+	Statements []*Statement
+	// Inputs are the values that do not change in the region, each after those that it needs.
+	Inputs []*Input
+	// Bases are the inputs that are pointers.
+	Bases []*Base
+	// Preconditions, in the source's terms, must be found true in order before the Inputs are evaluated.
+	Preconditions []ir.Expr
+	// Watched places are read once, or kept in a variable, so no array may overlap them.
+	Watched []Watched
+	// Known holds of the parameters on every run that passes the guards.
+	Known Polyhedron
+	// Guards are the conditions on the inputs that the model assumes.
+	Guards []Guard
+}
+
+// Input is a value that the region receives, or derives from other inputs.
+type Input struct {
+	Symbol *ir.Symbol
+	// Source is the value in the source's terms.
+	Source ir.Expr
+	// Derived, if not nil, is the value in terms of earlier inputs.
+	Derived ir.Expr
+	// param is set for integers, and sizes if the model itself uses it.
+	param *Var
+	sizes bool
+}
+
+// Watched is a scalar place in memory, in the source's terms.
+type Watched struct {
+	Place ir.Expr
+	// Root points to the object that holds Place.
+	Root    ir.Expr
+	Written bool
+}
+
+// Name suggests a name for the place.
+func (w Watched) Name() string { return nameOf(w.Place) }
+
+// Beside reports whether w is a part of base's own object that the region's arrays are known to leave alone.
+func (w Watched) Beside(base *Base) bool { return !w.Written && sameView(w.Root, base.Source) }
+
+// Loop is a source loop with affine bounds.
+type Loop struct {
+	Iterator *Var
+	// Descending loops run from the greatest value of Iterator to the least.
+	Descending bool
+	// Bounds are the constraints that the loop puts on Iterator.
+	Bounds Polyhedron
+	// Trips is a guess at the number of iterations; Known is set if the guess rests on
+	// known sizes, and Constant if the bounds themselves fix it.
+	Trips           float64
+	Known, Constant bool
+	Span            ir.Span
+	source          ir.Stmt
+}
+
+// Name is what the source calls the loop's counter.
+func (l *Loop) Name() string { return l.Iterator.Symbol.Name }
+
+// Time grows with each iteration.
+func (l *Loop) Time() Affine {
+	if l.Descending {
+		return l.Iterator.Affine().Times(-1)
+	}
+	return l.Iterator.Affine()
+}
+
+// Statement is a source statement, with any control flow inside it that is not affine.
+type Statement struct {
+	// Loops enclose the statement, outermost first.
+	Loops []*Loop
+	// Domain holds the iterations in which it runs.
+	Domain Polyhedron
+	// Body names iterators and inputs by their symbols, and memory by the slots of Accesses.
+	Body     ir.Stmt
+	Accesses []*Access
+	// Unknowns are the values, in Body's terms, of the subscripts' Unknown variables.
+	Unknowns map[*ir.Symbol]ir.Expr
+	Span     ir.Span
+	// Origin is the index of the statement of the run that this one is or is in.
+	Origin   int
+	unknowns []*Var
+}
+
+// Access is one reference to an array.
+type Access struct {
+	Array      *Array
+	Subscripts []Affine
+	// Within is what else is known when the reference is evaluated, beyond the statement's domain.
+	Within Polyhedron
+	// Slot stands for the reference in the statement's Body.
+	Slot        *ir.Symbol
+	Read, Write bool
+	// Always is set when every instance of the statement makes the access, and Overwrites when every one writes.
+	Always, Overwrites bool
+	Span               ir.Span
+}
+
+// Array is storage that statements share: part of an object in memory, a
+// scalar variable, or with neither Base nor Variable a temporary of the region's own.
+type Array struct {
+	Name string
+	Elem ir.Scalar
+	Base *Base
+	// Variable is the source's scalar, which has no subscripts.
+	Variable *ir.Symbol
+	// Cell points to where the region keeps Variable.
+	Cell *ir.Symbol
+	// Private are the loops whose iterators lead a temporary's subscripts: each iteration has its own copy.
+	Private []*Loop
+	// Strides, if not nil, combine the leading subscripts into the one that the source applies to Base.
+	Strides []Affine
+	// path leads from an element of Base to the array's own; nil entries are subscripts.
+	path []*ir.Member
+	// from is the scalar that a temporary stands in for.
+	from *ir.Symbol
+}
+
+// Base is a pointer through which the region reaches memory.
+type Base struct {
+	*Input
+	// Extent, if not nil, is the declared number of elements from the pointer on.
+	Extent  ir.Expr
+	Written bool
+}
+
+// IsTemporary reports whether the array exists only inside the region.
+func (a *Array) IsTemporary() bool { return a.Base == nil && a.Variable == nil }
+
+// Leading is the number of subscripts that choose an element of Base.
+func (a *Array) Leading() int { return max(1, len(a.Strides)) }
+
+// Offset combines the leading subscripts into a number of Base's elements.
+func (a *Array) Offset(subscripts []ir.Expr) ir.Expr {
+	if a.Strides == nil {
+		return subscripts[0]
+	}
+	var offset ir.Expr = ir.Int(0)
+	for d, stride := range a.Strides {
+		if zero, ok := ir.IntValue(subscripts[d]); !ok || zero != 0 {
+			offset = addTo(offset, ir.Bin(ir.Mul, subscripts[d], stride.Expr()))
+		}
+	}
+	return offset
+}
+
+// addTo returns sum + e, without the parentheses that a sum e would need.
+func addTo(sum, e ir.Expr) ir.Expr {
+	if b, ok := e.(*ir.Binary); ok && (b.Op == ir.Add || b.Op == ir.Sub) {
+		return ir.Bin(b.Op, addTo(sum, b.X), b.Y)
+	}
+	if v, ok := ir.IntValue(e); ok && v < 0 {
+		return ir.Bin(ir.Sub, sum, ir.Int(-v))
+	}
+	return ir.Bin(ir.Add, sum, e)
+}
+
+// Place returns an element of an array that is not a temporary.
+func (a *Array) Place(subscripts []ir.Expr) ir.Expr {
+	if a.Cell != nil {
+		return ir.At(ir.Ref(a.Cell), ir.Int(0))
+	}
+	place := ir.At(ir.Ref(a.Base.Symbol), a.Offset(subscripts))
+	subscripts = subscripts[a.Leading():]
+	for _, member := range a.path {
+		if member != nil {
+			place = &ir.Field{Base: place, Member: member}
+		} else {
+			place, subscripts = ir.At(place, subscripts[0]), subscripts[1:]
+		}
+	}
+	return place
+}
+
+// Packed reports whether elements that differ by one in the last subscript are neighbours in memory.
+func (a *Array) Packed() bool {
+	if len(a.path) > 0 {
+		return a.path[len(a.path)-1] == nil
+	}
+	return a.Strides == nil || a.Strides[len(a.Strides)-1].Equal(Constant(1))
+}
+
+// Domain returns the instances of s in which a may be evaluated, with the bounds of its unknowns.
+func (a *Access) Domain(s *Statement) Polyhedron { return s.Domain.And(a.Within...) }
+
+// Uses reports whether a subscript depends on v.
+func (a *Access) Uses(v *Var) bool {
+	return slices.ContainsFunc(a.Subscripts, func(subscript Affine) bool { return subscript.Coef(v) != 0 })
+}
+
+// IsAffine reports whether the iterators alone decide which element is accessed.
+func (a *Access) IsAffine() bool {
+	return !slices.ContainsFunc(a.Subscripts, func(subscript Affine) bool { return subscript.Has(isUnknown) })
+}
+
+// SameElement reports whether a and b access the same element in the same instance.
+func (a *Access) SameElement(b *Access) bool {
+	return a.Array == b.Array && slices.EqualFunc(a.Subscripts, b.Subscripts, Affine.Equal)
+}
+
+func isUnknown(v *Var) bool { return v.Kind == Unknown }
+
+// AccessAt returns the access for which e is the slot, or nil.
+func (s *Statement) AccessAt(e ir.Expr) *Access {
+	slot := ir.SymbolOf(e)
+	if i := slices.IndexFunc(s.Accesses, func(a *Access) bool { return a.Slot == slot }); i >= 0 {
+		return s.Accesses[i]
+	}
+	return nil
+}
+
+// Touches reports whether s accesses array.
+func (s *Statement) Touches(array *Array) bool {
+	return slices.ContainsFunc(s.Accesses, func(a *Access) bool { return a.Array == array })
+}
+
+// In reports whether loop encloses s.
+func (s *Statement) In(loop *Loop) bool { return slices.Contains(s.Loops, loop) }
+
+// Iterators returns the iterators of the enclosing loops, outermost first.
+func (s *Statement) Iterators() []*Var {
+	iterators := make([]*Var, len(s.Loops))
+	for i, loop := range s.Loops {
+		iterators[i] = loop.Iterator
+	}
+	return iterators
+}
+
+// Reference is an access together with its statement.
+type Reference struct {
+	Statement *Statement
+	*Access
+}
+
+// References returns the accesses of stmts to array.
+func References(stmts []*Statement, array *Array) []Reference {
+	var references []Reference
+	for _, s := range stmts {
+		for _, a := range s.Accesses {
+			if a.Array == array {
+				references = append(references, Reference{s, a})
+			}
+		}
+	}
+	return references
+}
+
+// ArraysOf returns the arrays that stmts access, in order of first appearance.
+func ArraysOf(stmts []*Statement) []*Array {
+	var arrays []*Array
+	for _, s := range stmts {
+		for _, a := range s.Accesses {
+			if !slices.Contains(arrays, a.Array) {
+				arrays = append(arrays, a.Array)
+			}
+		}
+	}
+	return arrays
+}
+
+// SubscriptRange returns the array region, in dimension d, that the references touch in a whole run.
+func (m *Model) SubscriptRange(references []Reference, d int) (Range, bool) {
+	images := make([]Image, len(references))
+	for i, r := range references {
+		images[i] = Image{r.Domain(r.Statement), r.Subscripts[d]}
+	}
+	return m.Solver.Range(m.Solver.NewVar("subscript", Outer), images, nil)
+}
+
+// InSource restates an expression over inputs in the source's terms.
+func (m *Model) InSource(e ir.Expr) ir.Expr {
+	sources := map[*ir.Symbol]ir.Expr{}
+	for _, input := range m.Inputs {
+		sources[input.Symbol] = input.Source
+		if input.param != nil {
+			sources[input.Symbol] = ir.Cast(ir.Int64, input.Source)
+		}
+	}
+	return ir.Substitute(e, sources)
+}

@@ -1,0 +1,153 @@
+package poly
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+)
+
+// Privatize gives each iteration of a loop its own copy of the scalars and
+// scratch arrays that it writes before it reads them, which removes the
+// dependences that come only from reusing storage. Where the last values are
+// needed afterwards, new statements copy them out. Back ends shrink the copies
+// to what the schedule keeps alive at once.
+func (m *Model) Privatize(source Source) {
+	var loops []*Loop
+	for _, s := range m.Statements {
+		for _, loop := range s.Loops {
+			if !slices.Contains(loops, loop) {
+				loops = append(loops, loop)
+			}
+		}
+	}
+	for _, loop := range loops {
+		m.privatizeIn(loop, source)
+	}
+	m.dropUnread()
+}
+
+func (m *Model) inside(loop *Loop) []*Statement {
+	return slices.DeleteFunc(slices.Clone(m.Statements), func(s *Statement) bool { return !s.In(loop) })
+}
+
+func (m *Model) privatizeIn(loop *Loop, source Source) {
+	stmts := m.inside(loop)
+	private := stmts[0].Loops[:slices.Index(stmts[0].Loops, loop)+1]
+	var scratch, rest []*Array
+	for _, array := range ArraysOf(stmts) {
+		references := References(stmts, array)
+		switch {
+		case slices.Contains(array.Private, loop) || !slices.ContainsFunc(references, func(r Reference) bool { return r.Write }):
+		case array.isScalar() && m.writtenFirst(references, len(private)):
+			live := source.Facts.LiveAfter(source.Function, loop.source, array.from)
+			if !m.expand(references, private, live) {
+				rest = append(rest, array)
+			}
+		case !array.isScalar() && reused(references, loop) && m.writtenFirst(references, len(private)):
+			scratch = append(scratch, array)
+		default:
+			rest = append(rest, array)
+		}
+	}
+	// Copies of an array cost memory, so they must buy a parallel loop.
+	if len(scratch) > 0 && !slices.ContainsFunc(rest, func(array *Array) bool { return m.carries(private, References(stmts, array)) }) {
+		for _, array := range scratch {
+			references := References(m.inside(loop), array)
+			m.expand(references, private, !array.IsTemporary() || len(References(m.Statements, array)) > len(references))
+		}
+	}
+}
+
+func (a *Array) isScalar() bool { return a.from != nil && ir.ScalarOf(a.from.Type) != 0 }
+
+// reused reports whether every iteration of loop writes the same elements, which are known.
+func reused(references []Reference, loop *Loop) bool {
+	return !slices.ContainsFunc(references, func(r Reference) bool { return r.Write && (r.Uses(loop.Iterator) || !r.IsAffine()) })
+}
+
+// carries reports whether the last of loops orders any two of the references.
+func (m *Model) carries(loops []*Loop, references []Reference) bool {
+	var apart Polyhedron
+	for _, loop := range loops[:len(loops)-1] {
+		apart = apart.And(Same(loop.Time(), loop.Time().Far()))
+	}
+	time := loops[len(loops)-1].Time()
+	apart = apart.And(Below(time, time.Far()))
+	return slices.ContainsFunc(m.conflicts(references), func(d Dependence) bool { return !m.Solver.Empty(d.Pairs.And(apart...)) })
+}
+
+// writtenFirst reports whether every read finds a value written in the same iteration of the outer depth loops.
+func (m *Model) writtenFirst(references []Reference, depth int) bool {
+	for _, read := range references {
+		if !read.Read {
+			continue
+		}
+		var covered []Polyhedron
+		for _, write := range references {
+			if write.Overwrites {
+				covered = append(covered, m.meetings(write, read, depth)...)
+			}
+		}
+		if rest, _ := m.Solver.Subtract(read.Domain(read.Statement).Map(Affine.Far), covered); len(rest) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// expand moves the references to a new temporary with a copy for each iteration
+// of the private loops. It fails if live values are needed and their last writers are not known.
+func (m *Model) expand(references []Reference, private []*Loop, live bool) bool {
+	old := references[0].Array
+	lasts := make([][]Polyhedron, len(references))
+	for i, write := range references {
+		if !write.Write || !live {
+			continue
+		}
+		var overwritten []Polyhedron
+		for _, later := range references {
+			if later.Overwrites {
+				overwritten = append(overwritten, m.meetings(write, later, len(private)-1)...)
+			}
+		}
+		var exact bool
+		if lasts[i], exact = m.Solver.Subtract(write.Statement.Domain, overwritten); !exact || len(lasts[i]) > 0 && !write.Overwrites {
+			return false
+		}
+	}
+	temporary := &Array{Name: old.Name, Elem: old.Elem, Private: private, from: old.from}
+	for i, r := range references {
+		original := *r.Access
+		r.Array, r.Subscripts = temporary, append(iteratorsOf(private), r.Subscripts[len(old.Private):]...)
+		for _, last := range lasts[i] {
+			m.copyOut(r, original, last)
+		}
+	}
+	return true
+}
+
+// copyOut makes the given instances of a write also reach the original array.
+func (m *Model) copyOut(write Reference, original Access, instances Polyhedron) {
+	from, to := *write.Access, original
+	from.Slot, from.Read, from.Write, from.Overwrites = ir.NewLocal(from.Slot.Name, from.Slot.Type), true, false, false
+	to.Slot, to.Read = ir.NewLocal(to.Slot.Name, to.Slot.Type), false
+	s := write.Statement
+	m.Statements = slices.Insert(m.Statements, slices.Index(m.Statements, s)+1, &Statement{
+		Loops: s.Loops, Domain: s.Domain.And(m.Solver.Gist(instances, s.Domain)...), Span: s.Span, Origin: s.Origin,
+		Body: &ir.Assign{Place: ir.Ref(to.Slot), Value: ir.Ref(from.Slot)}, Accesses: []*Access{&from, &to},
+	})
+}
+
+// dropUnread removes the statements that write only temporaries that nothing reads.
+func (m *Model) dropUnread() {
+	for before := 0; before != len(m.Statements); {
+		before = len(m.Statements)
+		all := slices.Clone(m.Statements)
+		m.Statements = slices.DeleteFunc(m.Statements, func(s *Statement) bool {
+			_, simple := s.Body.(*ir.Assign)
+			return simple && !slices.ContainsFunc(s.Accesses, func(a *Access) bool {
+				return a.Write && (!a.Array.IsTemporary() || slices.ContainsFunc(References(all, a.Array), func(r Reference) bool { return r.Read }))
+			})
+		})
+	}
+}

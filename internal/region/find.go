@@ -1,0 +1,267 @@
+package region
+
+import (
+	"fmt"
+	"slices"
+
+	"heddle/internal/analysis"
+	"heddle/internal/ir"
+	"heddle/internal/isl"
+	"heddle/internal/poly"
+	"heddle/internal/remark"
+	"heddle/internal/schedule"
+)
+
+const (
+	// solverBudget is the operations that isl may spend on one attempt at a region.
+	solverBudget = 3_000_000
+	// longestRun is the most loop nests that are tried together.
+	longestRun = 8
+)
+
+// Options configures the search for regions.
+type Options struct {
+	Schedule schedule.Options
+	// Lower is the back end. It may bail out.
+	Lower func(*Region) Code
+	// Prefix starts the name of each entry point.
+	Prefix string
+	// Editable, if not nil, returns why no seam can go around a statement, or "".
+	Editable func(ir.Span) string
+	// Solver is called when isl is first needed.
+	Solver func() (*isl.Library, error)
+}
+
+// Found is the outcome for a unit.
+type Found struct {
+	Kernels []*Kernel
+	Remarks []remark.Remark
+	// Faults are internal failures, after each of which the loops were left as they are.
+	Faults []error
+}
+
+type finder struct {
+	Options
+	Found
+	unit     *ir.Unit
+	facts    *analysis.Facts
+	function *ir.Function
+	err      error
+}
+
+// Find outlines every region of unit that is worth it, and gives a verdict on every loop nest.
+func Find(unit *ir.Unit, options Options) (Found, error) {
+	f := &finder{Options: options, unit: unit, facts: analysis.Analyze(unit)}
+	for _, f.function = range unit.Functions {
+		f.search(f.function.Body, nil)
+	}
+	return f.Found, f.err
+}
+
+// search looks for regions among the statements of s. Where the loop around
+// them was refused, outer says why, so that the same reason is not given again.
+func (f *finder) search(s ir.Stmt, outer *remark.Refusal) {
+	block, isBlock := s.(*ir.Block)
+	if !isBlock || block.Inline {
+		for _, child := range ir.Children(s) {
+			f.search(child, outer)
+		}
+		return
+	}
+	var run []ir.Stmt
+	for _, child := range block.Stmts {
+		refusal := f.screen(child)
+		if refusal != nil || len(nestsOf(run)) == longestRun {
+			f.attemptRun(run, outer)
+			run = nil
+		}
+		if refusal == nil {
+			run = append(run, child)
+		} else {
+			f.keep(child, refusal, outer)
+		}
+	}
+	f.attemptRun(run, outer)
+}
+
+// keep leaves s as it is, says why if it is a loop, and searches inside it.
+func (f *finder) keep(s ir.Stmt, refusal, outer *remark.Refusal) {
+	if isNest(s) {
+		if outer == nil || outer.Reason != refusal.Reason {
+			f.remark(s, remark.Remark{Reason: "kept as it is: " + refusal.Reason, CauseLine: causeLine(s, refusal), Notes: nonEmpty(refusal.Help)})
+		}
+		outer = refusal
+	}
+	f.search(s, outer)
+}
+
+func causeLine(s ir.Stmt, refusal *remark.Refusal) int {
+	if refusal.At.File != s.Pos().File || refusal.At.Line == s.Pos().Line {
+		return 0
+	}
+	return refusal.At.Line
+}
+
+func nonEmpty(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return []string{text}
+}
+
+func (f *finder) remark(nest ir.Stmt, r remark.Remark) {
+	r.File, r.Line, r.Function = nest.Pos().File, nest.Pos().Line, f.function.Symbol.Name
+	f.Remarks = append(f.Remarks, r)
+}
+
+// attemptRun makes regions of a run of statements that passed the screen: one if it can, and otherwise of its parts.
+func (f *finder) attemptRun(run []ir.Stmt, outer *remark.Refusal) {
+	nests := nestsOf(run)
+	if len(nests) == 0 || f.err != nil {
+		return
+	}
+	run = run[slices.Index(run, nests[0]) : slices.Index(run, nests[len(nests)-1])+1]
+	culprit, refusal := f.attempt(run)
+	switch {
+	case refusal == nil:
+	case culprit != nil:
+		at := slices.Index(run, culprit)
+		f.attemptRun(run[:at], outer)
+		f.keep(culprit, refusal, outer)
+		f.attemptRun(run[at+1:], outer)
+	default:
+		for _, nest := range nests {
+			f.attemptRun([]ir.Stmt{nest}, outer)
+		}
+	}
+}
+
+// attempt outlines run, or says why not. The culprit, if known, is a nest that would be refused on its own too.
+func (f *finder) attempt(run []ir.Stmt) (culprit ir.Stmt, refusal *remark.Refusal) {
+	library, err := f.Solver()
+	if f.err = err; err != nil {
+		return nil, nil
+	}
+	ctx := library.NewContext(solverBudget)
+	defer ctx.Close()
+	if len(run) == 1 {
+		culprit = run[0]
+	}
+	defer func() {
+		if fault := recover(); fault != nil {
+			span := run[0].Pos()
+			f.Faults = append(f.Faults, remark.Fault(span, fault))
+			refusal = remark.Refuse(span, "Heddle met an internal failure")
+		}
+	}()
+	refusal = remark.Catch(func() {
+		r := &Region{Name: f.name(run[0]), Source: poly.Source{Unit: f.unit, Function: f.function, Facts: f.facts, Stmts: run}}
+		var obstacle *remark.Refusal
+		if r.Model, obstacle = poly.Build(r.Source, poly.NewSolver(ctx)); tooSmall(r.Model) && obstacle == nil {
+			remark.Bail(run[0].Pos(), "it does too little work to pay for threads")
+		}
+		r.Model.Privatize(r.Source)
+		r.Plan = schedule.Plan(r.Model, f.Schedule)
+		for _, nest := range nestsOf(run) {
+			if verdict := r.verdict(nest, obstacle); verdict != nil {
+				// What precedes a nest in a run can be what makes its bounds vary.
+				if obstacle == nil {
+					culprit = nest
+				}
+				panic(verdict)
+			}
+		}
+		r.guard()
+		f.accept(r, r.outline(f.Lower(r), f.Prefix+r.Name))
+	})
+	return culprit, refusal
+}
+
+func (f *finder) accept(r *Region, kernel *Kernel) {
+	for _, fn := range kernel.Functions {
+		if err := ir.Verify(fn); err != nil {
+			panic(err)
+		}
+	}
+	f.Kernels = append(f.Kernels, kernel)
+	for _, nest := range nestsOf(r.Source.Stmts) {
+		own := r.statementsOf(nest)
+		f.remark(nest, remark.Remark{
+			Transformed: true, Region: r.Name, Notes: r.notes,
+			Reason: schedule.Describe(r.Plan, func(s *poly.Statement) bool { return slices.Contains(own, s) }),
+		})
+	}
+}
+
+// name returns a name for the region that starts at s.
+func (f *finder) name(s ir.Stmt) string {
+	base := fmt.Sprintf("%s_%d", f.function.Symbol.Name, s.Pos().Line)
+	name := base
+	for n := 2; slices.ContainsFunc(f.Kernels, func(k *Kernel) bool { return k.Name == name }); n++ {
+		name = fmt.Sprintf("%s_%d", base, n)
+	}
+	return name
+}
+
+// isNest reports whether s is a loop of the source, perhaps with the steps that normalizing put around it.
+func isNest(s ir.Stmt) bool {
+	block, isBlock := s.(*ir.Block)
+	return ir.IsLoop(s) || isBlock && block.Inline && slices.ContainsFunc(block.Stmts, isNest)
+}
+
+// screen returns why s cannot be part of a run, or nil. It needs no solver.
+func (f *finder) screen(s ir.Stmt) *remark.Refusal {
+	span := s.Pos()
+	switch {
+	case f.function.Frozen != "":
+		return remark.Refuse(span, "%s", f.function.Frozen)
+	case span.Start == span.End:
+		return remark.Refuse(span, "it was rewritten as part of the loop around it")
+	case !isNest(s) && !isPlainStore(s):
+		return remark.Refuse(span, "it is not a loop")
+	}
+	refusal := unmodelled(s, false)
+	if refusal == nil && f.Editable != nil {
+		if reason := f.Editable(span); reason != "" {
+			refusal = remark.Refuse(span, "%s", reason)
+		}
+	}
+	return refusal
+}
+
+// isPlainStore reports whether s may sit between the loops of a region: it declares nothing, and changes no size or pointer.
+func isPlainStore(s ir.Stmt) bool {
+	if block, ok := s.(*ir.Block); ok && block.Inline && len(block.Stmts) > 0 {
+		return !slices.ContainsFunc(block.Stmts, func(s ir.Stmt) bool { return !isPlainStore(s) })
+	}
+	assign, ok := s.(*ir.Assign)
+	return ok && ir.ScalarOf(assign.Place.Type()).IsFloat()
+}
+
+// unmodelled returns the first thing in s that no kernel can do, given whether the innermost thing around s is a switch.
+func unmodelled(s ir.Stmt, inSwitch bool) *remark.Refusal {
+	switch s := s.(type) {
+	case *ir.Opaque:
+		return remark.Refuse(s.Span, "it contains %s", s.What)
+	case *ir.Call:
+		return remark.Refuse(s.Span, "it calls `%s`, whose effects must stay in order", s.Callee.Name)
+	case *ir.Return:
+		return remark.Refuse(s.Span, "a return can end it early")
+	case *ir.Goto, *ir.Label:
+		return remark.Refuse(s.Pos(), "it contains a goto or a label")
+	case *ir.Case:
+		if !inSwitch {
+			return remark.Refuse(s.Span, "a switch can jump into it")
+		}
+	case *ir.Switch:
+		inSwitch = true
+	case *ir.For, *ir.Loop:
+		inSwitch = false
+	}
+	for _, child := range ir.Children(s) {
+		if refusal := unmodelled(child, inSwitch); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}

@@ -1,0 +1,176 @@
+package region
+
+import (
+	"fmt"
+	"slices"
+
+	"heddle/internal/ir"
+	"heddle/internal/poly"
+	"heddle/internal/remark"
+	"heddle/internal/schedule"
+)
+
+// Original is the text of the comment that stands, in a seam, for the user's own statements.
+const Original = "the original statements"
+
+// MinWork is the runtime's variable that holds the least work for which a kernel is called.
+func MinWork() *ir.Symbol {
+	return &ir.Symbol{Name: "heddle_min_work", Type: ir.Float64, Storage: ir.External}
+}
+
+// signature is the entry point's parameters, with what the seam does to pass them.
+type signature struct {
+	params []*ir.Symbol
+	args   []ir.Expr
+	// before and after copy variables in and out around the call.
+	before, after []ir.Stmt
+}
+
+func (s *signature) add(param *ir.Symbol, arg ir.Expr) {
+	s.params, s.args = append(s.params, param), append(s.args, arg)
+}
+
+// outline wraps a back end's code in the entry point, and writes the seam that calls it.
+func (r *Region) outline(code Code, symbol string) *Kernel {
+	var sig signature
+	var prologue []ir.Stmt
+	for _, input := range r.Model.Inputs {
+		if input.Derived != nil {
+			input.Symbol.ReadOnly = true
+			prologue = append(prologue, &ir.Declare{Symbol: input.Symbol, Init: input.Derived})
+		}
+	}
+	body := ir.Seq(slices.Concat(prologue, r.checks, code.Body)...)
+	ir.DropUnused(body)
+	// What the entry point calls each of the model's pointers. Its own are not restrict, since they may overlap.
+	renamed := map[*ir.Symbol]ir.Expr{}
+	used := ir.FreeVariables(body)
+	for _, input := range slices.Concat(r.Model.Inputs, r.addresses) {
+		switch pointer, isPointer := input.Symbol.Type.(ir.Pointer); {
+		case !slices.Contains(used, input.Symbol):
+		case isPointer:
+			param := ir.NewLocal(input.Symbol.Name, portable(pointer))
+			renamed[input.Symbol] = ir.Ref(param)
+			sig.add(param, passed(input.Source, param.Type))
+		default:
+			sig.add(input.Symbol, widened(input.Source, input.Symbol.Type))
+		}
+	}
+	for _, array := range poly.ArraysOf(r.Model.Statements) {
+		if slices.Contains(used, array.Cell) {
+			var locals []ir.Stmt
+			renamed[array.Cell], locals = r.passVariable(array.Variable, &sig)
+			body.Stmts = append(locals, body.Stmts...)
+		}
+	}
+	ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return renamed[ir.SymbolOf(e)] })
+	span := r.Source.Span()
+	entry := &ir.Function{
+		Symbol: &ir.Symbol{Name: symbol, Type: ir.Foreign{Name: "function"}, Storage: ir.External},
+		Params: sig.params, Result: ir.Int32, Body: body,
+		Comment: fmt.Sprintf("%s, %s, in %s: %s.\nReturns 0, having changed nothing, if the original loops must run instead.",
+			span.File, span.Lines(), r.Source.Function.Symbol.Name, schedule.Describe(r.Plan, func(*poly.Statement) bool { return true })),
+	}
+	return &Kernel{Name: r.Name, Span: span, Functions: append(code.Helpers, entry), Seam: r.seam(entry.Symbol, sig)}
+}
+
+// portable returns a pointer type that means the same in the user's text, whatever that calls the elements.
+func portable(t ir.Pointer) ir.Pointer {
+	if !ir.ScalarOf(t.Elem).IsFloat() {
+		t.Elem = ir.Void
+	}
+	t.Restrict = false
+	return t
+}
+
+// passed returns a pointer argument without the casts that the user's text could not spell, or does not need.
+func passed(pointer ir.Expr, to ir.Type) ir.Expr {
+	for cast, ok := pointer.(*ir.Convert); ok && ir.IsPointer(cast.X.Type()); cast, ok = pointer.(*ir.Convert) {
+		pointer = cast.X
+	}
+	from, isPointer := pointer.Type().(ir.Pointer)
+	target, _ := to.(ir.Pointer)
+	if _, isCast := pointer.(*ir.Convert); isCast {
+		return &ir.Convert{To: to, X: ir.Operands(pointer)[0]}
+	}
+	if isPointer && (target.Elem == ir.Void || ir.SameType(from, to)) && (target.Const || !from.Const) {
+		return pointer
+	}
+	return &ir.Convert{To: to, X: pointer}
+}
+
+// widened returns an argument for a parameter of type to, with a cast only where C would warn without one.
+func widened(value ir.Expr, to ir.Type) ir.Expr {
+	if value.Type() == ir.Uint64 {
+		return ir.Cast(to, value)
+	}
+	return value
+}
+
+// passVariable arranges for the entry point to have a scalar that the region writes. It returns its address there.
+func (r *Region) passVariable(variable *ir.Symbol, sig *signature) (cell ir.Expr, locals []ir.Stmt) {
+	var initial ir.Expr = ir.Number(ir.ScalarOf(variable.Type), 0)
+	if r.Source.LiveIn(variable) {
+		initial = ir.Ref(variable)
+	}
+	if !r.Source.LiveOut(variable) {
+		own := ir.NewLocal(variable.Name, variable.Type)
+		if ir.SymbolOf(initial) != nil {
+			sig.add(own, initial)
+			return &ir.Address{Of: ir.Ref(own)}, nil
+		}
+		return &ir.Address{Of: ir.Ref(own)}, []ir.Stmt{&ir.Declare{Symbol: own, Init: initial}}
+	}
+	param := ir.NewLocal(variable.Name, portable(ir.Pointer{Elem: variable.Type}))
+	home := variable
+	if !r.Source.Facts.Exposed(variable) {
+		// Taking the variable's own address would keep it out of registers in the original loops.
+		home = ir.NewLocal("heddle_"+variable.Name, variable.Type)
+		sig.before = append(sig.before, &ir.Declare{Symbol: home, Init: initial})
+		sig.after = append(sig.after, &ir.Assign{Place: ir.Ref(variable), Value: ir.Ref(home)})
+	}
+	sig.add(param, &ir.Address{Of: ir.Ref(home)})
+	return ir.Ref(param), nil
+}
+
+func (r *Region) seam(entry *ir.Symbol, sig signature) ir.Stmt {
+	work := ir.Rewrite(r.Model.InSource(schedule.Work(r.Model.Statements)), withoutDetour)
+	worthwhile := ir.Bin(ir.Ge, work, ir.Ref(MinWork()))
+	var conds []ir.Expr
+	for _, cond := range r.Model.Preconditions {
+		conds = append(conds, ir.Rewrite(cond, withoutDetour))
+	}
+	ran := ir.NewLocal("heddle_ran", ir.Int32)
+	attempt := append(sig.before, &ir.Call{Result: ran, Callee: entry, Args: sig.args})
+	if len(sig.after) > 0 {
+		attempt = append(attempt, ir.When(isZero(ran, ir.Ne), sig.after...)...)
+	}
+	seam := ir.Seq(slices.Concat(
+		[]ir.Stmt{&ir.Declare{Symbol: ran, Init: ir.Number(ir.Int32, 0)}},
+		ir.When(ir.Fold(ir.And, append(conds, worthwhile)...), attempt...),
+		ir.When(isZero(ran, ir.Eq), &ir.Comment{Text: Original}))...)
+	for _, sym := range ir.FreeVariables(seam) {
+		if sym.Name != MinWork().Name && slices.Contains(namedIn(seam), sym) && !r.Source.Unit.Visible(sym, r.Source.Span().Start) {
+			remark.Bail(r.Source.Span(), "it uses `%s`, which cannot be named where the loop starts", sym.Name)
+		}
+	}
+	return seam
+}
+
+func namedIn(s ir.Stmt) []*ir.Symbol {
+	var named []*ir.Symbol
+	ir.VisitExprs(s, func(e ir.Expr) { named = append(named, ir.SymbolOf(e)) })
+	return named
+}
+
+func isZero(sym *ir.Symbol, op ir.Op) ir.Expr { return ir.Bin(op, ir.Ref(sym), ir.Number(ir.Int32, 0)) }
+
+// withoutDetour converts an integer straight to floating point, where the model went through Int64.
+func withoutDetour(e ir.Expr) ir.Expr {
+	if outer, ok := e.(*ir.Convert); ok && outer.To == ir.Float64 {
+		if inner, ok := outer.X.(*ir.Convert); ok && inner.To == ir.Int64 && ir.ScalarOf(inner.X.Type()).IsInteger() {
+			return ir.Cast(ir.Float64, inner.X)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+// Package region chooses the runs of loops to transform, guards them, and
+// outlines each into a function that the user's code calls.
+package region
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+	"heddle/internal/poly"
+	"heddle/internal/remark"
+	"heddle/internal/schedule"
+)
+
+// Region is a run of statements with a plan, ready for a back end.
+type Region struct {
+	// Name is unique in the unit.
+	Name   string
+	Source poly.Source
+	Model  *poly.Model
+	Plan   schedule.Node
+	// Safe holds when every guard does.
+	Safe ir.Expr
+	// checks compute Safe, and notes describe them to the user.
+	checks []ir.Stmt
+	notes  []string
+	// addresses are the inputs that only the guards need.
+	addresses []*poly.Input
+}
+
+// Code is what a back end makes of a region.
+type Code struct {
+	// Helpers are private functions, each before its callers.
+	Helpers []*ir.Function
+	// Body runs the region and returns 1, or returns 0 having changed nothing.
+	// Its free variables are the model's inputs and cells, and those of Safe.
+	Body []ir.Stmt
+}
+
+// Kernel is an outlined region.
+type Kernel struct {
+	Name string
+	Span ir.Span
+	// Functions ends with the entry point.
+	Functions []*ir.Function
+	// Seam calls the entry point from the user's code, and runs [Original] if that declines.
+	Seam ir.Stmt
+}
+
+// leastWork is the operations below which a nest of known size is not worth a kernel. The runtime has the same limit.
+const leastWork = 100000
+
+// nestsOf returns the statements of the run that contain loops.
+func nestsOf(run []ir.Stmt) []ir.Stmt {
+	return slices.DeleteFunc(slices.Clone(run), func(s ir.Stmt) bool { return ir.Find(s, ir.IsLoop) == nil })
+}
+
+// statementsOf returns the model's statements that come from nest.
+func (r *Region) statementsOf(nest ir.Stmt) []*poly.Statement {
+	return slices.DeleteFunc(slices.Clone(r.Model.Statements), func(s *poly.Statement) bool { return r.Source.Stmts[s.Origin] != nest })
+}
+
+// verdict returns why the plan does too little for a nest, or nil.
+func (r *Region) verdict(nest ir.Stmt, obstacle *remark.Refusal) *remark.Refusal {
+	stmts, threaded := r.statementsOf(nest), schedule.Threaded(r.Plan)
+	serial := slices.DeleteFunc(slices.Clone(stmts), func(s *poly.Statement) bool { return slices.Contains(threaded, s) })
+	work := schedule.TypicalWork(stmts)
+	if len(serial) < len(stmts) && schedule.TypicalWork(serial) <= work/2 {
+		return nil
+	}
+	if slices.ContainsFunc(serial, schedule.HidesLoop) && obstacle != nil {
+		return obstacle
+	}
+	d, found := schedule.Obstacle(r.Model, serial)
+	if !found {
+		return remark.Refuse(nest.Pos(), "it has too few iterations to share among threads")
+	}
+	name := d.From.Array.Name
+	switch {
+	case schedule.IsFloatSum(d):
+		refusal := remark.Refuse(d.From.Span, "the order of the floating-point operations on `%s` decides its value", name)
+		refusal.Help = "-fassociative-math (with -fno-signed-zeros -fno-trapping-math) or -ffast-math would let it run in parallel"
+		return refusal
+	case !d.From.IsAffine() || !d.To.IsAffine():
+		return remark.Refuse(d.From.Span, "a subscript of `%s` depends on data, so two iterations may touch one element", name)
+	case d.From.Write && d.To.Read:
+		return remark.Refuse(d.To.Span, "each iteration may read the `%s` that an earlier one wrote on line %d", name, d.From.Span.Line)
+	}
+	return remark.Refuse(d.To.Span, "each iteration may overwrite the `%s` that an earlier one used on line %d", name, d.From.Span.Line)
+}
+
+// tooSmall reports whether the sizes are all known, and too small to pay for a kernel.
+func tooSmall(model *poly.Model) bool {
+	return schedule.TypicalWork(model.Statements) < leastWork && !slices.ContainsFunc(model.Statements, func(s *poly.Statement) bool {
+		return slices.ContainsFunc(s.Loops, func(loop *poly.Loop) bool { return !loop.Known })
+	})
+}

@@ -1,0 +1,143 @@
+package schedule
+
+import (
+	"slices"
+
+	"heddle/internal/poly"
+)
+
+// skewedSuffix ends the name of a row that follows no single loop.
+const skewedSuffix = "_skewed"
+
+// band returns rows that can be tiled together, skewed where that is needed, in the order of the heaviest statement's loops.
+func (p *planner) band(g group) []Row {
+	// isl's scheduler takes time that grows steeply with both.
+	const mostStatements, mostLoops = 16, 5
+	heaviest := g.heaviest()
+	if len(g.stmts) > mostStatements || len(heaviest.Loops) > mostLoops {
+		return nil
+	}
+	deps := slices.Clone(g.deps)
+	for _, tie := range g.ties() {
+		deps = append(deps, tie.Reversed())
+	}
+	// Inside a loop of the plan, its iterator is as good as a parameter.
+	closed := func(s *poly.Statement, v *poly.Var) bool {
+		return !slices.ContainsFunc(g.open(s), func(loop *poly.Loop) bool { return loop.Iterator == v })
+	}
+	var rows []Row
+	for _, times := range p.solver.Band(g.stmts, deps) {
+		row := Row{Time: times, loops: map[*poly.Statement]*poly.Loop{}}
+		for _, s := range g.stmts {
+			for _, loop := range g.open(s) {
+				if times[s].Equal(loop.Time()) {
+					row.loops[s] = loop
+				}
+			}
+		}
+		if !times[heaviest].Has(func(v *poly.Var) bool { return v.Varies() && !closed(heaviest, v) }) || !g.legal(row) {
+			continue
+		}
+		if row.Name = g.deepestIn(row).Name(); row.loops[heaviest] == nil {
+			row.Name += skewedSuffix
+		}
+		rows = append(rows, row)
+	}
+	depth := func(row Row) int { return slices.Index(heaviest.Loops, g.deepestIn(row)) }
+	slices.SortStableFunc(rows, func(a, b Row) int { return depth(a) - depth(b) })
+	return rows
+}
+
+// deepestIn returns the innermost open loop of the heaviest statement along which row moves.
+func (g group) deepestIn(row Row) *poly.Loop {
+	heaviest := g.heaviest()
+	moving := without(g.open(heaviest), func(loop *poly.Loop) bool { return row.Time[heaviest].Coef(loop.Iterator) == 0 })
+	return moving[len(moving)-1]
+}
+
+// pipeline tiles a band in which every row carries dependences: time-stepped
+// stencils, sweeps and dynamic programs. A tile is reused while it is in the cache.
+func (p *planner) pipeline(g group) Node {
+	heaviest := g.heaviest()
+	rows := without(p.band(g), func(row Row) bool { return !slices.Contains(g.substantial(heaviest), g.deepestIn(row)) })
+	if len(rows) < 2 {
+		return nil
+	}
+	sizes := p.tileSizes(g, len(rows))
+	axes := make([]Axis, len(rows))
+	for i, row := range rows {
+		axes[i] = p.axis(row, 1, max(sizes[i]/4, 1), sizes[i])
+		g = g.tile(row)
+	}
+	body := p.nest(g)
+	for _, axis := range slices.Backward(axes[2:]) {
+		body = &Tile{Axis: axis, Body: body}
+	}
+	return &Pipeline{Axes: [2]Axis(axes), Body: body}
+}
+
+// tileSizes chooses a long innermost side for the vector loop, and others with which a tile's data fits the second-level cache.
+func (p *planner) tileSizes(g group, rows int) []int64 {
+	if rows < len(g.substantial(g.heaviest())) {
+		// Each point is a whole loop.
+		return append([]int64{32}, slices.Repeat([]int64{64}, rows-1)...)
+	}
+	switch rows {
+	case 2:
+		return []int64{64, wideStrip}
+	case 3:
+		return []int64{32, 32, wideStrip / 2}
+	}
+	return slices.Concat([]int64{8}, slices.Repeat([]int64{16}, rows-2), []int64{wideStrip})
+}
+
+// blockedUpdate plans an update with the shape of a contraction that also reads
+// what it writes, as factorizations and triangular solves do. For each tile of
+// the result, the terms that come from outside the tile are a true contraction.
+func (p *planner) blockedUpdate(g group) Node {
+	heaviest := g.heaviest()
+	shape := p.shapeOf(g, heaviest)
+	if shape == nil || len(g.open(heaviest)) != 3 {
+		return nil
+	}
+	band := p.band(g)
+	rowOf := func(loops []*poly.Loop) int {
+		return slices.IndexFunc(band, func(row Row) bool { return row.loops[heaviest] == loops[0] })
+	}
+	rows, columns, depth := rowOf(shape.Rows), rowOf(shape.Columns), rowOf(shape.Depth)
+	if min(rows, columns, depth) < 0 {
+		return nil
+	}
+	const side = 96
+	axes := [2]Axis{p.axis(band[rows], int64(shape.TileRows), side/2, side), p.axis(band[columns], 1, side/2, side)}
+	g = g.confine(func(s *poly.Statement) poly.Polyhedron { return axes[0].Within(s).And(axes[1].Within(s)...) }).tile(band[rows]).tile(band[columns])
+	for _, greatest := range []bool{false, true} {
+		for _, edges := range [][]Axis{axes[:1], axes[1:], axes[:]} {
+			split := &Split{Row: band[depth], Cut: p.solver.NewVar(band[depth].Name+"_cut", poly.Outer), Greatest: greatest}
+			for _, axis := range edges {
+				split.Bounds = append(split.Bounds, map[bool]*poly.Var{false: axis.From, true: axis.To}[greatest].Affine())
+			}
+			before, after := g.split(split)
+			outside := map[bool]group{false: before, true: after}[greatest]
+			if slices.Contains(outside.stmts, heaviest) && p.contractionIn(outside, heaviest) != nil {
+				split.Before, split.After = p.nest(before), p.nest(after)
+				return &Pipeline{Axes: axes, Body: split}
+			}
+		}
+	}
+	return nil
+}
+
+// split returns the instances before and after the cut.
+func (g group) split(n *Split) (before, after group) {
+	side := func(first bool) group {
+		return g.confine(func(s *poly.Statement) poly.Polyhedron {
+			earlier, later := n.Sides(s)
+			if first {
+				return n.Known().And(earlier)
+			}
+			return n.Known().And(later)
+		})
+	}
+	return side(true), side(false)
+}

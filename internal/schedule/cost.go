@@ -1,0 +1,253 @@
+package schedule
+
+import (
+	"math"
+	"slices"
+
+	"heddle/internal/ir"
+	"heddle/internal/poly"
+)
+
+// Rough costs, in operations of about half a cycle.
+const (
+	divisionCost = 6
+	callCost     = 40
+	// hiddenTrips is the guess at how often a loop inside a statement runs.
+	hiddenTrips = 16
+	// latencyCost is what an iteration waits for the floating-point result of the one before.
+	latencyCost = 8
+	// missCost is an access to a new cache line, and revisitCost one to a line that a nearby iteration also uses.
+	missCost    = 8
+	revisitCost = 1.5
+	startupCost = 20
+)
+
+// Operations estimates the work in one instance of s.
+func Operations(s *poly.Statement) float64 {
+	operations := operationsIn(s.Body)
+	for _, a := range s.Accesses {
+		if !a.Array.IsTemporary() {
+			operations++
+		}
+	}
+	for _, value := range s.Unknowns {
+		operations += operationsOf(value)
+	}
+	return max(operations, 1)
+}
+
+func operationsIn(s ir.Stmt) float64 {
+	var operations float64
+	for _, slot := range ir.Slots(s) {
+		operations += operationsOf(*slot)
+	}
+	for _, child := range ir.Children(s) {
+		operations += operationsIn(child)
+	}
+	if repeats(s) {
+		operations *= hiddenTrips
+	}
+	return operations
+}
+
+func operationsOf(e ir.Expr) float64 {
+	var operations float64
+	ir.Visit(e, func(e ir.Expr) {
+		switch {
+		case isCall(e):
+			operations += callCost
+		case isDivision(e):
+			operations += divisionCost
+		case len(ir.Operands(e)) > 0:
+			operations++
+		}
+	})
+	return operations
+}
+
+// repeats reports whether s is a loop that can run more than once.
+func repeats(s ir.Stmt) bool {
+	loop, general := s.(*ir.Loop)
+	return ir.IsLoop(s) && (!general || !ir.Equal(loop.Cond, ir.Truth(false)))
+}
+
+// isCall reports whether e calls the math library.
+func isCall(e ir.Expr) bool {
+	apply, ok := e.(*ir.Apply)
+	return ok && !apply.Func.IsInstruction()
+}
+
+func isDivision(e ir.Expr) bool {
+	op, ok := e.(*ir.Binary)
+	return ok && (op.Op == ir.Div || op.Op == ir.Rem)
+}
+
+func hasExpr(s ir.Stmt, test func(ir.Expr) bool) bool {
+	found := false
+	ir.VisitExprs(s, func(e ir.Expr) { found = found || test(e) })
+	return found
+}
+
+// HidesLoop reports whether s has a loop inside that the model does not schedule.
+func HidesLoop(s *poly.Statement) bool { return ir.Find(s.Body, repeats) != nil }
+
+// vectorizable reports whether a compiler can run instances of s in lanes, dependences aside.
+func vectorizable(s *poly.Statement) bool { return !HidesLoop(s) && !hasExpr(s.Body, isCall) }
+
+func writesFloats(s *poly.Statement) bool {
+	return slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool { return a.Write && a.Array.Elem.IsFloat() })
+}
+
+func tripsOf(loops []*poly.Loop) float64 {
+	trips := 1.0
+	for _, loop := range loops {
+		trips *= loop.Trips
+	}
+	return trips
+}
+
+// TypicalWork guesses the operations in all instances of the statements.
+func TypicalWork(stmts []*poly.Statement) float64 {
+	var work float64
+	for _, s := range stmts {
+		work += Operations(s) * tripsOf(s.Loops)
+	}
+	return work
+}
+
+func (g group) weight(s *poly.Statement) float64 { return Operations(s) * tripsOf(g.open(s)) }
+
+// heaviest returns the statement whose needs decide the group's schedule.
+func (g group) heaviest() *poly.Statement {
+	heaviest := g.stmts[0]
+	for _, s := range g.stmts {
+		if g.weight(s) > g.weight(heaviest) {
+			heaviest = s
+		}
+	}
+	return heaviest
+}
+
+// substantial returns the open loops of s but for the short inner ones, which are unrolled.
+func (g group) substantial(s *poly.Statement) []*poly.Loop {
+	const longestUnrolled = 7
+	open := g.open(s)
+	for n := len(open); ; n-- {
+		if n == 0 || !open[n-1].Constant || open[n-1].Trips > longestUnrolled || tripsOf(open[n-1:]) > ir.MostUnrolled {
+			return open[:n]
+		}
+	}
+}
+
+// stride is how an access moves through memory along a loop.
+type stride uint8
+
+const (
+	still stride = iota
+	unit
+	// short strides stay within a cache line or two.
+	short
+	long
+	irregular
+)
+
+func strideOf(a *poly.Access, loop *poly.Loop) stride {
+	const longestShort = 4
+	last := len(a.Subscripts) - 1
+	switch {
+	case !a.IsAffine():
+		return irregular
+	case !a.Uses(loop.Iterator):
+		return still
+	case slices.Contains(a.Array.Private, loop):
+		// A temporary is laid out to suit the schedule.
+		return unit
+	case slices.ContainsFunc(a.Subscripts[:last], func(subscript poly.Affine) bool { return subscript.Coef(loop.Iterator) != 0 }):
+		return long
+	}
+	switch coef := a.Subscripts[last].Coef(loop.Iterator); {
+	case coef*coef == 1 && a.Array.Packed():
+		return unit
+	case coef*coef <= longestShort*longestShort:
+		return short
+	}
+	return long
+}
+
+// Contiguous reports whether a moves to a neighbouring element with each iteration of loop.
+func Contiguous(a *poly.Access, loop *poly.Loop) bool { return strideOf(a, loop) == unit }
+
+// innermost is a choice of the loop that a group's heaviest statement runs in last.
+type innermost struct {
+	loop *poly.Loop
+	// independent is set if its iterations then need no order, and narrow if it crosses
+	// rows, so that only a few iterations should run before the next loop advances.
+	independent, narrow bool
+	cost                float64
+}
+
+// chooseInnermost returns the cheapest innermost loop. Its loop is nil if there is no substantial one.
+func (p *planner) chooseInnermost(g group) innermost {
+	heaviest := g.heaviest()
+	loops := g.substantial(heaviest)
+	if len(loops) == 0 {
+		return innermost{}
+	}
+	last := loops[len(loops)-1]
+	body := g.only(func(s *poly.Statement) bool { return s.In(last) && len(g.open(s)) >= len(loops) })
+	candidates := loops
+	if g.asWritten || slices.ContainsFunc(body.stmts, HidesLoop) {
+		candidates = loops[len(loops)-1:]
+	}
+	best := innermost{loop: last, cost: math.Inf(1)}
+	for _, loop := range slices.Backward(candidates) {
+		// A later loop must win clearly, since the source's order is what its author expects.
+		const margin = 0.85
+		if choice, ok := p.tryInnermost(body, loops, loop); ok && choice.cost < margin*best.cost {
+			best = choice
+		}
+	}
+	return best
+}
+
+// tryInnermost estimates the cost of an iteration of body with loop moved inside the rest of loops.
+func (p *planner) tryInnermost(body group, loops []*poly.Loop, loop *poly.Loop) (choice innermost, legal bool) {
+	others := without(loops, func(other *poly.Loop) bool { return other == loop })
+	inside := body
+	for _, other := range others {
+		if !inside.legal(inside.row(other)) {
+			return choice, false
+		}
+		inside = inside.enter(inside.row(other))
+	}
+	choice = innermost{loop: loop, independent: inside.parallel(inside.row(loop)), cost: startupCost / max(loop.Trips, 1)}
+	lanes := 1.0
+	if choice.independent && !slices.ContainsFunc(body.stmts, func(s *poly.Statement) bool { return !vectorizable(s) }) {
+		lanes = min(float64(p.machine.VectorBytes)/float64(ir.Float64.Size()), max(loop.Trips/2, 1))
+	}
+	for _, s := range body.stmts {
+		choice.cost += operationsIn(s.Body) / lanes
+		for _, a := range s.Accesses {
+			revisited := choice.independent && slices.ContainsFunc(others, func(other *poly.Loop) bool {
+				return strideOf(a, other) == unit || strideOf(a, other) == short
+			})
+			switch strideOf(a, loop) {
+			case still:
+			case unit:
+				choice.cost += 1 / lanes
+			case short, irregular:
+				choice.cost++
+			case long:
+				if revisited {
+					choice.cost, choice.narrow = choice.cost+revisitCost, true
+				} else {
+					choice.cost += missCost
+				}
+			}
+		}
+	}
+	if !choice.independent && slices.ContainsFunc(body.stmts, writesFloats) {
+		choice.cost += latencyCost
+	}
+	return choice, true
+}

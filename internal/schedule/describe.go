@@ -1,0 +1,111 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"heddle/internal/ir"
+	"heddle/internal/poly"
+)
+
+// Describe says in one line what a plan does with the statements of which about holds.
+func Describe(plan Node, about func(*poly.Statement) bool) string {
+	var phrases []string
+	for _, node := range All[Node](plan) {
+		stmts := Statements(node)
+		if i := slices.IndexFunc(stmts, about); i >= 0 {
+			for _, phrase := range phrasesOf(node, stmts[i]) {
+				if !slices.Contains(phrases, phrase) {
+					phrases = append(phrases, phrase)
+				}
+			}
+		}
+	}
+	return strings.Join(phrases, "; ")
+}
+
+func phrasesOf(node Node, s *poly.Statement) []string {
+	var names []string
+	for _, row := range Rows(node) {
+		names = append(names, row.nameFor(s))
+	}
+	switch n := node.(type) {
+	case *Spread:
+		phrases := []string{"threads over " + list(names)}
+		for _, r := range n.Reductions {
+			phrases = append(phrases, fmt.Sprintf("`%s` reduced by tiles, which are combined in order", r.Array.Name))
+		}
+		return phrases
+	case *Pipeline:
+		for tile, ok := n.Body.(*Tile); ok; tile, ok = tile.Body.(*Tile) {
+			names = append(names, tile.Axis.Row.nameFor(s))
+		}
+		return []string{"threads in a pipeline of tiles over " + list(names)}
+	case *Split:
+		return []string{"the loop over " + names[0] + " split where its dependences change"}
+	case *Tile:
+		if n.Axis.Multiple == narrowStrip {
+			return []string{fmt.Sprintf("%d iterations of %s interleaved", narrowStrip, names[0])}
+		}
+	case *Loop:
+		if n.Hint == ir.Independent {
+			return []string{"vectors along " + names[0]}
+		}
+	case *Contraction:
+		return []string{
+			fmt.Sprintf("a %dx%d register tile on packed panels updates `%s`", n.TileRows, n.TileColumns(), n.Result.Array.Name),
+			"order over " + list(loopNames(n.Depth)) + " kept",
+		}
+	}
+	return nil
+}
+
+func (r Row) nameFor(s *poly.Statement) string {
+	if loop := r.loops[s]; loop != nil {
+		return loop.Name()
+	}
+	if name, skewed := strings.CutSuffix(r.Name, skewedSuffix); skewed {
+		return name + " (skewed)"
+	}
+	return r.Name
+}
+
+func loopNames(loops []*poly.Loop) []string {
+	names := make([]string, len(loops))
+	for i, loop := range loops {
+		names[i] = loop.Name()
+	}
+	return names
+}
+
+func list(names []string) string {
+	last := len(names) - 1
+	if last < 1 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}
+
+// Obstacle returns a dependence that keeps the outermost loop around stmts in order, if there is one.
+func Obstacle(model *poly.Model, stmts []*poly.Statement) (poly.Dependence, bool) {
+	g := newGroup(model).only(func(s *poly.Statement) bool { return slices.Contains(stmts, s) && len(s.Loops) > 0 })
+	if len(g.stmts) == 0 {
+		return poly.Dependence{}, false
+	}
+	loop := g.heaviest().Loops[0]
+	g = g.only(func(s *poly.Statement) bool { return s.In(loop) })
+	crossing := without(g.deps, func(d poly.Dependence) bool { return !g.crosses(g.row(loop), d) })
+	if len(crossing) == 0 {
+		return poly.Dependence{}, false
+	}
+	// A value that flows says more than storage that is reused.
+	return crossing[max(0, slices.IndexFunc(crossing, func(d poly.Dependence) bool { return d.From.Write && d.To.Read }))], true
+}
+
+// IsFloatSum reports whether only the order of a floating-point sum or product is behind d.
+func IsFloatSum(d poly.Dependence) bool {
+	r := &Reduction{}
+	return d.From.Access == d.To.Access && d.From.Array.Base == nil && d.From.Array.Elem.IsFloat() &&
+		r.accepts(d.From.Statement.Body, d.From.Slot) && (r.Op == ir.Add || r.Op == ir.Mul)
+}

@@ -1,0 +1,213 @@
+package schedule
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+	"heddle/internal/poly"
+)
+
+// Widths of the strips in which a loop is moved innermost.
+const (
+	// narrowStrip is enough independent chains to hide the latency of one.
+	narrowStrip = 8
+	// wideStrip keeps a few arrays' worth of one strip in the first-level cache.
+	wideStrip = 1024
+)
+
+// move is the next node of a nest: a loop over row or, if width is not 0, tiles of that width.
+type move struct {
+	group
+	row   Row
+	width int64
+	// done is set instead for a node that needs no more planning.
+	done Node
+}
+
+// nest plans a group for one thread: it splits the group as far as it can, lets
+// each part choose its next loop, and fuses neighbours that chose alike.
+func (p *planner) nest(g group) Node {
+	var moves []move
+	for _, part := range g.components() {
+		next := p.nextMove(part)
+		if last := len(moves) - 1; last >= 0 {
+			if fused, ok := p.fuseMoves(g, moves[last], next); ok {
+				moves[last] = fused
+				continue
+			}
+		}
+		moves = append(moves, next)
+	}
+	var nodes Sequence
+	for _, m := range moves {
+		nodes = append(nodes, p.play(m))
+	}
+	return nodes
+}
+
+func (p *planner) nextMove(g group) move {
+	common := g.common()
+	if len(common) == 0 {
+		return move{group: g, done: &Leaf{g.stmts[0]}}
+	}
+	if c, batch := p.contraction(g); c != nil && !g.asWritten {
+		if len(batch) == 0 {
+			return move{group: g, done: c}
+		}
+		return move{group: g, row: g.row(batch[0])}
+	}
+	inner := p.chooseInnermost(g)
+	if width := g.stripWidth(inner, common); width > 0 {
+		return move{group: g, row: g.row(inner.loop), width: width}
+	}
+	substantial := g.substantial(g.heaviest())
+	if !inner.independent && len(substantial) == 2 && len(common) == 2 && !g.asWritten {
+		if waves := p.waves(g, common[0], common[1]); waves != nil {
+			return move{group: g, done: waves}
+		}
+	}
+	for _, loop := range common {
+		if loop != inner.loop && slices.Contains(substantial, loop) && g.legal(g.row(loop)) {
+			return move{group: g, row: g.row(loop)}
+		}
+	}
+	// The source's own order is always legal.
+	return move{group: g, row: g.row(common[0])}
+}
+
+// stripWidth returns the width of the tiles into which the innermost loop should be cut now, or 0.
+func (g group) stripWidth(inner innermost, common []*poly.Loop) int64 {
+	heaviest := g.heaviest()
+	loops := g.substantial(heaviest)
+	if len(loops) < 2 || !slices.Contains(common, inner.loop) || g.isTiled(heaviest, inner.loop) && !inner.narrow ||
+		g.stripped(heaviest, inner.loop) || g.asWritten || !g.legal(g.row(inner.loop)) {
+		return 0
+	}
+	sinks := inner.loop == common[0]
+	if inner.narrow {
+		if sinks || len(loops) == 2 && g.parallel(g.row(inner.loop)) {
+			return narrowStrip
+		}
+		return 0
+	}
+	// A strip that the outer loop writes again and again should stay in the cache.
+	rewritten := slices.ContainsFunc(heaviest.Accesses, func(a *poly.Access) bool {
+		return a.Write && a.Uses(inner.loop.Iterator) && !a.Uses(common[0].Iterator)
+	})
+	if sinks && len(g.ties()) > 0 || (sinks || rewritten) && g.parallel(g.row(inner.loop)) && (!inner.loop.Constant || inner.loop.Trips > wideStrip) {
+		return wideStrip
+	}
+	return 0
+}
+
+// stripped reports whether loop has been cut into strips, as opposed to the larger tiles of a step.
+func (g group) stripped(s *poly.Statement, loop *poly.Loop) bool {
+	return slices.Contains(g.state[s].strips, loop)
+}
+
+func (p *planner) fuseMoves(g group, a, b move) (move, bool) {
+	if a.done != nil || b.done != nil || a.width != b.width || !related(a.group, a.row, b.group, b.row) {
+		return move{}, false
+	}
+	fused := move{group: g.joining(a.group, b.group), row: a.row.merged(b.row), width: a.width}
+	lastA, lastB := a.isInnermost(), b.isInnermost()
+	switch {
+	case a.width > 0 || !lastA && !lastB:
+		// An outer loop must not take the order that an inner one wants.
+		return fused, fused.legal(fused.row)
+	case lastA != lastB:
+		return fused, a.row.loops[a.stmts[0]] == b.row.loops[b.stmts[0]] && fused.legal(fused.row)
+	case !g.sameRange(a, b):
+		return move{}, false
+	case a.inLanes() || b.inLanes():
+		return fused, fused.inLanes()
+	}
+	return fused, fused.legal(fused.row)
+}
+
+// isInnermost reports whether only short loops, if any, lie inside the move's own.
+func (m move) isInnermost() bool {
+	return !slices.ContainsFunc(m.stmts, func(s *poly.Statement) bool {
+		return slices.ContainsFunc(m.substantial(s), func(loop *poly.Loop) bool { return loop != m.row.loops[s] })
+	})
+}
+
+// inLanes reports whether the move's loop can be vectorized.
+func (m move) inLanes() bool {
+	return m.isInnermost() && !slices.ContainsFunc(m.stmts, func(s *poly.Statement) bool { return !vectorizable(s) }) && m.parallel(m.row)
+}
+
+// sameRange reports whether two innermost loops have the same bounds, so that one loop for both needs no test inside.
+func (g group) sameRange(a, b move) bool {
+	boundsOf := func(m move, as *poly.Var) poly.Polyhedron {
+		s := m.stmts[0]
+		iterator := m.row.loops[s].Iterator
+		return g.state[s].domain.Only(func(c poly.Constraint) bool { return c.Coef(iterator) != 0 }).Substitute(poly.Values{iterator: as.Affine()})
+	}
+	iterator := a.row.loops[a.stmts[0]].Iterator
+	x, y := boundsOf(a, iterator), boundsOf(b, iterator)
+	return len(x.Only(y.States)) == len(x) && len(y.Only(x.States)) == len(y)
+}
+
+func (p *planner) play(m move) Node {
+	switch {
+	case m.done != nil:
+		return m.done
+	case m.width > 0:
+		tile := &Tile{Axis: p.axis(m.row, m.width, m.width, m.width), Body: p.nest(m.strip(m.row))}
+		if m.width == narrowStrip {
+			m.asWritten = true
+			tile.Rest = p.nest(m.group)
+		}
+		return tile
+	}
+	return &Loop{Row: m.row, Hint: m.hint(), Body: p.nest(m.enter(m.row))}
+}
+
+func (m move) hint() ir.Hint {
+	s := m.heaviest()
+	loop := m.row.loops[s]
+	if !slices.Contains(m.substantial(s), loop) {
+		return ir.Unrolled
+	}
+	if !m.inLanes() {
+		return ir.NoHint
+	}
+	scattered := false
+	for _, s := range m.stmts {
+		for _, a := range s.Accesses {
+			scattered = scattered || strideOf(a, m.row.loops[s]) > unit
+		}
+	}
+	switch {
+	case !scattered:
+		return ir.Independent
+	case m.stripped(s, loop):
+		return ir.Unrolled
+	}
+	// The compiler's own cost model knows best whether gathering lanes pays.
+	return ir.NoHint
+}
+
+// waves plans two loops that both carry a floating-point recurrence, as in a sweep
+// in place: a strip of rows advances together, each lagging behind the one above.
+func (p *planner) waves(g group, outer, inner *poly.Loop) Node {
+	if !slices.ContainsFunc(g.stmts, writesFloats) || slices.ContainsFunc(g.stmts, HidesLoop) ||
+		slices.ContainsFunc(g.stmts, func(s *poly.Statement) bool { return len(g.open(s)) != 2 }) {
+		return nil
+	}
+	rows := g.row(outer)
+	for lag := range int64(3) {
+		wave := g.row(inner)
+		wave.Name, wave.Descending = "wave", false
+		for _, s := range g.stmts {
+			wave.Time[s] = inner.Time().Add(outer.Time().Times(lag))
+		}
+		if inside := g.enter(wave); g.legal(wave) && inside.parallel(rows) {
+			inside.asWritten = true
+			body := &Loop{Row: wave, Body: &Loop{Row: rows, Body: p.nest(inside.enter(rows))}}
+			return &Tile{Axis: p.axis(rows, narrowStrip, narrowStrip, narrowStrip), Body: body}
+		}
+	}
+	return nil
+}

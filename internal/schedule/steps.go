@@ -1,0 +1,187 @@
+package schedule
+
+import (
+	"slices"
+
+	"heddle/internal/machine"
+	"heddle/internal/poly"
+)
+
+// Options is what the plan may assume.
+type Options struct {
+	Machine machine.Model
+	// Reassociates lets floating-point sums and products be reordered.
+	Reassociates bool
+}
+
+type planner struct {
+	solver       *poly.Solver
+	machine      machine.Model
+	reassociates bool
+}
+
+// Plan schedules a model for a team of threads.
+func Plan(model *poly.Model, options Options) Node {
+	p := &planner{solver: model.Solver, machine: options.Machine, reassociates: options.Reassociates}
+	return p.steps(newGroup(model))
+}
+
+// sharing is a group with a way to share it among threads; it has no axes if there is none.
+type sharing struct {
+	group
+	axes       []Axis
+	reductions []*Reduction
+	// contracts is set if the axes were chosen for a contraction.
+	contracts bool
+}
+
+// steps plans a group for all threads.
+func (p *planner) steps(g group) Sequence {
+	var sharings []sharing
+	for _, part := range g.components() {
+		for _, next := range p.share(part) {
+			if last := len(sharings) - 1; last >= 0 {
+				if fused, ok := fuseSharings(g, sharings[last], next); ok {
+					sharings[last] = fused
+					continue
+				}
+			}
+			sharings = append(sharings, next)
+		}
+	}
+	var nodes Sequence
+	for _, s := range sharings {
+		node := p.step(s)
+		if serial, ok := node.(*Serial); ok && len(nodes) > 0 {
+			if previous, ok := nodes[len(nodes)-1].(*Serial); ok {
+				previous.Body = Sequence{previous.Body, serial.Body}
+				continue
+			}
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes
+}
+
+// share finds independent tiles in g or, failing that, in the parts that it has once its temporaries are stored.
+func (p *planner) share(g group) []sharing {
+	if s := p.shareWhole(g); len(s.axes) > 0 || g.loose {
+		return []sharing{s}
+	}
+	loose := g
+	loose.loose = true
+	parts := loose.components()
+	if len(parts) == 1 {
+		return []sharing{{group: g}}
+	}
+	var sharings []sharing
+	worthwhile := false
+	for _, part := range parts {
+		s := p.shareWhole(part)
+		sharings = append(sharings, s)
+		worthwhile = worthwhile || slices.Contains(part.stmts, g.heaviest()) && (len(s.axes) > 0 || p.shapeOf(part, g.heaviest()) != nil)
+	}
+	if !worthwhile {
+		return []sharing{{group: g}}
+	}
+	return sharings
+}
+
+func (p *planner) shareWhole(g group) sharing {
+	common := g.common()
+	parallel := without(common, func(loop *poly.Loop) bool { return !g.parallel(g.row(loop)) })
+	if s, ok := p.shareContraction(g, parallel); ok {
+		return s
+	}
+	s := sharing{group: g}
+	if len(parallel) == 0 && len(common) > 0 {
+		if s.reductions = p.reductions(g, g.row(common[0])); s.reductions != nil {
+			s.axes = []Axis{p.axis(g.row(common[0]), 1, 1, 0)}
+		}
+		return s
+	}
+	// Outer loops make the largest tiles, and the innermost is best left whole.
+	inner := p.chooseInnermost(g)
+	if !inner.narrow && slices.Contains(parallel, inner.loop) {
+		parallel = append(without(parallel, func(loop *poly.Loop) bool { return loop == inner.loop }), inner.loop)
+	}
+	const enoughTiles, lineElements = 100, 16
+	tiles := 1.0
+	for _, loop := range parallel {
+		axis := p.axis(g.row(loop), 1, 1, 0)
+		switch {
+		case loop != inner.loop:
+		case inner.narrow:
+			axis.Multiple, axis.Grain = narrowStrip, narrowStrip
+		default:
+			axis.Multiple, axis.Grain = lineElements, wideStrip/2
+		}
+		s.axes = append(s.axes, axis)
+		if tiles *= loop.Trips; tiles >= enoughTiles || len(s.axes) == 2 {
+			break
+		}
+	}
+	// A short loop cannot occupy the threads, so look inside it.
+	const fewestTiles = 4
+	if tiles < fewestTiles {
+		s.axes = nil
+	}
+	return s
+}
+
+func (p *planner) axis(row Row, multiple, grain, largest int64) Axis {
+	return Axis{
+		Row: row, Multiple: multiple, Grain: grain, Largest: largest,
+		From: p.solver.NewVar(row.Name+"_from", poly.Outer), To: p.solver.NewVar(row.Name+"_to", poly.Outer),
+	}
+}
+
+// fuseSharings makes one step of two, so that each tile passes over their common data once.
+func fuseSharings(g group, a, b sharing) (sharing, bool) {
+	if len(a.axes) == 0 || len(a.axes) != len(b.axes) || a.contracts || b.contracts || a.loose || b.loose {
+		return sharing{}, false
+	}
+	fused := sharing{group: g.joining(a.group, b.group), reductions: slices.Concat(a.reductions, b.reductions)}
+	for _, r := range fused.reductions {
+		if len(poly.References(a.stmts, r.Array)) > 0 && len(poly.References(b.stmts, r.Array)) > 0 {
+			return sharing{}, false
+		}
+	}
+	for i, axis := range a.axes {
+		other := b.axes[i]
+		if !related(a.group, axis.Row, b.group, other.Row) {
+			return sharing{}, false
+		}
+		axis.Row, axis.Multiple = axis.Row.merged(other.Row), max(axis.Multiple, other.Multiple)
+		if b.weight(b.heaviest()) > a.weight(a.heaviest()) {
+			axis.Grain = other.Grain
+		}
+		if !fused.besides(fused.reductions).parallel(axis.Row) {
+			return sharing{}, false
+		}
+		fused.axes = append(fused.axes, axis)
+	}
+	return fused, true
+}
+
+func (p *planner) step(s sharing) Node {
+	g := s.group
+	if !s.contracts && len(g.common()) > 0 {
+		if blocked := p.blockedUpdate(g); blocked != nil {
+			return blocked
+		}
+	}
+	if len(s.axes) > 0 {
+		return &Spread{Axes: s.axes, Reductions: s.reductions, Body: p.nest(g)}
+	}
+	if common := g.common(); len(common) > 0 && len(g.substantial(g.heaviest())) > 1 {
+		if pipeline := p.pipeline(g); pipeline != nil {
+			return pipeline
+		}
+		row := g.row(common[0])
+		if body := p.steps(g.enter(row)); len(Threaded(body)) > 0 {
+			return &Loop{Row: row, Body: body}
+		}
+	}
+	return &Serial{Body: p.nest(g)}
+}

@@ -1,0 +1,141 @@
+package schedule
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+	"heddle/internal/poly"
+)
+
+// Work returns a Float64 expression over the inputs that estimates the operations
+// in the statements. It keeps only the leading terms, so that it is quick to evaluate.
+func Work(stmts []*poly.Statement) ir.Expr {
+	var terms []product
+	for _, s := range stmts {
+		terms = append(terms, iterations(s.Loops, s.Loops, Operations(s)))
+	}
+	return sum(terms)
+}
+
+// StepWork is like [Work] for one run of a step that lies inside the given loops of the plan.
+func StepWork(step Node, outer []Row) ir.Expr {
+	var terms []product
+	for _, s := range Statements(step) {
+		terms = append(terms, iterations(s.Loops, without(s.Loops, func(loop *poly.Loop) bool {
+			return slices.ContainsFunc(outer, func(row Row) bool { return row.loops[s] == loop })
+		}), Operations(s)))
+	}
+	return sum(terms)
+}
+
+// StepCount estimates, as [Work] does, how many steps a plan runs.
+func StepCount(plan Node) ir.Expr {
+	var terms []product
+	var visit func(n Node, outer []Row)
+	visit = func(n Node, outer []Row) {
+		switch n := n.(type) {
+		case *Spread, *Pipeline, *Serial:
+			s := Statements(n)[0]
+			var loops []*poly.Loop
+			for _, row := range outer {
+				loops = append(loops, row.loops[s])
+			}
+			terms = append(terms, iterations(s.Loops, loops, 1))
+			return
+		case *Loop:
+			outer = append(slices.Clip(outer), n.Row)
+		}
+		for _, child := range Children(n) {
+			visit(child, outer)
+		}
+	}
+	visit(plan, nil)
+	return sum(terms)
+}
+
+// product is scale times the factors.
+type product struct {
+	scale   float64
+	factors []poly.Affine
+}
+
+// iterations returns scale times the longest trip counts of counted, which are among nest.
+func iterations(nest, counted []*poly.Loop, scale float64) product {
+	p := product{scale: scale}
+	for _, loop := range counted {
+		lower, _ := edgeOf(loop, 1)
+		upper, step := edgeOf(loop, -1)
+		extent := upper.Sub(lower).Plus(1)
+		for _, outer := range slices.Backward(nest) {
+			if coef := extent.Coef(outer.Iterator); coef != 0 {
+				// A triangle is half its bounding box.
+				edge, divisor := edgeOf(outer, -coef)
+				if extent = extent.Without(outer.Iterator); coef%divisor == 0 {
+					extent, p.scale = extent.Add(edge.Times(coef/divisor)), p.scale/2
+				}
+			}
+		}
+		switch p.scale /= float64(step); {
+		case extent.IsConstant():
+			p.scale *= max(float64(extent.Const), 1)
+		case max(extent.Const, -extent.Const) <= 4:
+			p.factors = append(p.factors, extent.Plus(-extent.Const))
+		default:
+			p.factors = append(p.factors, extent)
+		}
+	}
+	return p
+}
+
+// edgeOf returns a lower (sign > 0) or upper bound of loop's iterator, as a fraction.
+func edgeOf(loop *poly.Loop, sign int64) (numerator poly.Affine, divisor int64) {
+	var bound poly.Constraint
+	for _, c := range loop.Bounds {
+		// Of several, the one that follows an outer iterator is usually the tighter.
+		if c.Coef(loop.Iterator)*sign > 0 && len(c.Terms) > len(bound.Terms) {
+			bound = c
+		}
+	}
+	coef := bound.Coef(loop.Iterator)
+	if coef > 0 {
+		return bound.Without(loop.Iterator).Times(-1), coef
+	}
+	return bound.Without(loop.Iterator), max(-coef, 1)
+}
+
+// within reports whether every factor of p is one of q's.
+func (p product) within(q product) bool {
+	rest := slices.Clone(q.factors)
+	for _, factor := range p.factors {
+		at := slices.IndexFunc(rest, factor.Equal)
+		if at < 0 {
+			return false
+		}
+		rest = slices.Delete(rest, at, at+1)
+	}
+	return true
+}
+
+func sum(terms []product) ir.Expr {
+	var leading []product
+	for _, term := range terms {
+		if at := slices.IndexFunc(leading, func(p product) bool { return p.within(term) && term.within(p) }); at >= 0 {
+			leading[at].scale += term.scale
+		} else {
+			leading = append(leading, term)
+		}
+	}
+	var parts []ir.Expr
+	for _, term := range leading {
+		const negligible = 16
+		if slices.ContainsFunc(leading, func(p product) bool { return term.within(p) && !p.within(term) && term.scale <= negligible*p.scale }) {
+			continue
+		}
+		var part ir.Expr = &ir.Const{Of: ir.Float64, Float: term.scale}
+		for _, factor := range term.factors {
+			part = ir.Bin(ir.Mul, part, ir.Cast(ir.Float64, factor.Expr()))
+		}
+		parts = append(parts, part)
+	}
+	return ir.Fold(ir.Add, parts...)
+}
