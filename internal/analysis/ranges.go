@@ -223,8 +223,11 @@ func (r *ranges) converted(e *ir.Convert, state rangeState) (value Interval, kep
 // evaluate bounds an integer expression.
 func (r *ranges) evaluate(e ir.Expr, state rangeState) Interval {
 	t := ir.ScalarOf(e.Type())
-	if !t.IsInteger() {
+	if t == ir.Bool {
 		return limitsOf(t)
+	}
+	if !t.IsInteger() {
+		return limitsOf(ir.Int64)
 	}
 	wraps := Wraps(r.facts.unit, t)
 	switch e := e.(type) {

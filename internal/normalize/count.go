@@ -9,6 +9,7 @@ import (
 
 // CountLoops turns each [ir.Loop] that steps a counter towards a limit into an
 // [ir.For]. First it replaces Continue statements by If statements, where it can replace them all.
+// A loop that always runs once, as macros are wrapped in, becomes its body.
 func CountLoops(unit *ir.Unit) {
 	facts := analysis.Analyze(unit)
 	for _, fn := range unit.Functions {
@@ -22,11 +23,19 @@ func CountLoops(unit *ir.Unit) {
 				loop.Body = withoutContinues(loop.Body)
 			case *ir.Loop:
 				loop.Body = withoutContinues(loop.Body)
+				if runsOnce(loop) {
+					return steps(loop.Node, loop.Init, loop.Body, loop.Post, loop.Head)
+				}
 				return c.count(loop)
 			}
 			return s
 		})
 	}
+}
+
+func runsOnce(loop *ir.Loop) bool {
+	repeats, constant := ir.IntValue(loop.Cond)
+	return loop.TestLast && constant && repeats == 0 && !breaksOut(loop.Body) && !continuesOut(loop.Body)
 }
 
 type loopCounter struct {

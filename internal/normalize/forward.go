@@ -127,7 +127,7 @@ func (f forwarder) forward(s, next ir.Stmt) bool {
 			}
 		})
 	}
-	if addressed || f.mentions[sym] != 1+uses || uses > 1 && !isCheap(value) {
+	if uses == 0 || addressed || f.mentions[sym] != 1+uses || uses > 1 && !isCheap(value) {
 		return false
 	}
 	f.tally(s, -1)

@@ -24,6 +24,12 @@ func (h *helper) instantiate(facts *analysis.Facts, call *ir.Call) (ir.Stmt, []*
 	c := &instance{helper: h, call: call, invariant: invarianceOf(facts, h.body), values: map[*ir.Symbol]ir.Expr{}}
 	body := ir.Clone(h.body)
 	ir.Walk(body, c.rename)
+	// The text evaluates even an argument that is not used, so what that needs to be safe must stay live.
+	for i, param := range h.fn.Params {
+		if arg := call.Args[i]; c.values[param] == nil && (!c.invariant.holds(arg) || mayTrap(arg)) {
+			c.copyOf(param, c.typeOf(param.Type), arg)
+		}
+	}
 	stmts := []ir.Stmt{body}
 	if call.Result != nil || c.values[h.result] != nil {
 		result := c.variable(h.result)
@@ -98,14 +104,20 @@ func (c *instance) value(sym *ir.Symbol) ir.Expr {
 	arg := c.argument(sym, t)
 	if arg != nil && c.canReplace(sym, arg) {
 		c.values[sym] = arg
-		return arg
+	} else {
+		c.values[sym] = ir.Ref(c.copyOf(sym, t, arg))
 	}
+	return c.values[sym]
+}
+
+// copyOf invents a variable like sym, of type t, which starts as arg unless that is nil.
+func (c *instance) copyOf(sym *ir.Symbol, t ir.Type, arg ir.Expr) *ir.Symbol {
 	fresh := &ir.Symbol{Name: sym.Name, Type: t, ReadOnly: sym.ReadOnly, Escaped: sym.Escaped}
-	c.values[sym], c.symbols = ir.Ref(fresh), append(c.symbols, fresh)
+	c.symbols = append(c.symbols, fresh)
 	if arg != nil {
 		c.bindings = append(c.bindings, &ir.Declare{Node: unpickable(c.call), Symbol: fresh, Init: arg})
 	}
-	return c.values[sym]
+	return fresh
 }
 
 // argument returns what the call passes for sym, as type t, or nil if sym is not a parameter.
