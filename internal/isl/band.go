@@ -25,8 +25,19 @@ type Problem struct {
 type Band [][][]int64
 
 // OuterBand returns the outermost dimensions of a schedule for p, if they may be
-// permuted freely and so tiled, and otherwise nil.
+// permuted freely and so tiled, and otherwise nil. The search has a budget of
+// its own, a share of c's, and running out of that also gives nil.
 func (c *Context) OuterBand(p Problem) Band {
+	const share = 4
+	search := c.library.NewContext(c.budget / share)
+	defer search.Close()
+	if band := search.outerBand(p); search.err == nil {
+		return band
+	}
+	return nil
+}
+
+func (c *Context) outerBand(p Problem) Band {
 	const mostSkew = 4
 	c.call("isl_options_set_schedule_max_coefficient", c.ctx, mostSkew)
 	c.call("isl_options_set_schedule_treat_coalescing", c.ctx, 0)

@@ -34,6 +34,7 @@ func Load() (*Library, error) {
 type Context struct {
 	library   *Library
 	ctx       uintptr
+	budget    int
 	functions map[string]uintptr
 	err       error
 }
@@ -52,7 +53,7 @@ const (
 
 // NewContext returns a solver that gives up after the given number of isl's own operations.
 func (l *Library) NewContext(operations int) *Context {
-	c := &Context{library: l, functions: map[string]uintptr{}}
+	c := &Context{library: l, budget: operations, functions: map[string]uintptr{}}
 	c.ctx = c.call("isl_ctx_alloc")
 	c.call("isl_options_set_on_error", c.ctx, onErrorContinue)
 	c.call("isl_ctx_set_max_operations", c.ctx, uintptr(operations))

@@ -34,7 +34,7 @@ func (b *builder) access(place ir.Expr, write bool) ir.Expr {
 	a.Within = b.within
 	a.Overwrites = write && a.Always && a.IsAffine() && !slices.ContainsFunc(first.varying(), isUnknown)
 	for _, other := range b.statement.Accesses {
-		if other.SameElement(a) && b.flatOf(other).equal(first) && (other.Within.same(a.Within) || other.Always && other.IsAffine()) {
+		if other.SameElement(a) && b.flatOf(other).equal(first) && (other.Within.Equal(a.Within) || other.Always && other.IsAffine()) {
 			other.Read, other.Write = other.Read || a.Read, other.Write || a.Write
 			other.Always, other.Overwrites = other.Always || a.Always, other.Overwrites || a.Overwrites
 			return ir.Ref(other.Slot)

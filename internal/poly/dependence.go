@@ -103,14 +103,3 @@ func (s *Solver) Band(stmts []*Statement, deps []Dependence) []map[*Statement]Af
 	}
 	return band
 }
-
-// Reversed returns the dependence that runs the other way between the same instances.
-func (d Dependence) Reversed() Dependence {
-	swap := Values{}
-	for _, s := range []*Statement{d.From.Statement, d.To.Statement} {
-		for _, v := range s.Iterators() {
-			swap[v], swap[v.twin] = v.twin.Affine(), v.Affine()
-		}
-	}
-	return Dependence{From: d.To, To: d.From, Pairs: d.Pairs.Substitute(swap)}
-}

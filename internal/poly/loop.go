@@ -103,7 +103,7 @@ func (b *builder) header(s *ir.For, kind Kind) (h header, ok bool) {
 	if !up {
 		direction = -1
 	}
-	if !slices.Contains(map[bool][]ir.Op{true: {ir.Lt, ir.Le}, false: {ir.Gt, ir.Ge}}[up], s.Test) && (s.Test != ir.Ne || !unit) {
+	if approaches := up == (s.Test == ir.Lt || s.Test == ir.Le); s.Test == ir.Eq || s.Test == ir.Ne && !unit || s.Test != ir.Ne && !approaches {
 		return h, false
 	}
 	h.starts, h.limits = b.bounds(s.Start, up, unit), b.bounds(s.Limit, !up, s.Test != ir.Ne)

@@ -86,6 +86,11 @@ func (p Polyhedron) States(c Constraint) bool {
 	})
 }
 
+// Equal reports whether p and q plainly have the same constraints.
+func (p Polyhedron) Equal(q Polyhedron) bool {
+	return len(p.Only(q.States)) == len(p) && len(q.Only(p.States)) == len(q)
+}
+
 // Map returns p with f applied to each expression.
 func (p Polyhedron) Map(f func(Affine) Affine) Polyhedron {
 	var result Polyhedron

@@ -25,7 +25,7 @@ func (s *Solver) Range(v *Var, images []Image, known Polyhedron) (r Range, ok bo
 	var shadows []Polyhedron
 	for _, image := range images {
 		shadow := s.shadow(v, image)
-		if !s.Empty(known.And(shadow...)) && !slices.ContainsFunc(shadows, shadow.same) {
+		if !s.Empty(known.And(shadow...)) && !slices.ContainsFunc(shadows, shadow.Equal) {
 			shadows = append(shadows, shadow)
 		}
 	}
@@ -43,10 +43,6 @@ func (s *Solver) shadow(v *Var, image Image) Polyhedron {
 	return shadow
 }
 
-func (p Polyhedron) same(q Polyhedron) bool {
-	return len(p) == len(q) && len(p.Only(q.States)) == len(p)
-}
-
 // side returns the lower (sign 1) or upper (sign -1) bounds of v over all the
 // shadows: those that hold of them all if there are any, and otherwise each one's own.
 func (s *Solver) side(v *Var, sign int64, shadows []Polyhedron, known Polyhedron) []Polyhedron {
@@ -58,7 +54,7 @@ func (s *Solver) side(v *Var, sign int64, shadows []Polyhedron, known Polyhedron
 			return nil
 		}
 		bounds = s.Gist(bounds, known)
-		if !slices.ContainsFunc(each, bounds.same) {
+		if !slices.ContainsFunc(each, bounds.Equal) {
 			each = append(each, bounds)
 		}
 		shared = shared.And(bounds.Only(func(c Constraint) bool {

@@ -76,6 +76,9 @@ func (p *printer) bare(e ir.Expr) (string, level) {
 		}
 		return "&" + p.expr(e.Of, prefixLevel), prefixLevel
 	case *ir.Unary:
+		if _, isCast := e.X.(*ir.Convert); isCast {
+			return operatorOf(e.Op).text + p.expr(e.X, prefixLevel), prefixLevel
+		}
 		return operatorOf(e.Op).text + p.expr(e.X, postfixLevel), prefixLevel
 	case *ir.Binary:
 		return p.binary(e)

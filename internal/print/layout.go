@@ -29,16 +29,16 @@ func (p *printer) line(text string) {
 // breakPoint returns the space at which to break text: the last of the least
 // nested and loosest ones within room, failing that the first beyond it, or -1.
 func breakPoint(text string, room int) int {
+	// A subscript is the last thing to break.
+	nesting := map[byte]int{'(': 1, ')': -1, '[': 4, ']': -4}
 	best, bestCost, depth, quoted := -1, 0, 0, false
 	for i := 1; i < len(text)-1 && (i <= room || best < 0); i++ {
 		switch c := text[i]; {
 		case c == '"':
 			quoted = !quoted
 		case quoted:
-		case c == '(' || c == '[':
-			depth++
-		case c == ')' || c == ']':
-			depth--
+		case nesting[c] != 0:
+			depth += nesting[c]
 		case c == ' ' && i > room/4:
 			if tightness := breakTightness(text[:i], text[i+1:]); tightness >= 0 {
 				if cost := depth*8 + tightness; best < 0 || cost <= bestCost {
@@ -54,6 +54,9 @@ func breakPoint(text string, room int) int {
 func breakTightness(before, after string) int {
 	if strings.HasSuffix(before, ",") || strings.HasSuffix(before, ";") {
 		return 0
+	}
+	if strings.HasSuffix(before, " =") || strings.HasSuffix(before, " +=") || strings.HasSuffix(before, " -=") {
+		return 9
 	}
 	operator, _, _ := strings.Cut(after, " ")
 	switch operator {

@@ -17,16 +17,12 @@ func (p *planner) band(g group) []Row {
 	if len(g.stmts) > mostStatements || len(heaviest.Loops) > mostLoops {
 		return nil
 	}
-	deps := slices.Clone(g.deps)
-	for _, tie := range g.ties() {
-		deps = append(deps, tie.Reversed())
-	}
 	// Inside a loop of the plan, its iterator is as good as a parameter.
 	closed := func(s *poly.Statement, v *poly.Var) bool {
 		return !slices.ContainsFunc(g.open(s), func(loop *poly.Loop) bool { return loop.Iterator == v })
 	}
 	var rows []Row
-	for _, times := range p.solver.Band(g.stmts, deps) {
+	for _, times := range p.solver.Band(g.stmts, g.deps) {
 		row := Row{Time: times, loops: map[*poly.Statement]*poly.Loop{}}
 		for _, s := range g.stmts {
 			for _, loop := range g.open(s) {
@@ -35,7 +31,8 @@ func (p *planner) band(g group) []Row {
 				}
 			}
 		}
-		if !times[heaviest].Has(func(v *poly.Var) bool { return v.Varies() && !closed(heaviest, v) }) || !g.legal(row) {
+		if !times[heaviest].Has(func(v *poly.Var) bool { return v.Varies() && !closed(heaviest, v) }) || !g.legal(row) ||
+			slices.ContainsFunc(g.ties(), func(tie poly.Dependence) bool { return g.crosses(row, tie) }) {
 			continue
 		}
 		if row.Name = g.deepestIn(row).Name(); row.loops[heaviest] == nil {
@@ -111,21 +108,36 @@ func (p *planner) blockedUpdate(g group) Node {
 	const side = 96
 	axes := [2]Axis{p.axis(band[rows], int64(shape.TileRows), side/2, side), p.axis(band[columns], 1, side/2, side)}
 	g = g.confine(func(s *poly.Statement) poly.Polyhedron { return axes[0].Within(s).And(axes[1].Within(s)...) }).tile(band[rows]).tile(band[columns])
+	var best *Split
+	var bestWeight float64
 	for _, greatest := range []bool{false, true} {
 		for _, edges := range [][]Axis{axes[:1], axes[1:], axes[:]} {
 			split := &Split{Row: band[depth], Cut: p.solver.NewVar(band[depth].Name+"_cut", poly.Outer), Greatest: greatest}
 			for _, axis := range edges {
-				split.Bounds = append(split.Bounds, map[bool]*poly.Var{false: axis.From, true: axis.To}[greatest].Affine())
+				split.Bounds = append(split.Bounds, pick(greatest, axis.To, axis.From).Affine())
 			}
 			before, after := g.split(split)
-			outside := map[bool]group{false: before, true: after}[greatest]
-			if slices.Contains(outside.stmts, heaviest) && p.contractionIn(outside, heaviest) != nil {
-				split.Before, split.After = p.nest(before), p.nest(after)
-				return &Pipeline{Axes: axes, Body: split}
+			if weight := p.contractedWeight(pick(greatest, after, before)); weight > bestWeight {
+				best, bestWeight = split, weight
 			}
 		}
 	}
-	return nil
+	if best == nil {
+		return nil
+	}
+	before, after := g.split(best)
+	best.Before, best.After = p.nest(before), p.nest(after)
+	return &Pipeline{Axes: axes, Body: best}
+}
+
+// contractedWeight returns the work of the statements of g that are contractions.
+func (p *planner) contractedWeight(g group) (weight float64) {
+	for _, s := range g.stmts {
+		if p.contractionIn(g, s) != nil {
+			weight += g.weight(s)
+		}
+	}
+	return weight
 }
 
 // split returns the instances before and after the cut.

@@ -252,7 +252,7 @@ func (p *planner) shareContraction(g group, parallel []*poly.Loop) (sharing, boo
 			const unknownTrips = 32
 			multiple, largest = 1, largestRows
 			for _, loop := range loops[1:] {
-				inner *= int64(min(loop.Trips, map[bool]float64{true: largestRows, false: unknownTrips}[loop.Known]))
+				inner *= int64(min(loop.Trips, pick[float64](loop.Known, largestRows, unknownTrips)))
 			}
 		}
 		s.axes = append(s.axes, p.axis(g.row(loops[0]), multiple, max(grain/inner, 1), max(largest/inner, 1)))

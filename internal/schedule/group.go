@@ -51,6 +51,14 @@ func without[T any](list []T, drop func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), drop)
 }
 
+// pick returns a if first holds, and otherwise b.
+func pick[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
+
 // only returns the group of the statements of which keep holds.
 func (g group) only(keep func(*poly.Statement) bool) group {
 	g.stmts = without(g.stmts, func(s *poly.Statement) bool { return !keep(s) })

@@ -145,8 +145,7 @@ func (g group) sameRange(a, b move) bool {
 		return g.state[s].domain.Only(func(c poly.Constraint) bool { return c.Coef(iterator) != 0 }).Substitute(poly.Values{iterator: as.Affine()})
 	}
 	iterator := a.row.loops[a.stmts[0]].Iterator
-	x, y := boundsOf(a, iterator), boundsOf(b, iterator)
-	return len(x.Only(y.States)) == len(x) && len(y.Only(x.States)) == len(y)
+	return boundsOf(a, iterator).Equal(boundsOf(b, iterator))
 }
 
 func (p *planner) play(m move) Node {

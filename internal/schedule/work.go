@@ -131,11 +131,14 @@ func sum(terms []product) ir.Expr {
 		if slices.ContainsFunc(leading, func(p product) bool { return term.within(p) && !p.within(term) && term.scale <= negligible*p.scale }) {
 			continue
 		}
-		var part ir.Expr = &ir.Const{Of: ir.Float64, Float: term.scale}
-		for _, factor := range term.factors {
-			part = ir.Bin(ir.Mul, part, ir.Cast(ir.Float64, factor.Expr()))
+		var factors []ir.Expr
+		if term.scale != 1 || len(term.factors) == 0 {
+			factors = append(factors, &ir.Const{Of: ir.Float64, Float: term.scale})
 		}
-		parts = append(parts, part)
+		for _, factor := range term.factors {
+			factors = append(factors, ir.Cast(ir.Float64, factor.Expr()))
+		}
+		parts = append(parts, ir.Fold(ir.Mul, factors...))
 	}
 	return ir.Fold(ir.Add, parts...)
 }

@@ -60,20 +60,20 @@ func (g *generator) contraction(n *schedule.Contraction, f frame) []ir.Stmt {
 
 func (p *product) reserveBuffers(g *generator) {
 	rows, depth := ir.Int(int64(p.TileRows)), ir.Int(p.BlockDepth)
-	reserve := func(side schedule.Side, extents ...ir.Expr) []operand {
+	reserve := func(side schedule.Side, suffix string, extents ...ir.Expr) []operand {
 		var operands []operand
 		for _, value := range p.Operands(p.value, side) {
-			operands = append(operands, operand{value, g.reserve(p.nameOf(value)+"_packed", ir.ScalarOf(value.Type()), extents, false)})
+			operands = append(operands, operand{value, g.reserve(p.nameOf(value)+suffix, ir.ScalarOf(value.Type()), extents, false)})
 		}
 		return operands
 	}
 	p.depthFirst = !p.contiguous(p.Operands(p.value, schedule.RowSide), p.depth)
 	if p.depthFirst {
-		p.rowOperands = reserve(schedule.RowSide, depth, rows)
+		p.rowOperands = reserve(schedule.RowSide, "_rows", depth, rows)
 	} else {
-		p.rowOperands = reserve(schedule.RowSide, rows, depth)
+		p.rowOperands = reserve(schedule.RowSide, "_rows", rows, depth)
 	}
-	p.columnOperands = reserve(schedule.ColumnSide, ir.Int(p.BlockColumns/p.TileColumns()), depth, ir.Int(p.TileColumns()))
+	p.columnOperands = reserve(schedule.ColumnSide, "_columns", ir.Int(p.BlockColumns/p.TileColumns()), depth, ir.Int(p.TileColumns()))
 	p.strip = g.reserve(p.Result.Array.Name+"_strip", p.Result.Array.Elem, []ir.Expr{rows, ir.Int(p.BlockColumns)}, false)
 }
 

@@ -4,6 +4,7 @@ package cpu
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"heddle/internal/ir"
 	"heddle/internal/poly"
@@ -45,12 +46,16 @@ func Lower(r *region.Region, options Options) region.Code {
 	steps := g.node(r.Plan, newFrame(r.Model))
 
 	team, threads := ir.NewLocal("team", ir.Pointer{Elem: teamType}), readOnly("threads", ir.Int32)
-	sizes, shared, own, carving := g.scratchMemory()
+	sizes, carving := g.scratchMemory()
 	span := r.Source.Span()
-	workPerStep := ir.Bin(ir.Div, schedule.Work(r.Model.Statements), schedule.StepCount(r.Plan))
-	body := append(sizes, define(team, "heddle_start", &ir.Text{Value: r.Name}, &ir.Text{Value: span.File},
-		ir.Number(ir.Int32, int64(span.Line)), r.Safe, ir.Truth(options.Reassociates), workPerStep, shared, own))
-	body = append(body, ir.When(&ir.Binary{Op: ir.Eq, X: ir.Ref(team), Y: &ir.Const{Of: team.Type}}, &ir.Return{Value: ir.Number(ir.Int32, 0)})...)
+	work := schedule.Work(r.Model.Statements)
+	if steps := schedule.StepCount(r.Plan); !ir.Equal(steps, ir.Number(ir.Float64, 1)) {
+		work = ir.Bin(ir.Div, work, steps)
+	}
+	perStep := ir.Let("work_per_step", work)
+	start := define(team, "heddle_start", &ir.Text{Value: r.Name}, &ir.Text{Value: span.File},
+		ir.Number(ir.Int32, int64(span.Line)), r.Safe, ir.Truth(options.Reassociates), ir.Ref(perStep.Symbol), g.scratchBytes(true), g.scratchBytes(false))
+	body := slices.Concat(sizes, []ir.Stmt{perStep, start}, ir.When(&ir.Binary{Op: ir.Eq, X: ir.Ref(team), Y: &ir.Const{Of: team.Type}}, &ir.Return{Value: ir.Number(ir.Int32, 0)}))
 	section := slices.Concat(
 		[]ir.Stmt{&ir.Declare{Symbol: g.worker}, &ir.Declare{Symbol: g.from}, &ir.Declare{Symbol: g.to}, call("heddle_join", g.self(), ir.Ref(team))},
 		carving, steps, []ir.Stmt{call("heddle_leave", g.self())})
@@ -64,7 +69,11 @@ func Lower(r *region.Region, options Options) region.Code {
 // that it needs, and returns the call. Compilers honour restrict only on parameters.
 func (g *generator) outline(role, comment string, body ...ir.Stmt) *ir.Call {
 	block := tidy(ir.Seq(body...))
-	fn := g.function(role, comment, ir.FreeVariables(block), block)
+	params := ir.FreeVariables(block)
+	scalars := len(slices.DeleteFunc(slices.Clone(params), func(sym *ir.Symbol) bool { return ir.ScalarOf(sym.Type) == 0 }))
+	// By name, so that the two edges of a tile come together.
+	slices.SortStableFunc(params[:scalars], func(a, b *ir.Symbol) int { return strings.Compare(a.Name, b.Name) })
+	fn := g.function(role, comment, params, block)
 	args := make([]ir.Expr, len(fn.Params))
 	for i, param := range fn.Params {
 		args[i] = ir.Ref(param)

@@ -40,7 +40,7 @@ func (g *generator) bare(n schedule.Node, stmts []*poly.Statement, f frame) []ir
 	case schedule.Sequence:
 		var code []ir.Stmt
 		for _, child := range n {
-			code = append(code, g.node(child, f)...)
+			code = appendSharingTest(code, g.node(child, f))
 		}
 		return code
 	case *schedule.Leaf:
@@ -61,6 +61,19 @@ func (g *generator) bare(n schedule.Node, stmts []*poly.Statement, f frame) []ir
 		return g.spread(&schedule.Spread{Body: n.Body}, stmts, f)
 	}
 	panic(fmt.Sprintf("cpu: unknown node %T", n))
+}
+
+// appendSharingTest appends next to code, under one test if both would make the same one of the loops' counters.
+func appendSharingTest(code, next []ir.Stmt) []ir.Stmt {
+	if len(code) > 0 && len(next) == 1 {
+		a, aTests := code[len(code)-1].(*ir.If)
+		b, bTests := next[0].(*ir.If)
+		if aTests && bTests && a.Span == (ir.Span{}) && b.Span == a.Span && ir.Equal(a.Cond, b.Cond) {
+			a.Then.Stmts = append(a.Then.Stmts, b.Then.Stmts...)
+			return code
+		}
+	}
+	return append(code, next...)
 }
 
 // bounds returns the range of v over images that are known not to be empty.

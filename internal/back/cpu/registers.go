@@ -3,6 +3,7 @@ package cpu
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"heddle/internal/ir"
 )
@@ -26,29 +27,36 @@ func (p *product) registerTile(sp space, first, end, panel ir.Expr) ir.Stmt {
 	for _, o := range p.columnOperands {
 		panels = append(panels, view(o.buffer.Name, ir.At(ir.Ref(o.buffer), panel, ir.Int(0), ir.Int(0)), vectors, true))
 	}
-	from, to, depth := ir.NewLocal("first", ir.Int64), ir.NewLocal("end", ir.Int64), ir.NewLocal(p.depth.name(), ir.Int64)
+	from, to, depth := ir.NewLocal(p.depth.name()+"_from", ir.Int64), ir.NewLocal(p.depth.name()+"_to", ir.Int64), ir.NewLocal(p.depth.name(), ir.Int64)
 	arguments[from], arguments[to] = first, end
 
 	lanes, invariants := p.laneUpdate(sp, vectorOf)
-	var loads, updates, stores []ir.Stmt
-	for row := range int64(p.TileRows) {
-		for column := range int64(p.TileVectors) {
-			home := ir.At(ir.Ref(strip), ir.Int(row), ir.Int(column))
-			register := ir.NewLocal(fmt.Sprintf("%s_%d%d", p.Result.Array.Name, row, column), home.Type())
-			args := []ir.Expr{ir.Ref(register)}
-			for _, o := range p.rowOperands {
-				args = append(args, p.rowElement(o, ir.Int(row), ir.Ref(depth)))
-			}
-			for _, packed := range panels {
-				args = append(args, ir.At(ir.Ref(packed), ir.Ref(depth), ir.Int(column)))
-			}
-			loads = append(loads, &ir.Declare{Symbol: register, Init: home})
-			updates = append(updates, &ir.Call{Result: register, Callee: lanes, Args: append(args, invariants...)})
-			stores = append(stores, &ir.Assign{Place: home, Value: ir.Ref(register)})
-		}
+	tile := ir.NewLocal(p.Result.Array.Name, arrayOf(vectorOf(p.Result.Array.Elem), []ir.Expr{ir.Int(int64(p.TileRows)), vectors}))
+	// everyRegister returns loops that the compiler unrolls, which leaves the tile in registers.
+	everyRegister := func(body func(row, column ir.Expr) ir.Stmt) ir.Stmt {
+		row, column := ir.NewLocal("row", ir.Int64), ir.NewLocal("column", ir.Int64)
+		inner := ir.Count(column, ir.Int(0), vectors, ir.Int(1), body(ir.Ref(row), ir.Ref(column)))
+		outer := ir.Count(row, ir.Int(0), ir.Int(int64(p.TileRows)), ir.Int(1), inner)
+		inner.Hint, outer.Hint = ir.Unrolled, ir.Unrolled
+		return outer
 	}
+	copying := func(to, from *ir.Symbol) ir.Stmt {
+		return everyRegister(func(row, column ir.Expr) ir.Stmt {
+			return &ir.Assign{Place: ir.At(ir.Ref(to), row, column), Value: ir.At(ir.Ref(from), row, column)}
+		})
+	}
+	updating := everyRegister(func(row, column ir.Expr) ir.Stmt {
+		args := []ir.Expr{&ir.Address{Of: ir.At(ir.Ref(tile), row, column)}}
+		for _, o := range p.rowOperands {
+			args = append(args, p.rowElement(o, row, ir.Ref(depth)))
+		}
+		for _, packed := range panels {
+			args = append(args, ir.At(ir.Ref(packed), ir.Ref(depth), column))
+		}
+		return &ir.Call{Callee: lanes, Args: append(args, invariants...)}
+	})
 	comment := fmt.Sprintf("Updates %d rows by %d columns of the strip in registers, in the source's order.", p.TileRows, p.TileColumns())
-	body := slices.Concat(loads, []ir.Stmt{ir.Count(depth, ir.Ref(from), ir.Ref(to), ir.Int(1), updates...)}, stores)
+	body := []ir.Stmt{&ir.Declare{Symbol: tile}, copying(tile, strip), ir.Count(depth, ir.Ref(from), ir.Ref(to), ir.Int(1), updating), copying(strip, tile)}
 	return withArguments(sp.outline("tile", comment, body...), arguments)
 }
 
@@ -56,13 +64,14 @@ func (p *product) registerTile(sp space, first, end, panel ir.Expr) ir.Stmt {
 // turn its loop into single instructions. It also returns the arguments that follow the operands.
 func (p *product) laneUpdate(sp space, vectorOf func(ir.Type) ir.Type) (*ir.Symbol, []ir.Expr) {
 	result, lane := ir.NewLocal(p.Result.Array.Name, vectorOf(p.Result.Array.Elem)), ir.NewLocal("lane", ir.Int64)
-	params, paramOf := []*ir.Symbol{result}, map[*ir.Symbol]*ir.Symbol{}
+	register := ir.NewLocal("tile", ir.Pointer{Elem: result.Type})
+	params, paramOf := []*ir.Symbol{register}, map[*ir.Symbol]*ir.Symbol{}
 	for i, o := range slices.Concat(p.rowOperands, p.columnOperands) {
 		t := o.value.Type()
 		if i >= len(p.rowOperands) {
 			t = vectorOf(t)
 		}
-		paramOf[o.buffer] = ir.NewLocal(p.nameOf(o.value), t)
+		paramOf[o.buffer] = ir.NewLocal(strings.TrimSuffix(o.buffer.Name, "s"), t)
 		params = append(params, paramOf[o.buffer])
 	}
 	element := ir.At(ir.Ref(result), ir.Ref(lane))
@@ -74,11 +83,13 @@ func (p *product) laneUpdate(sp space, vectorOf func(ir.Type) ir.Type) (*ir.Symb
 	loop.Hint = ir.Independent
 	var invariants []ir.Expr
 	for _, free := range ir.FreeVariables(loop) {
-		if !slices.Contains(params, free) {
+		if free != result && !slices.Contains(params, free) {
 			params, invariants = append(params, free), append(invariants, ir.Ref(free))
 		}
 	}
-	fn := sp.function("update", sentence(p.Statement.Span.Lines()+", for one vector of columns", ""), params, ir.Seq(loop, &ir.Return{Value: ir.Ref(result)}))
-	fn.Result, fn.Inlined = result.Type, true
+	held := ir.At(ir.Ref(register), ir.Int(0))
+	fn := sp.function("update", sentence(p.Statement.Span.Lines()+", for one vector of columns", ""), params,
+		ir.Seq(&ir.Declare{Symbol: result, Init: held}, loop, &ir.Assign{Place: held, Value: ir.Ref(result)}))
+	fn.Inlined = true
 	return fn.Symbol, invariants
 }

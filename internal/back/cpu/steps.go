@@ -35,7 +35,7 @@ func (g *generator) stepComment(step schedule.Node, stmts []*poly.Statement) str
 	if spread, ok := step.(*schedule.Spread); !ok || len(spread.Axes) > 0 {
 		what = "for one tile"
 	}
-	return sentence(linesOf(stmts)+", "+what, schedule.Describe(step, func(*poly.Statement) bool { return true }))
+	return sentence(linesOf(stmts)+", "+what, schedule.Describe(schedule.Children(step)[0], func(*poly.Statement) bool { return true }))
 }
 
 func (g *generator) spread(n *schedule.Spread, stmts []*poly.Statement, f frame) []ir.Stmt {

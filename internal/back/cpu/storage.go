@@ -169,30 +169,47 @@ func (g *generator) reserve(name string, elem ir.Scalar, extents []ir.Expr, shar
 	return piece.pointer
 }
 
-// scratchMemory returns the declarations of the sizes, the bytes to reserve, and each thread's statements that carve them up.
-func (g *generator) scratchMemory() (sizes []ir.Stmt, shared, own ir.Expr, carving []ir.Stmt) {
-	totals := map[bool][]ir.Expr{}
+// bytes returns the size of the piece, in the given type.
+func (s scratch) bytes(t ir.Scalar, slack int64) ir.Expr {
+	factors, constant := []ir.Expr{nil}, s.elem.Size()
+	for _, extent := range s.extents {
+		if n, fixed := ir.IntValue(extent); fixed {
+			constant *= n
+		} else {
+			factors = append(factors, ir.Cast(t, extent))
+		}
+	}
+	factors[0] = ir.Number(t, constant+slack)
+	return ir.Fold(ir.Mul, factors...)
+}
+
+// scratchBytes returns what the shared pieces, or each thread's own, need. It is
+// a double, so that absurd sizes are turned down before they can overflow.
+func (g *generator) scratchBytes(shared bool) ir.Expr {
+	fixed := ir.Number(ir.Float64, 0)
+	var parts []ir.Expr
 	for _, piece := range g.scratch {
-		bytes := ir.Bin(ir.Mul, ir.Fold(ir.Mul, piece.extents...), ir.Int(piece.elem.Size()))
-		// The total is a double, so that absurd sizes are turned down before they can overflow.
-		estimate, constant := []ir.Expr{nil}, piece.elem.Size()
-		for _, extent := range piece.extents {
-			if n, fixed := ir.IntValue(extent); fixed {
-				constant *= n
-			} else {
-				estimate = append(estimate, ir.Cast(ir.Float64, extent))
-			}
+		bytes := piece.bytes(ir.Float64, scratchAlignment)
+		if c, isFixed := bytes.(*ir.Const); piece.shared == shared && isFixed {
+			fixed.Float += c.Float
+		} else if piece.shared == shared {
+			parts = append(parts, bytes)
 		}
-		estimate[0] = ir.Number(ir.Float64, constant+scratchAlignment)
-		totals[piece.shared] = append(totals[piece.shared], ir.Fold(ir.Mul, estimate...))
-		sizes = append(sizes, piece.lengths...)
-		carving = append(carving, define(piece.pointer, map[bool]string{true: "heddle_shared", false: "heddle_own"}[piece.shared], g.self(), bytes))
 	}
-	total := func(parts []ir.Expr) ir.Expr {
-		if len(parts) == 0 {
-			return ir.Number(ir.Float64, 0)
+	if fixed.Float > 0 || len(parts) == 0 {
+		parts = append(parts, fixed)
+	}
+	return ir.Fold(ir.Add, parts...)
+}
+
+// scratchMemory returns the declarations of the pieces' sizes, and each thread's statements that take them.
+func (g *generator) scratchMemory() (sizes, carving []ir.Stmt) {
+	for _, piece := range g.scratch {
+		take := "heddle_own"
+		if piece.shared {
+			take = "heddle_shared"
 		}
-		return ir.Fold(ir.Add, parts...)
+		sizes, carving = append(sizes, piece.lengths...), append(carving, define(piece.pointer, take, g.self(), piece.bytes(ir.Int64, 0)))
 	}
-	return sizes, total(totals[true]), total(totals[false]), carving
+	return sizes, carving
 }

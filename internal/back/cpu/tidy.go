@@ -16,6 +16,11 @@ func tidy(body *ir.Block) *ir.Block {
 				mergeDeclaration(block, i)
 			}
 		}
+		if loop, ok := s.(*ir.For); ok && loop.Test == ir.Lt {
+			if end, isSum := loop.Limit.(*ir.Binary); isSum && end.Op == ir.Add && ir.Equal(end.Y, ir.Int(1)) {
+				loop.Test, loop.Limit = ir.Le, end.X
+			}
+		}
 		return true
 	})
 	ir.DropUnused(body)
