@@ -13,6 +13,9 @@ func (s *source) hideExtensions(host host) {
 		switch text := s.spelling(i); text {
 		case "__extension__", "_Nonnull", "_Nullable", "_Null_unspecified":
 			s.tokens[i].hidden = true
+		case "...":
+			// The parser wants a parameter before an ellipsis, and () says as much.
+			s.tokens[i].hidden = s.is(i-1, "(")
 		case "__attribute__", "__attribute":
 			if s.is(i+1, "(") && s.is(i+2, "(") {
 				s.nameAttributes(i + 2)
@@ -22,15 +25,21 @@ func (s *source) hideExtensions(host host) {
 			if s.is(i+1, "[") {
 				s.nameAttributes(i + 1)
 				s.hide(stretch{i, s.closer(i)})
+			} else if s.is(i+1, "*") && s.is(i+2, "]") {
+				s.tokens[i+1].hidden = true
 			}
 		case "asm", "__asm", "__asm__", "_Alignas", "alignas":
 			open := i + 1
-			for s.tokens[open].kind == word && open-i <= len([]string{"volatile", "inline", "goto"}) {
+			for s.is(open, "volatile", "__volatile", "__volatile__", "inline", "__inline", "__inline__", "goto") {
 				open++
 			}
 			if s.is(open, "(") && (text != "asm" || host.hasGNUKeywords()) && (text != "alignas" || host.isC23()) {
 				s.tokens[i].namesAttribute = true
 				s.hide(stretch{i, s.closer(open)})
+			}
+		case "_Static_assert", "static_assert":
+			if isStaticAssert(text, host) && s.is(i+1, "(") {
+				s.hide(stretch{i + 1, s.closer(i + 1)})
 			}
 		case "__builtin_va_arg", "__builtin_offsetof", "__builtin_types_compatible_p",
 			"__builtin_convertvector", "__builtin_bit_cast", "__builtin_has_attribute":
@@ -43,6 +52,10 @@ func (s *source) hideExtensions(host host) {
 			}
 		}
 	}
+}
+
+func isStaticAssert(name string, host host) bool {
+	return name == "_Static_assert" || name == "static_assert" && host.isC23()
 }
 
 func (s *source) hide(r stretch) {

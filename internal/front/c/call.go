@@ -19,8 +19,7 @@ func (l *lowerer) call(e *cc.PostfixExpression, use purpose) value {
 		panic(unmodelled("a call through a pointer"))
 	}
 	name := l.spelling(l.index(primary.Token))
-	first := l.index(e.PostfixExpression.(*cc.PrimaryExpression).Token)
-	at := stretch{first, l.closer(l.index(e.Token))}
+	at := stretch{l.indexAt(e.PostfixExpression.Position().Offset), l.closer(l.index(e.Token))}
 	callee := l.scope.lookup(name)
 	if callee == nil {
 		return l.builtin(name, e.ArgumentExpressionList, at)
@@ -37,7 +36,7 @@ func (l *lowerer) call(e *cc.PostfixExpression, use purpose) value {
 		return l.apply(f, standard, e.ArgumentExpressionList, at)
 	}
 	step := &ir.Call{Node: l.node(at), Callee: callee.symbol, Args: l.pass(sig, e.ArgumentExpressionList)}
-	l.effects |= l.effectsOfCall(callee, step.Args)
+	l.noteCall(l.accessesOfCall(callee, step.Args))
 	result := voidValue(at)
 	if use == forValue && !sig.result.isVoid() {
 		returned := l.temporary(sig.result, at)
@@ -144,7 +143,7 @@ func (l *lowerer) builtin(fullName string, list *cc.ArgumentExpressionList, at s
 		v := l.convert(l.firstArgument(list), pointerTo(voidType()))
 		v.at = at
 		return v
-	case "isnan", "isinf", "isinf_sign", "isfinite":
+	case "isnan", "isinf_sign", "isfinite":
 		return l.classify(name, l.firstArgument(list), at)
 	}
 	panic(unknown)
@@ -164,15 +163,16 @@ func (l *lowerer) classify(test string, v value, at stretch) value {
 	if !t.IsFloat() || l.host.number("__FINITE_MATH_ONLY__", 0) != 0 {
 		panic(unmodelled("a call of " + test))
 	}
-	magnitude := &ir.Apply{Node: node, Func: ir.FAbs, Args: []ir.Expr{v.expr}, Result: t}
+	if !isRepeatable(v.expr) {
+		v = l.saved(v)
+	}
 	infinity := &ir.Const{Node: node, Of: t, Float: math.Inf(1)}
 	switch test {
 	case "isnan":
 		return truthValue(binary(ir.Ne, v.expr, v.expr, node), at)
 	case "isfinite":
+		magnitude := &ir.Apply{Node: node, Func: ir.FAbs, Args: []ir.Expr{v.expr}, Result: t}
 		return truthValue(binary(ir.Lt, magnitude, infinity, node), at)
-	case "isinf":
-		return truthValue(binary(ir.Eq, magnitude, infinity, node), at)
 	}
 	equals := func(bound ir.Expr) ir.Expr { return ir.Cast(ir.Int32, binary(ir.Eq, v.expr, bound, node)) }
 	return scalarValue(binary(ir.Sub, equals(infinity), equals(unary(ir.Neg, infinity, node)), node), at)

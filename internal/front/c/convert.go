@@ -29,9 +29,20 @@ func (l *lowerer) convert(v value, to *ctype) value {
 	case isZero(v.expr):
 		result.expr = zero(result.typ.ir, l.node(v.at))
 	case !ir.SameType(to.ir, v.expr.Type()):
-		result.expr = ir.Cast(result.typ.ir, v.expr)
+		result.expr = convertPointer(result.typ.ir, v.expr)
 	}
 	return result
+}
+
+// convertPointer returns x as a pointer type, without any detour through another such as void *.
+func convertPointer(to ir.Type, x ir.Expr) ir.Expr {
+	if detour, ok := x.(*ir.Convert); ok && ir.IsPointer(detour.To) && ir.IsPointer(detour.X.Type()) {
+		x = detour.X
+	}
+	if identicalPointers(to, x.Type()) {
+		return x
+	}
+	return ir.Cast(to, x)
 }
 
 func (l *lowerer) cast(e *cc.CastExpression) value {
@@ -47,8 +58,8 @@ func (l *lowerer) cast(e *cc.CastExpression) value {
 	v := l.convert(l.castOperand(e.CastExpression, to), to)
 	v.at.first = open
 	// Assignment may ignore extents and const, but what is done with a cast's result depends on them.
-	if want, ok := to.ir.(ir.Pointer); ok && !isZero(v.expr) && !identicalPointers(want, v.expr.Type()) {
-		v.expr = &ir.Convert{Node: l.node(v.at), To: v.typ.ir, X: v.expr}
+	if to.isPointer() {
+		v.expr = convertPointer(v.typ.ir, v.expr)
 	}
 	return v
 }
@@ -64,7 +75,8 @@ func (l *lowerer) castOperand(e cc.ExpressionNode, to *ctype) value {
 	return l.rvalue(e)
 }
 
-func identicalPointers(a ir.Pointer, other ir.Type) bool {
+func identicalPointers(one, other ir.Type) bool {
+	a, _ := one.(ir.Pointer)
 	b, ok := other.(ir.Pointer)
 	return ok && a.Const == b.Const && a.Elem == b.Elem
 }

@@ -15,10 +15,12 @@ type declaring struct {
 	attributes attributeSet
 	// text runs from the start of the declaration to the end of this declarator.
 	text stretch
-	// initializer may be nil; initText is where it stands.
+	// initializer may be nil. It follows the = after text, up to the token last.
 	initializer *cc.Initializer
-	initText    stretch
+	last        int
 }
+
+func (d declaring) initText() stretch { return stretch{d.text.last + 2, d.last} }
 
 // declaration lowers the declaration that starts at token first, and returns its last token.
 func (l *lowerer) declaration(d *cc.Declaration, first int) int {
@@ -26,13 +28,16 @@ func (l *lowerer) declaration(d *cc.Declaration, first int) int {
 	switch d.Case {
 	case cc.DeclarationDecl:
 		specs := l.specifiers(d.DeclarationSpecifiers)
+		start := first
 		for list := d.InitDeclaratorList; list != nil; list = list.InitDeclaratorList {
-			l.declare(l.describe(list.InitDeclarator.Declarator, list.InitDeclarator.Initializer, specs, first))
+			one := l.describe(list.InitDeclarator.Declarator, list.InitDeclarator.Initializer, specs, first)
+			l.declare(one, start)
+			start = one.last + 2
 		}
 	case cc.DeclarationAuto:
 		specs := specifiers{base: foreignType("a variable of inferred type")}
 		l.unevaluated(func() { specs.base = l.rvalue(d.Initializer.AssignmentExpression).typ })
-		l.declare(l.describe(d.Declarator, d.Initializer, specs, first))
+		l.declare(l.describe(d.Declarator, d.Initializer, specs, first), first)
 	}
 	return last
 }
@@ -40,19 +45,20 @@ func (l *lowerer) declaration(d *cc.Declaration, first int) int {
 // describe works out one declarator of the declaration that starts at token first.
 func (l *lowerer) describe(d *cc.Declarator, initializer *cc.Initializer, specs specifiers, first int) declaring {
 	end := l.until(l.index(d.NameTok()), "=", ",", ";", "{")
-	result := declaring{specifiers: specs, text: stretch{first, end - 1}, initializer: initializer}
+	result := declaring{specifiers: specs, text: stretch{first, end - 1}, initializer: initializer, last: end - 1}
 	result.attributes = l.attributesIn(result.text)
 	result.declared = l.declarator(d, withAttributes(specs.base, result.attributes, specs.typedef))
 	if initializer != nil {
-		result.initText = stretch{end + 1, l.until(end, ",", ";") - 1}
+		result.last = l.until(end, ",", ";") - 1
 		result.typ = l.completed(result.typ, initializer)
 	}
 	return result
 }
 
-func (l *lowerer) declare(d declaring) {
+// declare declares one name. Its share of the declaration begins at token start.
+func (l *lowerer) declare(d declaring, start int) {
 	if d.typ.lostExtent && !l.atFileScope() {
-		l.opaque("an array whose size may change or is not known", d.text)
+		l.opaque("an array whose size may change or is not known", stretch{start, d.text.last})
 	}
 	switch {
 	case d.typedef:
@@ -65,7 +71,7 @@ func (l *lowerer) declare(d declaring) {
 	case d.static:
 		l.initializeStatic(l.declareObject(d, ir.Static), d)
 	default:
-		l.initializeAutomatic(l.declareObject(d, ir.Local), d)
+		l.initializeAutomatic(l.declareObject(d, ir.Local), d, stretch{start, d.last})
 	}
 }
 
@@ -104,7 +110,11 @@ func (l *lowerer) declareLinked(d declaring) *entity {
 
 // noteAttributes records what keeps the uses of a name from being modelled, or lets others use it.
 func (l *lowerer) noteAttributes(e *entity, d declaring) {
-	e.attributes = append(e.attributes, d.attributes...)
+	for _, name := range d.attributes {
+		if !e.attributes.has(name) {
+			e.attributes = append(e.attributes, name)
+		}
+	}
 	isFunction := e.typ.signature != nil
 	// The C library renames functions with assembly labels, but never to another that a program uses.
 	renamed := e.attributes.has("alias", "weakref", "ifunc") || e.attributes.has("asm") && (!e.system || !isFunction)
@@ -120,6 +130,7 @@ func (l *lowerer) noteAttributes(e *entity, d declaring) {
 	case e.attributes.has("cleanup"):
 		obstacle = "a variable with a cleanup function"
 		l.freeze("it has " + obstacle)
+		l.mentions(d.text)
 	case e.attributes.has("overloadable"):
 		obstacle = "a call of an overloaded function"
 	case !isFunction && e.attributes.has("weak"):
@@ -135,7 +146,7 @@ func (l *lowerer) initializeStatic(e *entity, d declaring) {
 	known := e.typ.scalar() != 0 && e.obstacle == ""
 	switch {
 	case d.initializer != nil:
-		l.mentions(d.initText)
+		l.mentions(d.initText())
 		e.initialized, e.symbol.Initial = true, nil
 		if given := soleExpression(d.initializer); known && given != nil {
 			e.symbol.Initial = staticValue(l.pureValue(given, l.valueAs(e.typ)))
@@ -147,8 +158,7 @@ func (l *lowerer) initializeStatic(e *entity, d declaring) {
 	}
 }
 
-func (l *lowerer) initializeAutomatic(e *entity, d declaring) {
-	whole := stretch{d.name, max(d.text.last, d.initText.last)}
+func (l *lowerer) initializeAutomatic(e *entity, d declaring, whole stretch) {
 	declare := &ir.Declare{Node: l.node(whole), Symbol: e.symbol}
 	given := soleExpression(d.initializer)
 	obstacle := cmp.Or(e.obstacle, e.typ.obstacle)
@@ -159,11 +169,11 @@ func (l *lowerer) initializeAutomatic(e *entity, d declaring) {
 	case obstacle != "":
 		e.symbol.ReadOnly = false
 		l.emit(declare)
-		l.opaque(obstacle, stretch{d.text.first, whole.last})
+		l.opaque(obstacle, whole)
 	case d.initializer == nil:
 		l.emit(declare)
 	case e.typ.isSimple() && given != nil || e.typ.record != nil && d.initializer.Case == cc.InitializerExpr:
-		declare.Init = l.compute(d.initText, e.typ, func() ir.Expr { return l.valueAs(e.typ)(given) })
+		declare.Init = l.compute(d.initText(), e.typ, func() ir.Expr { return l.valueAs(e.typ)(given) })
 		l.emit(declare)
 	default:
 		// The elements are assigned after the Declare, which a read-only symbol would not allow.

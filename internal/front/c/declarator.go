@@ -88,8 +88,8 @@ func (l *lowerer) array(elem *ctype, size cc.ExpressionNode) *ctype {
 	}
 	extent := l.pureValue(size, l.integerValue)
 	if extent == nil {
-		l.effects |= everything
-	} else if !ir.Any(extent, l.mayChange) {
+		l.noteUnknown()
+	} else if isRepeatable(extent) && !ir.Any(extent, l.mayChange) {
 		return arrayOf(elem, extent)
 	}
 	t := arrayOf(elem, nil)

@@ -19,26 +19,29 @@ func (l *lowerer) enumType(spec *cc.EnumSpecifier) *ctype {
 		}
 		return unknown
 	}
-	// Constants have type int, unless the type is given or some value does not fit.
-	t, exact := scalarType(ir.Uint32), spec.EnumTypeSpecifier == nil
-	next, known := int64(0), exact
+	t := scalarType(ir.Uint32)
+	var constants []*entity
+	next, ordinary := int64(0), spec.EnumTypeSpecifier == nil
 	for list := spec.EnumeratorList; list != nil; list = list.EnumeratorList {
-		if given := list.Enumerator.ConstantExpression; given != nil && spec.EnumTypeSpecifier == nil {
-			next, known = l.constantInteger(given)
+		if given := list.Enumerator.ConstantExpression; given != nil && ordinary {
+			next, ordinary = l.constantInteger(given)
 		}
-		name := l.index(list.Enumerator.Token)
-		if known = known && next >= math.MinInt32 && next <= math.MaxInt32; known {
-			l.bind(name, &entity{typ: scalarType(ir.Int32), constant: ir.Number(ir.Int32, next)})
-		} else {
-			l.bind(name, &entity{typ: unknown, constant: ir.Int(0)})
-		}
+		ordinary = ordinary && next >= math.MinInt32 && next <= math.MaxInt32
 		if next < 0 {
 			t = scalarType(ir.Int32)
 		}
-		exact = exact && known
+		constant := &entity{typ: scalarType(ir.Int32), constant: ir.Number(ir.Int32, next)}
+		l.bind(l.index(list.Enumerator.Token), constant)
+		constants = append(constants, constant)
 		next++
 	}
-	if !exact || l.attributesIn(l.definitionAt(keyword, l.until(after, "{"))).changeLayout() {
+	if !ordinary {
+		// Once a value does not fit an int, the type of all the constants depends on the compiler's version.
+		for _, constant := range constants {
+			constant.typ = unknown
+		}
+	}
+	if !ordinary || l.attributesIn(l.definitionAt(keyword, l.until(after, "{"))).changeLayout() {
 		t = unknown
 	}
 	l.scope.bindTag(tag, t)

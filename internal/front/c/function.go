@@ -17,7 +17,8 @@ type definition struct {
 	// body is the opening brace.
 	body     int
 	function *ir.Function
-	effects  effects
+	// accesses are what a call may do, once the lowering is done.
+	accesses accesses
 	done     bool
 }
 
@@ -91,7 +92,7 @@ func (u *unit) lower(def *definition, waiting int) {
 	// The parser starts each body with a declaration of __func__.
 	def.function.Body = l.blockItems(def.syntax.CompoundStatement.BlockItemList.BlockItemList, def.body)
 	u.symbols = append(u.symbols, l.temporaries...)
-	def.effects, def.done = l.effects, true
+	def.accesses, def.done = l.effects.outer, true
 }
 
 func (l *lowerer) declareParameters(def *definition) {
@@ -113,8 +114,9 @@ func (l *lowerer) declareParameters(def *definition) {
 		}
 		l.function.Params = append(l.function.Params, sym)
 	})
-	if l.effects != 0 {
+	if l.effects != (effects{}) {
 		l.freeze("the size of one of its array parameters may have side effects")
+		// The body is not all that a call does, so callers must not go by it.
 		l.function.Replaceable = true
 		l.mentions(stretch{list.first, def.body})
 	}

@@ -82,8 +82,8 @@ func (l *lowerer) designated(t *ctype, designation *cc.Designation, next int64) 
 // filler assigns the elements of one small aggregate.
 type filler struct {
 	*lowerer
-	assigned int
-	others   effects
+	filled int
+	others effects
 }
 
 func (l *lowerer) initializeElements(place value, init *cc.Initializer) {
@@ -97,6 +97,9 @@ func (f *filler) fill(place value, init *cc.Initializer) {
 		return
 	}
 	parts := f.parts(place)
+	if f.filled += len(parts); f.filled > maxInitialized {
+		panic(complexInitializer)
+	}
 	given := make([]*cc.Initializer, len(parts))
 	if init != nil && !f.isZeroList(init) {
 		if _, isString := f.stringToken(init); init.Case == cc.InitializerExpr || isString && place.typ.isArray() && place.typ.elem.isIntegral() {
@@ -130,9 +133,6 @@ func (f *filler) assignWhole(place value, init *cc.Initializer) {
 			panic(complexInitializer)
 		}
 		x = f.unordered(&f.others, func() value { return f.convert(f.rvalue(given), place.typ) }).expr
-	}
-	if f.assigned++; f.assigned > maxInitialized {
-		panic(complexInitializer)
 	}
 	f.emit(&ir.Assign{Node: f.node(place.at), Place: place.expr, Value: x})
 }

@@ -1,11 +1,14 @@
 package c
 
-import "heddle/internal/remark"
+import (
+	"heddle/internal/ir"
+	"heddle/internal/remark"
+)
 
 // The limits keep time, memory and the stack in proportion. Past the first four, a unit is refused.
 const (
 	maxBytes    = 128 << 20
-	maxTokens   = 8_000_000
+	maxTokens   = 4_000_000
 	maxBrackets = 2000
 	// maxChain bounds nesting that needs no brackets, as in a = b = c or else if.
 	maxChain = 100_000
@@ -13,11 +16,19 @@ const (
 	maxExpressionDepth = 5000
 	// maxCalleeDepth bounds how many functions wait for their callees to be lowered.
 	maxCalleeDepth = 100
-	// maxInitialized is the most scalars that an initializer list assigns one by one.
-	maxInitialized = 64
+	// maxInitialized is the most elements and members, at any depth, that an initializer fills one by one.
+	maxInitialized = 100
+	// maxRepeated is the most nodes in an expression that the IR may mention more than once.
+	maxRepeated = 100
 	// maxCaseRange is the most values that a case range lists one by one.
 	maxCaseRange = 256
 )
+
+// isRepeatable reports whether e is small enough to copy, so that nested copies cannot grow exponentially.
+func isRepeatable(e ir.Expr) bool {
+	nodes := 0
+	return !ir.Any(e, func(ir.Expr) bool { nodes++; return nodes > maxRepeated })
+}
 
 // checkChains refuses the source if the parser might recurse more than maxChain deep.
 func (s *source) checkChains() *remark.Refusal {

@@ -89,7 +89,7 @@ func (l *lowerer) opaque(what string, r stretch) *ir.Opaque {
 }
 
 func (l *lowerer) newOpaque(what string, r stretch) *ir.Opaque {
-	l.effects |= everything
+	l.noteUnknown()
 	return &ir.Opaque{Node: l.node(r), What: what, Mentions: l.mentions(r)}
 }
 

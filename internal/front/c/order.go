@@ -1,105 +1,125 @@
 package c
 
-import "heddle/internal/ir"
+import (
+	"slices"
 
-// effects says what some code does to storage that a called function could also reach.
-type effects uint8
-
-const (
-	reads effects = 1 << iota
-	writes
-	// outlivingWrites are those writes that the function's caller could see.
-	outlivingWrites
-	callReads
-	callWrites
-	// callState is a call that changes only what the C library keeps to itself, as rand does.
-	callState
-
-	everything = reads | writes | outlivingWrites | callReads | callWrites | callState
+	"heddle/internal/ir"
 )
 
-// disturbs reports whether running a first or last could change the outcome of b. Direct
-// accesses never count against each other, since C leaves that undefined if they overlap.
-func (a effects) disturbs(b effects) bool {
-	return a&callWrites != 0 && b != 0 || a&writes != 0 && b&callReads != 0 || a&b&callState != 0
+// storage is a set of the kinds of storage that a called function could reach.
+type storage uint64
+
+const (
+	// memory is anything that a pointer could lead to.
+	memory storage = 1 << iota
+	// libraryState is what the C library keeps to itself, such as the seed of rand.
+	libraryState
+	// Each remaining bit is shared by some of the static variables whose address is never taken.
+	firstStatic
+	staticKinds = 62
+
+	allStorage = ^storage(0)
+)
+
+// accesses says what some code may read and write.
+type accesses struct{ read, written storage }
+
+func (a accesses) with(b accesses) accesses { return accesses{a.read | b.read, a.written | b.written} }
+
+func (a accesses) conflictWith(b accesses) bool {
+	return a.written&(b.read|b.written) != 0 || a.read&b.written != 0
 }
 
-// asCall returns the effects of calling a function whose body has these.
-func (a effects) asCall() effects {
-	call := a & (callReads | callWrites | callState)
-	if a&reads != 0 {
-		call |= callReads
-	}
-	if a&outlivingWrites != 0 {
-		call |= callWrites
-	}
-	return call
+// effects separates the accesses that some code makes itself from those of the functions that it calls.
+type effects struct {
+	own, called accesses
+	// outer is the part of both that the caller of the enclosing function could notice.
+	outer accesses
+}
+
+func (e effects) with(other effects) effects {
+	return effects{e.own.with(other.own), e.called.with(other.called), e.outer.with(other.outer)}
+}
+
+// conflictWith reports whether the outcome could depend on which runs first. Own
+// accesses never count against each other, since C leaves that undefined if they overlap.
+func (e effects) conflictWith(other effects) bool {
+	return e.called.conflictWith(other.own.with(other.called)) || e.own.conflictWith(other.called)
 }
 
 // unordered lowers one of several operands whose order C leaves open; others holds the
 // effects of those before it. If the order could matter, only the host knows which it takes.
 func (l *lowerer) unordered(others *effects, lower func() value) value {
 	before := l.effects
-	l.effects = 0
+	l.effects = effects{}
 	v := lower()
-	if own := l.effects; own.disturbs(*others) || others.disturbs(own) {
+	if l.effects.conflictWith(*others) {
 		panic(unmodelled("an expression that may depend on the order in which its calls are made"))
 	}
-	*others |= l.effects
-	l.effects |= before
+	*others = others.with(l.effects)
+	l.effects = l.effects.with(before)
 	return v
 }
 
 func (l *lowerer) noteRead(place ir.Expr) {
-	if root, _ := ir.RootOf(place); root == nil || !root.ReadOnly && l.isReachable(root) {
-		l.effects |= reads
+	if root, _ := ir.RootOf(place); root == nil || !root.ReadOnly {
+		l.noteAccess(root, accesses{read: l.storageOf(root)})
 	}
 }
 
 func (l *lowerer) noteWrite(place ir.Expr) {
-	if root, _ := ir.RootOf(place); root == nil || !root.IsAutomatic() {
-		l.effects |= writes | outlivingWrites
-	} else if l.isReachable(root) {
-		l.effects |= writes
+	root, _ := ir.RootOf(place)
+	l.noteAccess(root, accesses{written: l.storageOf(root)})
+}
+
+func (l *lowerer) noteAccess(root *ir.Symbol, a accesses) {
+	l.effects.own = l.effects.own.with(a)
+	if root == nil || !root.IsAutomatic() {
+		l.effects.outer = l.effects.outer.with(a)
 	}
 }
 
-// isReachable reports whether a called function might get at sym.
-func (l *lowerer) isReachable(sym *ir.Symbol) bool {
-	if sym.Scope.End == 0 {
-		return false
-	}
-	simple := ir.ScalarOf(sym.Type) != 0 || ir.IsPointer(sym.Type)
-	return !sym.IsAutomatic() || !simple || l.uses().isAddressed(sym)
-}
+func (l *lowerer) noteCall(a accesses) { l.effects = l.effects.with(effects{called: a, outer: a}) }
 
-// effectsOfCall returns what a call of callee with these arguments may do.
-func (l *lowerer) effectsOfCall(callee *entity, args []ir.Expr) effects {
-	const unknown = callReads | callWrites | callState
-	if callee.definition != nil {
-		if l.waiting < maxCalleeDepth {
-			l.unit.lower(callee.definition, l.waiting+1)
-		}
-		if !callee.definition.done || callee.definition.function.Replaceable {
-			return unknown
-		}
-		return callee.definition.effects.asCall()
-	}
+// noteUnknown accounts for code that is not modelled.
+func (l *lowerer) noteUnknown() { l.noteCall(accesses{allStorage, allStorage}) }
+
+// storageOf classifies a variable; nil stands for what a pointer leads to.
+func (l *lowerer) storageOf(sym *ir.Symbol) storage {
 	switch {
-	case !callee.system:
-		return unknown
-	case callee.attributes.has("const"):
+	case sym == nil || sym.Storage == ir.External:
+		return memory
+	case sym.Scope.End == 0:
+		// Nothing else can name a temporary.
 		return 0
-	case callee.attributes.has("pure"):
-		return callReads
+	case sym.Escaped || ir.ScalarOf(sym.Type) == 0 && !ir.IsPointer(sym.Type) || l.uses().isAddressed(sym):
+		return memory
+	case sym.IsAutomatic():
+		return 0
+	default:
+		return firstStatic << (sym.Span.Start % staticKinds)
 	}
-	for _, arg := range args {
-		if ir.ScalarOf(arg.Type()) == 0 {
-			return unknown
-		}
+}
+
+// accessesOfCall returns what a call of callee with these arguments may do.
+func (l *lowerer) accessesOfCall(callee *entity, args []ir.Expr) accesses {
+	def := callee.definition
+	if def != nil && l.waiting < maxCalleeDepth {
+		l.lower(def, l.waiting+1)
 	}
-	if callee.attributes.has("leaf") {
-		return callState
+	library := def == nil && callee.system
+	takesAddress := slices.ContainsFunc(args, func(arg ir.Expr) bool { return ir.ScalarOf(arg.Type()) == 0 })
+	switch {
+	case def != nil && def.done && !def.function.Replaceable:
+		return def.accesses
+	case library && callee.attributes.has("const"):
+		return accesses{}
+	case library && callee.attributes.has("pure"):
+		return accesses{read: allStorage}
+	case library && !takesAddress && callee.attributes.has("nothrow"):
+		// The C library says nothrow of the functions that never call back into the program.
+		return accesses{libraryState, libraryState}
+	default:
+		return accesses{allStorage, allStorage}
 	}
-	return unknown
 }

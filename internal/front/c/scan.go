@@ -105,7 +105,7 @@ func (s *scanner) token() *remark.Refusal {
 		}
 	case ")", "]", "}":
 		top := len(s.open) - 1
-		if top < 0 || !strings.Contains("() [] {}", s.spelling(s.open[top])+text) {
+		if top < 0 || s.text[s.tokens[s.open[top]].start] != "([{"[strings.IndexByte(")]}", text[0])] {
 			return s.refuse(at, "this %s closes nothing", text)
 		}
 		s.tokens[s.open[top]].group = int32(at - s.open[top])

@@ -79,6 +79,10 @@ func put[V any](m *map[string]V, key string, value V) {
 func (l *lowerer) enterScope(last int) (leave func()) {
 	outer := l.scope
 	l.scope = &scope{parent: outer, last: last}
+	if outer.names == nil && outer.tags == nil && outer.labels == nil {
+		// It cannot gain names meanwhile, and skipping it keeps lookups quick in a long else-if chain.
+		l.scope.parent = outer.parent
+	}
 	return func() { l.scope = outer }
 }
 
@@ -104,7 +108,7 @@ func (l *lowerer) newSymbol(name, last int, t *ctype, storage ir.Storage) *ir.Sy
 		ReadOnly: t.qualifiers&constant != 0 && t.obstacle == "" && t.signature == nil,
 	}
 	l.scope.symbols = append(l.scope.symbols, sym)
-	l.unit.symbols = append(l.unit.symbols, sym)
+	l.symbols = append(l.symbols, sym)
 	return sym
 }
 

@@ -23,6 +23,8 @@ const (
 	// prelude declares the type names that compilers have built in, and a name that the parser demands.
 	prelude = "typedef int __builtin_va_list, __builtin_ms_va_list, __builtin_sysv_va_list, __float80, __ibm128, " +
 		"__predefined_declarator;\n"
+	// postlude stops the parser's search for the end of a faulty declarator, which the end of the text does not.
+	postlude = "_Static_assert(1, \"\")\n"
 )
 
 func parseSyntax(src *source, host host) (tree *syntax, refusal *remark.Refusal) {
@@ -72,11 +74,16 @@ func (t *syntax) parserText(host host) []byte {
 		spelling := t.spelling(i)
 		switch t.tokens[i].kind {
 		case endOfText:
-			return append(text, '\n')
+			return append(text, postlude...)
 		case number, character:
 			spelling = "0"
 		case stringLiteral:
 			spelling = `""`
+		case punctuator:
+			if spelling == ":" && t.is(t.next(i), "}") {
+				// The parser wants a statement after every label.
+				spelling = ": ;"
+			}
 		case word:
 			spelling = parserWord(spelling, host)
 		}
@@ -96,6 +103,11 @@ func parserWord(name string, host host) string {
 		// These are keywords to gcc, and typedefs of the C library under clang.
 		if host.defines("__clang__") {
 			return "_" + name
+		}
+	case "_Static_assert", "static_assert":
+		// Its operands are hidden, which leaves a declaration of nothing.
+		if isStaticAssert(name, host) {
+			return "int"
 		}
 	case "__const__":
 		return "const"

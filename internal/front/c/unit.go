@@ -71,10 +71,7 @@ func (l *lowerer) externalDeclaration(d *cc.ExternalDeclaration, first int) int 
 	case cc.ExternalDeclarationDecl:
 		return l.declaration(d.Declaration, first)
 	default:
-		last := l.until(first, ";")
-		// A directive such as declare variant may name functions.
-		l.mentions(stretch{first, last})
-		return last
+		return l.until(first, ";")
 	}
 }
 

@@ -47,11 +47,12 @@ func (s *source) isIdentifier(i int) bool {
 func (s *source) neighbours(i int) (before, after int) {
 	before, after = i-1, i+1
 	for {
-		if s.is(before, "__extension__") {
+		switch {
+		case s.is(before, "__extension__"):
 			before--
-		} else if s.is(before, "(") && s.is(after, ")") {
+		case s.is(before, "(") && s.is(after, ")"):
 			before, after = before-1, after+1
-		} else {
+		default:
 			return before, after
 		}
 	}
