@@ -8,14 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"heddle/internal/check"
 	"heddle/internal/driver"
 	"heddle/internal/driver/gccargs"
+	"heddle/internal/emit"
 	"heddle/internal/remark"
 )
 
 type commands struct {
 	CC      ccCommand      `cmd:"" name:"cc" help:"Compile and link, as a drop-in for gcc or clang."`
 	Explain explainCommand `cmd:"" help:"Say what is done to each loop nest, or what prevents it."`
+	Emit    emitCommand    `cmd:"" help:"Write readable sources and a Makefile that build without Heddle."`
+	Check   checkCommand   `cmd:"" help:"Build with and without Heddle, run both, and compare output and time."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
@@ -95,6 +99,40 @@ func (c explainCommand) Run(ctx context.Context, session *driver.Session, flags 
 		return remark.WriteJSON(os.Stdout, remarks)
 	}
 	return remark.WriteText(os.Stdout, remarks, os.ReadFile)
+}
+
+type emitCommand struct {
+	sourceArgs
+	Output string `short:"o" required:"" placeholder:"DIR" help:"The directory to write."`
+}
+
+func (emitCommand) Help() string {
+	return `Example:
+
+	heddle emit -o fast main.c solver.c -- -O2 -Iinclude
+	make -C fast`
+}
+
+func (c emitCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
+	return emit.Run(ctx, session, c.line(flags), c.Output)
+}
+
+type checkCommand struct {
+	sourceArgs
+	Arg   []string `sep:"none" placeholder:"WORD" help:"An argument for the program. Repeat it for each one."`
+	Input string   `placeholder:"FILE" help:"The program's standard input."`
+}
+
+func (checkCommand) Help() string {
+	return `The exit status is not zero if the two differ in standard output or exit status.
+
+Example:
+
+	heddle check --arg=-n --arg=1000 --input=mesh.txt solver.c -- -O2 -march=native`
+}
+
+func (c checkCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
+	return check.Run(ctx, session, check.Program{Files: c.Files, Flags: flags, Args: c.Arg, Input: c.Input})
 }
 
 type versionCommand struct{}

@@ -38,13 +38,13 @@ func (s *Session) relink(ctx context.Context, line gccargs.Line, objects []strin
 		return err
 	}
 	var args []string
-	for _, arg := range line {
+	for _, arg := range line.Without(gccargs.Output, gccargs.Language, gccargs.Report) {
 		switch {
 		case arg.SourceLanguage() != "":
 			args, objects = append(args, objects[0]), objects[1:]
 		case arg.Language != "":
 			args = append(args, "-x", arg.Language, arg.Value, "-x", "none")
-		case arg.Role != gccargs.Output && arg.Role != gccargs.Language && arg.Role != gccargs.Report:
+		default:
 			args = append(args, arg.Words...)
 		}
 	}

@@ -63,8 +63,8 @@ func mathFlags(line gccargs.Line) []string {
 func contracts(line gccargs.Line, macros host.Macros, math mathMode) bool {
 	chosen := line.Last("-ffp-contract=*")
 	if macros.IsClang() {
-		// In clang a later -ffast-math or -ffp-model overrides the choice.
-		switch line.Last("-ffp-contract=* -ffast-math -fno-fast-math -ffp-model=fast -ffp-model=precise") {
+		// In clang a later flag for a whole mode of arithmetic overrides the choice.
+		switch line.Last("-ffp-contract=* -ffast-math -fno-fast-math -funsafe-math-optimizations -ffp-model=fast -ffp-model=precise") {
 		case "":
 			return macros.Version() >= 14 || math.unsafe
 		case "-fno-fast-math", chosen:

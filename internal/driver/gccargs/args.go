@@ -98,6 +98,11 @@ func (l Line) Only(roles ...Role) Line {
 	return l.keep(func(a Arg) bool { return slices.Contains(roles, a.Role) })
 }
 
+// Without returns the arguments that have none of the roles, in their order.
+func (l Line) Without(roles ...Role) Line {
+	return l.keep(func(a Arg) bool { return !slices.Contains(roles, a.Role) })
+}
+
 // Sources returns the inputs that are in C.
 func (l Line) Sources() Line {
 	return l.keep(func(a Arg) bool { return a.SourceLanguage() != "" })

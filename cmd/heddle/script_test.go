@@ -1,0 +1,40 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// TestScripts drives the real binary over each host compiler. Every script
+// starts with the files of testdata/common, and with the host's name in $CC.
+func TestScripts(t *testing.T) {
+	bin := t.TempDir()
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", bin, ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	for _, compiler := range []string{"gcc", "clang-19"} {
+		t.Run(compiler, func(t *testing.T) {
+			if _, err := exec.LookPath(compiler); err != nil {
+				t.Fatalf("%v: make test installs it", err)
+			}
+			testscript.Run(t, testscript.Params{
+				Dir: filepath.Join("testdata", "script"),
+				Setup: func(env *testscript.Env) error {
+					env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
+					env.Setenv("HEDDLE", filepath.Join(bin, "heddle"))
+					env.Setenv("CC", compiler)
+					env.Setenv("HEDDLE_CC", compiler)
+					for _, name := range []string{"HEDDLE_STRICT", "HEDDLE_FORCE", "HEDDLE_STATS"} {
+						env.Setenv(name, "1")
+					}
+					return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join("testdata", "common")))
+				},
+				Condition: func(name string) (bool, error) { return name == compiler, nil },
+			})
+		})
+	}
+}

@@ -1,0 +1,106 @@
+// Package check builds a program with and without Heddle, runs both and compares them.
+package check
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"heddle/internal/driver"
+	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
+)
+
+// ErrDiffer means that the two builds did not behave the same.
+var ErrDiffer = errors.New("the two builds differ")
+
+// Program is what to build, and how to run it.
+type Program struct {
+	Files, Flags []string
+	Args         []string
+	// Input names the file that is the program's standard input, if it has one.
+	Input string
+}
+
+// outcome is what one run of the program did.
+type outcome struct {
+	stdout, stderr []byte
+	status         int
+	elapsed        time.Duration
+}
+
+// Run checks the program, and prints a report.
+func Run(ctx context.Context, session *driver.Session, program Program) error {
+	args, notes, err := buildArgs(program)
+	if err != nil {
+		return err
+	}
+	var input []byte
+	if program.Input != "" {
+		if input, err = os.ReadFile(program.Input); err != nil {
+			return err
+		}
+	}
+	out := session.Streams.Out
+	for _, note := range notes {
+		fmt.Fprintln(out, "note:", note)
+	}
+	return driver.WithTempDir(func(dir string) error {
+		plainPath, heddlePath := filepath.Join(dir, "plain"), filepath.Join(dir, "heddle")
+		if err := session.Host.Run(ctx, session.Streams, slices.Concat(args, []string{"-o", plainPath})); err != nil {
+			return err
+		}
+		// The first build has shown the warnings.
+		if err := session.Build(ctx, slices.Concat(args, []string{"-w", "-o", heddlePath})); err != nil {
+			return err
+		}
+		plain, err := execute(ctx, plainPath, program.Args, input)
+		if err != nil {
+			return err
+		}
+		heddle, err := execute(ctx, heddlePath, program.Args, input)
+		if err != nil {
+			return err
+		}
+		return report(out, plain, heddle)
+	})
+}
+
+// buildArgs returns the command line that both builds share, and notes on what was added to it.
+func buildArgs(program Program) (args, notes []string, err error) {
+	flags := gccargs.Parse(program.Flags)
+	if misplaced := flags.Only(gccargs.Output, gccargs.NoLink, gccargs.NoObject); len(misplaced) > 0 {
+		return nil, nil, fmt.Errorf("check builds a whole program in a place of its own, so it takes no %s", misplaced[0].Words[0])
+	}
+	if !flags.Has("-O*") {
+		args = append(args, "-O2")
+	}
+	if !flags.Has("-ffp-contract=*") {
+		args = append(args, "-ffp-contract=off")
+		notes = append(notes, "both builds get -ffp-contract=off, since only then are identical bits promised")
+	}
+	if obstacle := flags.Obstacle(); obstacle != "" {
+		notes = append(notes, "nothing is transformed: "+obstacle)
+	}
+	// Libraries must follow the files, and a -x must precede them.
+	before, after := flags.Only(gccargs.Language).Words(), flags.Without(gccargs.Language).Words()
+	return slices.Concat(before, program.Files, after, args, []string{"-lm"}), notes, nil
+}
+
+func execute(ctx context.Context, path string, args []string, input []byte) (outcome, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Args[0] = "a.out" // The program may print its own name.
+	cmd.Env = append(os.Environ(), "HEDDLE_STATS=1")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), &stdout, &stderr
+	cmd.WaitDelay = host.KillDelay
+	started := time.Now()
+	status, err := host.Status(cmd.Run())
+	return outcome{stdout.Bytes(), stderr.Bytes(), status, time.Since(started)}, errors.Join(err, ctx.Err())
+}

@@ -1,0 +1,190 @@
+// Package emit writes a transformed program as sources that people can read, and build without Heddle.
+package emit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"heddle/internal/compile"
+	"heddle/internal/driver"
+	"heddle/internal/driver/gccargs"
+	"heddle/internal/remark"
+	heddlert "heddle/runtime"
+)
+
+const makefileName = "Makefile"
+
+// project is the output in the making.
+type project struct {
+	session *driver.Session
+	layout  layout
+	// line has the user's flags, as they must be in the output directory.
+	line  gccargs.Line
+	units []*unit
+	// documents are the user's sources and headers, by absolute path.
+	documents map[string]*document
+	// files are the contents of the output directory.
+	files tree
+	// pinned holds the documents that need #line directives.
+	pinned map[*document]bool
+}
+
+// unit is one source file and what was made of it.
+type unit struct {
+	*document
+	source  *driver.Source
+	locator *locator
+	result  *compile.Result
+	// id names the unit's symbols and generated files, and path is where its copy goes.
+	id, path string
+}
+
+func (u *unit) hasKernels() bool     { return len(u.result.Seams) > 0 }
+func (u *unit) kernelSource() string { return u.id + "_kernels.c" }
+func (u *unit) kernelHeader() string { return u.id + "_kernels.h" }
+
+// kernelHeaderPath is beside the source, where its #include finds it with no search path.
+func (u *unit) kernelHeaderPath() string {
+	return filepath.Join(filepath.Dir(u.path), u.kernelHeader())
+}
+
+// Run writes the command line's sources into dir, and prints what it did.
+func Run(ctx context.Context, session *driver.Session, line gccargs.Line, dir string) error {
+	for _, input := range line.Sources() {
+		if input.Value == gccargs.Stdin || input.SourceLanguage() != gccargs.LanguageC {
+			return fmt.Errorf("emit edits C source files, and %s is not one", input.Value)
+		}
+	}
+	sources, err := session.Load(ctx, line)
+	if err != nil {
+		return err
+	}
+	if obstacle := line.Obstacle(); obstacle != "" {
+		session.Warn("nothing is transformed: " + obstacle)
+	}
+	p, err := newProject(session, line, sources)
+	if err != nil {
+		return err
+	}
+	for _, u := range p.units {
+		if err := p.transform(ctx, u); err != nil {
+			return err
+		}
+	}
+	if p.hasKernels() {
+		p.files[heddlert.HeaderName], p.files[heddlert.SourceName] = []byte(heddlert.Header), []byte(heddlert.Source)
+	}
+	p.files[makefileName] = p.makefile()
+	if err := publish(dir, p.files, p.layout.files); err != nil {
+		return err
+	}
+	return p.report(dir)
+}
+
+// newProject reads the user's files and gives each its place.
+func newProject(session *driver.Session, line gccargs.Line, sources []*driver.Source) (*project, error) {
+	workDir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	p := &project{
+		session: session, layout: layout{workDir: workDir},
+		documents: map[string]*document{}, files: tree{}, pinned: map[*document]bool{},
+	}
+	for _, source := range sources {
+		if p.documents[p.layout.absolute(source.Input.Value)] != nil {
+			return nil, fmt.Errorf("%s is given twice, or also included by another source", source.Input.Value)
+		}
+		if err := p.read(source.Input.Value); err != nil {
+			return nil, err
+		}
+	}
+	for _, source := range sources {
+		for _, header := range userHeaders(source.Text) {
+			if err := p.read(header); err != nil {
+				return nil, err
+			}
+		}
+	}
+	p.layout = newLayout(workDir, slices.Collect(maps.Values(p.documents)), line)
+	p.line = p.layout.relocate(line)
+	for _, d := range p.documents {
+		path := p.layout.place(d.name)
+		if slices.Contains([]string{makefileName, heddlert.HeaderName, heddlert.SourceName}, path) {
+			return nil, fmt.Errorf("%s has the name of a file that emit writes: rename it", d.name)
+		}
+		p.files[path] = []byte(d.text)
+	}
+	for _, source := range sources {
+		p.addUnit(source)
+	}
+	return p, nil
+}
+
+func (p *project) read(name string) error {
+	path := p.layout.absolute(name)
+	if p.documents[path] != nil {
+		return nil
+	}
+	text, err := os.ReadFile(name)
+	p.documents[path] = newDocument(name, text)
+	return err
+}
+
+// addUnit gives a source an identifier under which none of its files clashes with another.
+func (p *project) addUnit(source *driver.Source) {
+	d := p.documents[p.layout.absolute(source.Input.Value)]
+	u := &unit{document: d, source: source, path: p.layout.place(d.name), locator: newLocator(d.name, []byte(d.text), source.Text)}
+	stem := regexp.MustCompile(`\W`).ReplaceAllString(source.Input.Stem(), "_")
+	u.id = firstFree(stem, func(id string) bool {
+		u.id = id
+		return p.files.has(u.kernelSource()) || p.files.has(u.kernelHeaderPath()) ||
+			slices.ContainsFunc(p.units, func(other *unit) bool { return other.id == id || other.id+"_kernels" == id })
+	})
+	source.Unit = u.id
+	p.units = append(p.units, u)
+}
+
+// firstFree returns the first of name, name_2, name_3 and so on that is not taken.
+func firstFree(name string, taken func(string) bool) string {
+	candidate := name
+	for n := 2; taken(candidate); n++ {
+		candidate = fmt.Sprintf("%s_%d", name, n)
+	}
+	return candidate
+}
+
+func (p *project) hasKernels() bool { return slices.ContainsFunc(p.units, (*unit).hasKernels) }
+
+func (u *unit) declarations() []byte {
+	return fmt.Appendf(nil, "/* Generated by Heddle: what %s calls in %s. */\n#ifndef %[3]s\n#define %[3]s\n\n%s\n\n#endif\n",
+		filepath.Base(u.path), u.kernelSource(), "HEDDLE_"+strings.ToUpper(u.id)+"_KERNELS_H", strings.TrimSpace(u.result.Declarations))
+}
+
+// report names the loops that only emit must leave alone, since explain does not.
+func (p *project) report(dir string) error {
+	var skipped []remark.Remark
+	regions := 0
+	for _, u := range p.units {
+		regions += len(u.result.Seams)
+		for _, warning := range u.result.Warnings {
+			p.session.Warn(warning)
+		}
+		for _, r := range u.result.Remarks {
+			if strings.Contains(r.Reason, cannotEdit) {
+				skipped = append(skipped, r)
+			}
+		}
+	}
+	if err := remark.WriteText(p.session.Streams.Err, skipped, os.ReadFile); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(p.session.Streams.Out, "regions: %d\nbuild with: make -C %s\n", regions, shellQuote(dir))
+	return err
+}
