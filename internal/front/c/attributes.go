@@ -25,7 +25,7 @@ func (s *source) hideExtensions(host host) {
 			if s.is(i+1, "[") {
 				s.nameAttributes(i + 1)
 				s.hide(stretch{i, s.closer(i)})
-			} else if s.is(i+1, "*") && s.is(i+2, "]") {
+			} else if s.is(i+1, "static") || s.is(i+1, "*") && s.is(i+2, "]") {
 				s.tokens[i+1].hidden = true
 			}
 		case "asm", "__asm", "__asm__", "_Alignas", "alignas":

@@ -5,13 +5,15 @@ import (
 	"heddle/internal/remark"
 )
 
-// The limits keep time, memory and the stack in proportion. Past the first four, a unit is refused.
+// The limits keep time, memory and the stack in proportion. Past the first five, a unit is refused.
 const (
 	maxBytes    = 128 << 20
 	maxTokens   = 4_000_000
 	maxBrackets = 2000
-	// maxChain bounds nesting that needs no brackets, as in a = b = c or else if.
+	// maxChain bounds nesting that needs no brackets, as in a = b = c or a run of labels.
 	maxChain = 100_000
+	// maxBranches is the tighter bound for else if and the like, where the parser searches a scope per level for each name.
+	maxBranches = 5000
 	// maxExpressionDepth is the depth past which an expression is opaque.
 	maxExpressionDepth = 5000
 	// maxCalleeDepth bounds how many functions wait for their callees to be lowered.
@@ -39,7 +41,7 @@ func (s *source) checkChains() *remark.Refusal {
 	for i := s.visible(0); s.tokens[i].kind != endOfText; i = s.next(i) {
 		depth := current.outside + current.controls + current.operators
 		if depth > maxChain {
-			return s.refuse(i, "a statement chains more than %d operators or branches", maxChain)
+			return s.refuse(i, "a statement chains more than %d operators or %d branches", maxChain, maxBranches)
 		}
 		text := s.spelling(i)
 		switch text {
@@ -51,7 +53,9 @@ func (s *source) checkChains() *remark.Refusal {
 			current.operators++
 		case ",", ";":
 			current.operators = 0
-		case "if", "for", "while", "do", "switch", ":":
+		case "if", "for", "while", "do", "switch":
+			current.controls += maxChain / maxBranches
+		case ":":
 			current.controls++
 		default:
 			if s.tokens[i].kind == punctuator || text == "sizeof" {

@@ -6,6 +6,10 @@
 // constants are worked out here and not by that package's checker, which drops
 // qualifiers, guesses at builtins and gives up on a whole unit for one error.
 // Here, whatever is not known exactly makes its own statement an [ir.Opaque].
+//
+// A declaration is an [ir.Declare] or an Inline block, which is empty if it has
+// nothing to run. A statement with nothing to run is an empty block that is not
+// Inline. The span of a loop starts with # if a pragma has to stay in front of it.
 package c
 
 import (

@@ -21,7 +21,7 @@ func TestRefusals(t *testing.T) {
 		{source: "int a<:3:>;", want: "digraph"},
 		{source: "int x = " + strings.Repeat("(", deep) + "1" + strings.Repeat(")", deep) + ";", want: "nest"},
 		{source: "int x = " + strings.Repeat("- ", deep) + "1;", want: "chains"},
-		{source: "void f(int x) { " + strings.Repeat("if (x) x, x; else ", maxChain+1) + "; }", want: "chains"},
+		{source: "void f(int x) { " + strings.Repeat("if (x) x, x; else ", maxBranches+1) + "; }", want: "chains"},
 		{source: strings.Repeat(";", maxTokens+1), want: "tokens"},
 		{macro: "__SIZEOF_LONG__", value: "4", want: "LP64"},
 		{macro: "__FLT_EVAL_METHOD__", value: "2", want: "excess precision"},

@@ -116,7 +116,8 @@ func parserWord(name string, host host) string {
 			return "_" + name + "_"
 		}
 	}
-	return name
+	// gcc writes letters outside ASCII as universal character names.
+	return strings.ReplaceAll(name, `\`, "_")
 }
 
 func (t *syntax) indexAt(offset int) int {
