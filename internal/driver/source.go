@@ -9,7 +9,6 @@ import (
 	"heddle/internal/compile"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
-	"heddle/internal/driver/host"
 	"heddle/internal/ir"
 	"heddle/internal/remark"
 )
@@ -22,14 +21,12 @@ type Source struct {
 	Unit     string
 	Editable func(ir.Span) string
 
-	line   gccargs.Line
-	macros *future[host.Macros]
+	line gccargs.Line
 }
 
-// preprocess runs the host's preprocessor, and meanwhile asks for its macros.
+// preprocess runs the host's preprocessor on an input, unless that has been done.
 func (s *Session) preprocess(ctx context.Context, line gccargs.Line, input gccargs.Arg) (*Source, error) {
 	source := &Source{Input: input, line: line}
-	source.macros = start(func() (host.Macros, error) { return s.Host.Macros(ctx, line.CompileFlags()) })
 	var err error
 	if input.SourceLanguage() == gccargs.LanguagePreprocessed {
 		source.Text, err = s.read(input.Value)
@@ -44,7 +41,7 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	if !mayLoop(source.Text) {
 		return &compile.Result{}, nil
 	}
-	macros, err := source.macros.wait(ctx)
+	macros, err := s.Host.Macros(ctx, source.line.CompileFlags())
 	if err != nil {
 		return nil, err
 	}

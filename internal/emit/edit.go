@@ -134,14 +134,14 @@ func (e *editor) writeCode(code, margin string, depth int) int {
 		if line[0] == '}' {
 			level--
 		} else if continued {
-			level += 2
+			level++
 		}
 		e.writeLine(margin + strings.Repeat(e.indent, max(level, 0)) + line)
 		for _, token := range ctext.Code("", []byte(line)) {
 			if token.Text == "{" || token.Text == "}" {
 				depth += nesting(token.Text)
 			}
-			continued = !strings.Contains("{};", token.Text)
+			continued = token.Text != "{" && token.Text != "}" && token.Text != ";"
 		}
 	}
 	return max(depth, 0)
