@@ -1,0 +1,166 @@
+// Package test drives the real heddle binary, with gcc as the oracle.
+package test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+const (
+	goTimeout    = 10 * time.Minute
+	buildTimeout = 2 * time.Minute
+	runTimeout   = time.Minute
+)
+
+// heddleBinary is set once, by TestMain.
+var heddleBinary string
+
+func TestMain(m *testing.M) {
+	if err := withHeddle(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// withHeddle runs the tests on the binary that HEDDLE_TEST_BINARY names, or else on a new one.
+func withHeddle(m *testing.M) error {
+	if heddleBinary = os.Getenv("HEDDLE_TEST_BINARY"); heddleBinary == "" {
+		dir, err := os.MkdirTemp("", "heddle-test")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		heddleBinary = filepath.Join(dir, "heddle")
+		if _, err := execute(goTimeout, nil, "go", "build", "-o", heddleBinary, "heddle/cmd/heddle"); err != nil {
+			return err
+		}
+	}
+	m.Run()
+	return nil
+}
+
+// dependOnSources makes go test drop its cached results when the compiler changes. It sees only
+// the files that this process looks at while tests run, and not those that go build read.
+var dependOnSources = sync.OnceFunc(func() {
+	for _, root := range []string{"../cmd", "../internal", "../runtime"} {
+		_ = filepath.WalkDir(root, func(string, fs.DirEntry, error) error { return nil })
+	}
+})
+
+// An executable is the path of a built program.
+type executable string
+
+// buildWithGCC compiles and links the sources and flags in args, into dir.
+func buildWithGCC(dir string, args ...string) (executable, error) {
+	return build(filepath.Join(dir, "plain"), "gcc", args)
+}
+
+// buildWithHeddle is like buildWithGCC. An internal failure is an error, not a fallback.
+func buildWithHeddle(dir string, args ...string) (executable, error) {
+	dependOnSources()
+	return build(filepath.Join(dir, "transformed"), heddleBinary, append([]string{"cc"}, args...))
+}
+
+func build(path, compiler string, args []string) (executable, error) {
+	env := []string{"HEDDLE_STRICT=1", "HEDDLE_CC=gcc"}
+	_, err := execute(buildTimeout, env, compiler, slices.Concat(args, []string{"-o", path, "-lm"})...)
+	return executable(path), err
+}
+
+// A setting says how to run a program. The zero value runs it as a user would.
+type setting struct {
+	forcedThreads int
+}
+
+// forced takes the fast path however little work there is.
+func forced(threads int) setting { return setting{forcedThreads: threads} }
+
+func unforced() setting { return setting{} }
+
+func (s setting) String() string {
+	if s.forcedThreads == 0 {
+		return "unforced"
+	}
+	return fmt.Sprintf("forced with OMP_NUM_THREADS=%d", s.forcedThreads)
+}
+
+// run fails if the program exits with an error or takes too long.
+func (e executable) run(s setting) (output, error) {
+	env := []string{"HEDDLE_STATS=1", "HEDDLE_FORCE=0"}
+	if s.forcedThreads > 0 {
+		env = append(env, "HEDDLE_FORCE=1", "OMP_NUM_THREADS="+strconv.Itoa(s.forcedThreads))
+	}
+	return execute(runTimeout, env, string(e))
+}
+
+// expect runs the program in each setting, and fails at the first that does not print want.
+// It returns the last output, even then.
+func (e executable) expect(want output, settings ...setting) (got output, err error) {
+	for _, s := range settings {
+		if got, err = e.run(s); err == nil {
+			err = difference(want.stdout, got.stdout)
+		}
+		if err != nil {
+			return got, fmt.Errorf("%v: %w", s, err)
+		}
+	}
+	return got, nil
+}
+
+// difference describes the first line that differs, if any does.
+func difference(want, got string) error {
+	const end = "(end of output)"
+	wantLines, gotLines := strings.Split(want+end, "\n"), strings.Split(got+end, "\n")
+	for i := range min(len(wantLines), len(gotLines)) {
+		if wantLines[i] != gotLines[i] {
+			return fmt.Errorf("line %d is %q, want %q", i+1, gotLines[i], wantLines[i])
+		}
+	}
+	return nil
+}
+
+type output struct {
+	stdout, stderr string
+}
+
+var regionThatRan = regexp.MustCompile(`(?m)^heddle: region (\w+)_\d+ \(.* ran=[1-9]`)
+
+// accelerated returns the functions in which some region took its fast path, sorted.
+func (o output) accelerated() []string {
+	var functions []string
+	for _, match := range regionThatRan.FindAllStringSubmatch(o.stderr, -1) {
+		functions = append(functions, match[1])
+	}
+	slices.Sort(functions)
+	return slices.Compact(functions)
+}
+
+func execute(timeout time.Duration, env []string, name string, args ...string) (output, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.WaitDelay = time.Second // A killed compiler's children may hold its pipes open.
+	err := cmd.Run()
+	if ctx.Err() != nil {
+		err = fmt.Errorf("no result after %v", timeout)
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%.3000s", filepath.Base(name), err, &stderr)
+	}
+	return output{stdout.String(), stderr.String()}, err
+}

@@ -1,0 +1,41 @@
+package test
+
+import "testing"
+
+// checkBenchmarks applies a check to the small version of each benchmark program.
+func checkBenchmarks(t *testing.T, check check, flags []string, settings ...setting) {
+	accelerated := map[string]string{
+		"adam_optimizer":     "train",
+		"advection_1d":       "simulate",
+		"conduction_3d":      "simulate",
+		"conv_layer":         "forward",
+		"game_of_life":       "evolve",
+		"gauss_elimination":  "eliminate",
+		"gram_matrix":        "gram",
+		"matmul_double":      "matmul",
+		"matmul_float":       "matmul",
+		"matrix_chain":       "order_chain",
+		"min_plus":           "square",
+		"pagerank":           "rank_pages",
+		"sinkhorn":           "balance",
+		"sor_poisson":        "relax",
+		"spd_factor":         "factor",
+		"tensor_contraction": "add_ladder",
+		"unsharp_mask":       "sharpen",
+	}
+	checkFolder(t, "../bench/programs", accelerated, func(dir, source string) (output, error) {
+		_, got, err := check(dir, append([]string{"-DBENCH_SMALL", source}, flags...), settings...)
+		return got, err
+	})
+}
+
+func TestBenchmarksMatchGCC(t *testing.T) {
+	t.Parallel()
+	checkBenchmarks(t, matchesGCC, []string{"-O2"}, everySetting()...)
+}
+
+// The baseline x86-64 has no fused multiply-add, so it takes -march to make contraction happen.
+func TestContractedBenchmarksIgnoreThreadCount(t *testing.T) {
+	t.Parallel()
+	checkBenchmarks(t, ignoresThreadCount, []string{"-O2", "-march=native"}, forced(3))
+}
