@@ -2,12 +2,13 @@ package isl
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // Order says that instances of statement From must run no later than instances
 // of statement To. The dimensions of Pairs are the parameters, then From's
-// iterators, then To's, then any that are existential.
+// iterators, then To's.
 type Order struct {
 	From, To int
 	Pairs    System
@@ -25,12 +26,17 @@ type Problem struct {
 type Band [][][]int64
 
 // OuterBand returns the outermost dimensions of a schedule for p, if they may be
-// permuted freely and so tiled, and otherwise nil. The search has a budget of
-// its own, a share of c's, and running out of that also gives nil.
+// permuted freely and so tiled, and otherwise nil. A search that runs out
+// of its own budget also gives nil, and leaves c usable.
 func (c *Context) OuterBand(p Problem) Band {
-	const share = 4
-	search := c.library.NewContext(c.budget / share)
+	for _, order := range p.Orders {
+		// Scheduling costs far more than a question about the same system.
+		const weight = 16
+		c.charge(slices.Repeat([]System{order.Pairs}, weight)...)
+	}
+	search := c.library.NewContext(0)
 	defer search.Close()
+	search.call("isl_ctx_set_max_operations", search.ctx, scheduleBudget)
 	if band := search.outerBand(p); search.err == nil {
 		return band
 	}
@@ -115,7 +121,7 @@ func (p Problem) tuple(statement, first int) string {
 func (p Problem) domainText() string {
 	var parts []string
 	for s, domain := range p.Domains {
-		parts = append(parts, p.tuple(s, p.Params)+" : "+domain.text(domain.Dims))
+		parts = append(parts, p.tuple(s, p.Params)+" : "+domain.text())
 	}
 	return p.header() + strings.Join(parts, "; ") + " }"
 }
@@ -124,13 +130,13 @@ func (p Problem) orderText() string {
 	var parts []string
 	for _, o := range p.Orders {
 		second := p.Params + p.iterators(o.From)
-		parts = append(parts, p.tuple(o.From, p.Params)+" -> "+p.tuple(o.To, second)+" : "+o.Pairs.text(second+p.iterators(o.To)))
+		parts = append(parts, p.tuple(o.From, p.Params)+" -> "+p.tuple(o.To, second)+" : "+o.Pairs.text())
 	}
 	return p.header() + strings.Join(parts, "; ") + " }"
 }
 
-// text writes s in isl's notation, with the dimensions from free on as existential.
-func (s System) text(free int) string {
+// text writes s in isl's notation.
+func (s System) text() string {
 	constraints := []string{"true"}
 	for i, row := range append(s.Equal[:len(s.Equal):len(s.Equal)], s.Above...) {
 		var text strings.Builder
@@ -146,9 +152,5 @@ func (s System) text(free int) string {
 		}
 		constraints = append(constraints, text.String()+relation)
 	}
-	all := strings.Join(constraints, " and ")
-	if free < s.Dims {
-		return "exists (" + dimensions(free, s.Dims) + " : " + all + ")"
-	}
-	return all
+	return strings.Join(constraints, " and ")
 }

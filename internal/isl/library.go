@@ -51,13 +51,34 @@ const (
 	nodeBand        = 0
 )
 
-// NewContext returns a solver that gives up after the given number of isl's own operations.
-func (l *Library) NewContext(operations int) *Context {
-	c := &Context{library: l, budget: operations, functions: map[string]uintptr{}}
+// Budgets, in isl's own operations. An ordinary question takes a few hundred; the
+// limits stop the rare one whose cost is exponential.
+const (
+	questionBudget = 20_000
+	scheduleBudget = 400_000
+)
+
+// NewContext returns a solver that gives up once it has been asked about systems with this many coefficients in all.
+func (l *Library) NewContext(coefficients int) *Context {
+	c := &Context{library: l, budget: coefficients, functions: map[string]uintptr{}}
 	c.ctx = c.call("isl_ctx_alloc")
 	c.call("isl_options_set_on_error", c.ctx, onErrorContinue)
-	c.call("isl_ctx_set_max_operations", c.ctx, uintptr(operations))
+	c.call("isl_ctx_set_max_operations", c.ctx, questionBudget)
 	return c
+}
+
+// Remaining returns what is left of the budget.
+func (c *Context) Remaining() int { return max(c.budget, 0) }
+
+// charge starts a question about the given systems.
+func (c *Context) charge(systems ...System) {
+	for _, s := range systems {
+		c.budget -= (len(s.Equal) + len(s.Above) + 1) * (s.Dims + 1)
+	}
+	if c.budget < 0 {
+		c.fail(ErrBudget)
+	}
+	c.call("isl_ctx_reset_operations", c.ctx)
 }
 
 // Close releases the solver.

@@ -10,6 +10,7 @@ type System struct {
 
 // Empty reports whether s has no point.
 func (c *Context) Empty(s System) bool {
+	c.charge(s)
 	set := c.basicSet(s)
 	defer c.call("isl_basic_set_free", set)
 	return c.count("isl_basic_set_is_empty", set) == 1
@@ -18,21 +19,14 @@ func (c *Context) Empty(s System) bool {
 // Project drops all but the first keep dimensions of s. Where the shadow has
 // holes, they are filled and exact is false.
 func (c *Context) Project(s System, keep int) (shadow System, exact bool) {
+	c.charge(s)
 	return c.system(c.call("isl_basic_set_remove_redundancies", c.projected(s, keep)))
-}
-
-// Gist returns the constraints of s that matter where known holds.
-func (c *Context) Gist(s, known System) System {
-	gist, exact := c.system(c.call("isl_basic_set_gist", c.basicSet(s), c.basicSet(known)))
-	if !exact {
-		return s
-	}
-	return gist
 }
 
 // Subtract returns disjoint systems for the points of s outside the shadows of
 // the others, which may have further dimensions. If the answer has holes, exact is false.
 func (c *Context) Subtract(s System, others []System) (rest []System, exact bool) {
+	c.charge(append(others[:len(others):len(others)], s)...)
 	set := c.call("isl_set_subtract", c.call("isl_set_from_basic_set", c.basicSet(s)), c.union(others, s.Dims))
 	set = c.call("isl_set_make_disjoint", c.call("isl_set_coalesce", set))
 	list := c.call("isl_set_get_basic_set_list", set)

@@ -1,10 +1,6 @@
 package poly
 
-import (
-	"slices"
-
-	"heddle/internal/isl"
-)
+import "slices"
 
 // Dependence says that some instances of From must run before some of To,
 // because both touch one element and at least one writes it.
@@ -67,39 +63,3 @@ func (m *Model) meetings(from, to Reference, depth int) []Polyhedron {
 	return found
 }
 
-// Band asks isl for as many schedule dimensions as it can find that no
-// dependence runs against, skewing and shifting where needed. Such dimensions
-// can be tiled together. Each maps every statement to an expression in its iterators.
-func (s *Solver) Band(stmts []*Statement, deps []Dependence) []map[*Statement]Affine {
-	var all []Polyhedron
-	for _, stmt := range stmts {
-		all = append(all, stmt.Domain)
-	}
-	for _, dep := range deps {
-		all = append(all, dep.Pairs)
-	}
-	params := slices.DeleteFunc(varsOf(all...), (*Var).Varies)
-	problem := isl.Problem{Params: len(params)}
-	for _, stmt := range stmts {
-		problem.Domains = append(problem.Domains, systemOf(stmt.Domain, slices.Concat(params, stmt.Iterators())))
-	}
-	for _, dep := range deps {
-		vars := slices.Concat(params, dep.From.Statement.Iterators())
-		for _, iterator := range dep.To.Statement.Iterators() {
-			vars = append(vars, iterator.twin)
-		}
-		vars = append(vars, slices.DeleteFunc(varsOf(dep.Pairs), func(v *Var) bool { return !isUnknown(v) })...)
-		problem.Orders = append(problem.Orders, isl.Order{
-			From: slices.Index(stmts, dep.From.Statement), To: slices.Index(stmts, dep.To.Statement), Pairs: systemOf(dep.Pairs, vars),
-		})
-	}
-	var band []map[*Statement]Affine
-	for _, rows := range s.isl.OuterBand(problem) {
-		dimension := map[*Statement]Affine{}
-		for i, stmt := range stmts {
-			dimension[stmt] = affineOf(rows[i], slices.Concat(params, stmt.Iterators()))
-		}
-		band = append(band, dimension)
-	}
-	return band
-}

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// solverBudget is the operations that isl may spend on one attempt at a region.
-	solverBudget = 3_000_000
+	// solverBudget is the size of all the questions that one attempt at a region may put to isl.
+	solverBudget = 4_000_000
 	// longestRun is the most loop nests that are tried together.
 	longestRun = 8
 )
@@ -70,6 +70,12 @@ func (f *finder) search(s ir.Stmt, outer *remark.Refusal) {
 	}
 	var run []ir.Stmt
 	for _, child := range block.Stmts {
+		if isInlinedCall(child) {
+			// The callee's own loops are tried where they stand.
+			f.attemptRun(run, outer)
+			run = nil
+			continue
+		}
 		refusal := f.screen(child)
 		if refusal != nil || len(nestsOf(run)) == longestRun {
 			f.attemptRun(run, outer)
@@ -207,6 +213,12 @@ func (f *finder) name(s ir.Stmt) string {
 func isNest(s ir.Stmt) bool {
 	block, isBlock := s.(*ir.Block)
 	return ir.IsLoop(s) || isBlock && block.Inline && slices.ContainsFunc(block.Stmts, isNest)
+}
+
+// isInlinedCall reports whether the loops in s all come from a function that it calls.
+func isInlinedCall(s ir.Stmt) bool {
+	own := func(inner ir.Stmt) bool { return ir.IsLoop(inner) && inner.Pos().File == s.Pos().File && s.Pos().Line <= inner.Pos().Line && inner.Pos().Line <= s.Pos().EndLine }
+	return ir.Find(s, ir.IsLoop) != nil && ir.Find(s, own) == nil
 }
 
 // screen returns why s cannot be part of a run, or nil. It needs no solver.

@@ -3,6 +3,7 @@
 package region
 
 import (
+	"fmt"
 	"slices"
 
 	"heddle/internal/ir"
@@ -83,9 +84,17 @@ func (r *Region) verdict(nest ir.Stmt, obstacle *remark.Refusal) *remark.Refusal
 	case !d.From.IsAffine() || !d.To.IsAffine():
 		return remark.Refuse(d.From.Span, "a subscript of `%s` depends on data, so two iterations may touch one element", name)
 	case d.From.Write && d.To.Read:
-		return remark.Refuse(d.To.Span, "each iteration may read the `%s` that an earlier one wrote on line %d", name, d.From.Span.Line)
+		return remark.Refuse(d.To.Span, "each iteration may read the `%s` that an earlier one wrote %s", name, where(d.From.Span, nest))
 	}
-	return remark.Refuse(d.To.Span, "each iteration may overwrite the `%s` that an earlier one used on line %d", name, d.From.Span.Line)
+	return remark.Refuse(d.To.Span, "each iteration may overwrite the `%s` that an earlier one used %s", name, where(d.From.Span, nest))
+}
+
+// where names a line as seen from a nest.
+func where(at ir.Span, nest ir.Stmt) string {
+	if at.File != nest.Pos().File {
+		return fmt.Sprintf("at %s:%d", at.File, at.Line)
+	}
+	return fmt.Sprintf("on line %d", at.Line)
 }
 
 // tooSmall reports whether the sizes are all known, and too small to pay for a kernel.

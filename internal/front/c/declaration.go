@@ -120,7 +120,8 @@ func (l *lowerer) noteAttributes(e *entity, d declaring) {
 	renamed := e.attributes.has("alias", "weakref", "ifunc") || e.attributes.has("asm") && (!e.system || !isFunction)
 	obstacle := ""
 	switch {
-	case d.register:
+	case d.register && (e.attributes.has("asm") || ir.ScalarOf(e.typ.ir) == 0 && !ir.IsPointer(e.typ.ir)):
+		// A kernel needs the address of an aggregate, which this one lacks.
 		obstacle = "a register variable"
 	case d.threadLocal || e.attributes.has("threadprivate"):
 		obstacle = "a thread-local variable"

@@ -83,7 +83,7 @@ func TestOpaqueStatements(t *testing.T) {
 		{"int w; extern int v __attribute__((alias(\"w\")));", "v = 1;", "another name"},
 		{"extern int v __asm__(\"w\");", "v = 1;", "another name"},
 		{"extern int v;\n#pragma weak v", "i = v;", "weak"},
-		{"", "register int v;", "register"},
+		{"", `register int v __asm__("rbx");`, "register"},
 		{"", `__asm__ volatile("" : "+r"(i));`, "assembly"},
 		{"int (*v)(int);", "i = v(1);", "through a pointer"},
 		{"", "i = __builtin_popcount(n);", "__builtin_popcount"},
