@@ -50,9 +50,9 @@ func optimizationLevels() [][]string {
 func TestRandomKernels(t *testing.T) {
 	t.Parallel()
 	modes := []mode{
-		{"exact", matchesGCC, [][]string{nil}},
+		{"exact", matchesGCC, [][]string{{"-ffp-contract=off"}}},
 		{"relaxed", ignoresThreadCount, [][]string{{"-ffp-contract=fast"}, {"-ffast-math"}}},
-		{"sanitized", matchesGCC, [][]string{sanitizerFlags()}},
+		{"sanitized", matchesGCC, [][]string{append(sanitizerFlags(), "-ffp-contract=off")}},
 	}
 	var total tally
 	t.Cleanup(func() { total.report(t) })
