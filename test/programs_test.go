@@ -7,7 +7,7 @@ func checkBenchmarks(t *testing.T, check check, flags []string, settings ...sett
 	accelerated := map[string]string{
 		"adam_optimizer":     "train",
 		"advection_1d":       "simulate",
-		"conduction_3d":      "simulate",
+		"conduction_3d":      "step",
 		"conv_layer":         "forward",
 		"game_of_life":       "evolve",
 		"gauss_elimination":  "eliminate",
