@@ -51,6 +51,9 @@ type Record struct {
 	Align   int64
 	// Union is set when members may share storage.
 	Union bool
+	// Partial is set when Members, here or in a record inside, leaves out
+	// something that the source declares, such as a bit-field or an anonymous member.
+	Partial bool
 }
 
 // Member is a field of a [Record], at Offset bytes from its start.

@@ -15,8 +15,6 @@ type record struct {
 	// obstacle is set while the layout is not known.
 	obstacle string
 	fields   map[string]field
-	// partial is set if the IR's record does not list the members as the source does.
-	partial bool
 }
 
 // field is a named member. If its type has an obstacle, the IR's record leaves it out.
@@ -180,12 +178,12 @@ func (r *record) addField(name string, t *ctype, offset int64) {
 	for t.isArray() {
 		t = t.elem
 	}
-	r.partial = r.partial || t.obstacle != "" || t.record != nil && t.record.partial
+	r.ir.Partial = r.ir.Partial || t.obstacle != "" || t.record != nil && t.record.ir.Partial
 }
 
 // embed adopts the members of an anonymous record. Where a union is involved they are left to the source.
 func (r *record) embed(inner *record, offset int64) {
-	r.partial = true
+	r.ir.Partial = true
 	if r.ir.Union || inner.ir.Union {
 		return
 	}
@@ -199,7 +197,7 @@ func (t *ctype) copyObstacle() string {
 	switch {
 	case t.record == nil:
 		return t.obstacle
-	case t.record.partial:
+	case t.record.ir.Partial:
 		return "a copy of a structure with bit-fields or other special members"
 	default:
 		return cmp.Or(t.obstacle, t.record.obstacle)
