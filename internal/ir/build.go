@@ -41,6 +41,9 @@ func Cast(to Type, x Expr) Expr {
 	if !IsPointer(to) && SameType(to, x.Type()) {
 		return x
 	}
+	if widened, ok := x.(*Convert); ok && widened.To == Int64 && ScalarOf(to).IsInteger() && ScalarOf(widened.X.Type()).IsInteger() {
+		return Cast(to, widened.X)
+	}
 	const exactInFloat32 = 1 << 24
 	if v, ok := IntValue(x); ok && ScalarOf(to) != 0 {
 		small := v < exactInFloat32 && (v >= 0 || v > -exactInFloat32 && x.Type() != Uint64)
@@ -67,7 +70,7 @@ func Bin(op Op, x, y Expr) Expr {
 		return x
 	case xConst && isIdentity(op, a):
 		return y
-	case xConst && (op == And || op == Or):
+	case xConst && (op == And || op == Or || op == Mul && a == 0):
 		return x
 	case (op == Min || op == Max) && Equal(x, y):
 		return x
@@ -160,4 +163,19 @@ func Count(counter *Symbol, start, end, step Expr, body ...Stmt) *For {
 // Let returns the declaration of a new read-only variable that holds value.
 func Let(name string, value Expr) *Declare {
 	return &Declare{Symbol: &Symbol{Name: name, Type: value.Type(), ReadOnly: true}, Init: value}
+}
+
+// FunctionType is the type of a function's symbol.
+var FunctionType = Foreign{Name: "function"}
+
+// CallOf returns a call of a function from outside the unit.
+func CallOf(name string, args ...Expr) *Call {
+	return &Call{Callee: &Symbol{Name: name, Type: FunctionType, Storage: External}, Args: args}
+}
+
+// Define returns the declaration of result as the value of a function from outside the unit.
+func Define(result *Symbol, name string, args ...Expr) *Call {
+	call := CallOf(name, args...)
+	call.Result, call.Declares = result, true
+	return call
 }

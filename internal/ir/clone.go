@@ -34,7 +34,7 @@ func cloneStmt(s Stmt) Stmt {
 	case *Switch:
 		return &Switch{s.Node, s.On, Clone(s.Body)}
 	case *Parallel:
-		return &Parallel{s.Node, s.Threads, Clone(s.Body)}
+		return &Parallel{s.Node, s.Threads, Clone(s.Body), s.Least, s.Greatest}
 	case *Call:
 		return &Call{s.Node, s.Result, s.Callee, slices.Clone(s.Args), s.Declares}
 	case *Opaque:

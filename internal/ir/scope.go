@@ -2,7 +2,7 @@ package ir
 
 import "slices"
 
-// FreeVariables returns the variables that s uses but does not declare: scalars
+// FreeVariables returns the automatic variables that s uses but does not declare: scalars
 // first, so that they precede the arrays whose types name them, and otherwise in order of use.
 func FreeVariables(s Stmt) []*Symbol {
 	var scalars, others []*Symbol
@@ -14,11 +14,11 @@ func FreeVariables(s Stmt) []*Symbol {
 	var use func(sym *Symbol)
 	useAll := func(e Expr) { Visit(e, func(e Expr) { use(SymbolOf(e)) }) }
 	use = func(sym *Symbol) {
-		if sym == nil || seen[sym] {
+		if sym == nil || seen[sym] || !sym.IsAutomatic() {
 			return
 		}
 		seen[sym] = true
-		visitExtents(sym.Type, useAll)
+		visitBounds(sym.Type, useAll)
 		if ScalarOf(sym.Type) != 0 {
 			scalars = append(scalars, sym)
 		} else {
@@ -28,7 +28,7 @@ func FreeVariables(s Stmt) []*Symbol {
 	Walk(s, func(s Stmt) bool {
 		use(Defined(s))
 		if sym := Declared(s); sym != nil {
-			visitExtents(sym.Type, useAll)
+			visitBounds(sym.Type, useAll)
 		}
 		for _, slot := range Slots(s) {
 			useAll(*slot)
@@ -38,11 +38,23 @@ func FreeVariables(s Stmt) []*Symbol {
 	return append(scalars, others...)
 }
 
-func visitExtents(t Type, f func(Expr)) {
+// Bounds returns the expressions in the array dimensions of t, behind pointers too.
+func Bounds(t Type) []Expr {
+	var bounds []Expr
 	for ; t != nil; t = ElemOf(t) {
-		if array, ok := t.(Array); ok && array.Extent != nil {
-			f(array.Extent)
+		array, _ := t.(Array)
+		for _, bound := range [...]Expr{array.Lower, array.Extent, array.Stride} {
+			if bound != nil {
+				bounds = append(bounds, bound)
+			}
 		}
+	}
+	return bounds
+}
+
+func visitBounds(t Type, f func(Expr)) {
+	for _, bound := range Bounds(t) {
+		f(bound)
 	}
 }
 
@@ -80,7 +92,7 @@ func DropUnused(body *Block) {
 		Walk(body, func(s Stmt) bool {
 			if sym := Declared(s); sym != nil {
 				_, declared[sym] = s.(*Declare)
-				visitExtents(sym.Type, count)
+				visitBounds(sym.Type, count)
 			}
 			if _, assigns := s.(*Assign); assigns {
 				uses[target(s)]--

@@ -148,6 +148,9 @@ type Parallel struct {
 	Node
 	Threads Expr
 	Body    *Block
+	// With Least and Greatest, the threads instead share the iterations of the
+	// outermost loop in Body, which only lowers the one and raises the other.
+	Least, Greatest *Symbol
 }
 
 // Comment is text for the reader of generated code.

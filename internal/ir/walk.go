@@ -50,6 +50,9 @@ func MapOperands(e Expr, f func(Expr) Expr) Expr {
 	case *Binary:
 		return &Binary{e.Node, e.Op, x[0], x[1]}
 	case *Convert:
+		if _, twice := x[0].(*Convert); twice {
+			return Cast(e.To, x[0])
+		}
 		return &Convert{e.Node, e.To, x[0]}
 	case *Select:
 		return &Select{e.Node, x[0], x[1], x[2]}

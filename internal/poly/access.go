@@ -13,7 +13,7 @@ type memoryArray struct {
 	array *Array
 }
 
-// flatSubscript is the first subscript of an access to memory, which may hold several dimensions.
+// flatSubscript is the subscript that an access applies to a pointer, which may hold several dimensions.
 type flatSubscript struct {
 	Reference
 	value polynomial
@@ -23,29 +23,65 @@ type flatSubscript struct {
 func (b *builder) access(place ir.Expr, write bool) ir.Expr {
 	defer b.restore(b.site)
 	a := &Access{Read: !write, Write: write, Always: !b.branched, Span: place.Pos()}
-	var first polynomial
+	var flat polynomial
 	if sym := ir.SymbolOf(place); sym != nil {
 		a.Array = b.scalar(sym)
 		b.within = nil
 	} else {
-		first = b.element(a, locate(place), ir.ScalarOf(place.Type()))
+		flat = b.element(a, b.locate(place), ir.ScalarOf(place.Type()))
 	}
 	a.Subscripts = append(iteratorsOf(a.Array.Private), a.Subscripts...)
 	a.Within = b.within
-	a.Overwrites = write && a.Always && a.IsAffine() && !slices.ContainsFunc(first.varying(), isUnknown)
+	a.certain = !b.guessed && !slices.ContainsFunc(b.dataCounters, func(v *Var) bool { return !a.Uses(v) && len(flat.coefficient(v)) == 0 })
+	affine := a.IsAffine() && !slices.ContainsFunc(flat.varying(), isUnknown)
 	for _, other := range b.statement.Accesses {
-		if other.SameElement(a) && b.flatOf(other).equal(first) && (other.Within.Equal(a.Within) || other.Always && other.IsAffine()) {
-			other.Read, other.Write = other.Read || a.Read, other.Write || a.Write
-			other.Always, other.Overwrites = other.Always || a.Always, other.Overwrites || a.Overwrites
+		if other.SameElement(a) && b.flatOf(other).equal(flat) && other.absorb(a, affine) {
 			return ir.Ref(other.Slot)
 		}
 	}
 	a.Slot = ir.NewLocal(a.Array.Name, a.Array.Elem)
 	b.statement.Accesses = append(b.statement.Accesses, a)
 	if a.Array.Base != nil {
-		b.flat = append(b.flat, flatSubscript{Reference{b.statement, a}, first})
+		b.flat = append(b.flat, flatSubscript{Reference{b.statement, a}, flat})
 	}
 	return ir.Ref(a.Slot)
+}
+
+// absorb makes a stand for another access to the same element too, if the domain of one takes in the other's.
+func (a *Access) absorb(other *Access, affine bool) bool {
+	covers := func(wide, narrow *Access) bool {
+		return len(wide.Within.Only(narrow.Within.States)) == len(wide.Within)
+	}
+	switch wider, narrower := covers(a, other), covers(other, a); {
+	case wider && narrower:
+		a.certain = a.certain || other.certain
+	case affine && narrower && (other.certain || !a.certain):
+		a.Within, a.certain = other.Within, other.certain
+	case !affine || !wider || other.certain && !a.certain:
+		return false
+	}
+	a.Read, a.Write, a.Always = a.Read || other.Read, a.Write || other.Write, a.Always || other.Always
+	return true
+}
+
+// locate takes a place apart. It goes back through a table of pointers if the region picks from that as it runs.
+func (b *builder) locate(place ir.Expr) location {
+	l := locate(place)
+	if through := l.throughTable(); slices.ContainsFunc(b.tables, through.sameArray) {
+		return through
+	}
+	return l
+}
+
+// findTables notes the arrays whose rows come from a table of pointers.
+func (b *builder) findTables(body ir.Stmt) {
+	ir.VisitExprs(body, func(e ir.Expr) {
+		if isLoad(e) {
+			if l := locate(e); !b.isInvariant(l.root) && !slices.ContainsFunc(b.tables, l.throughTable().sameArray) {
+				b.tables = append(b.tables, l.throughTable())
+			}
+		}
+	})
 }
 
 func iteratorsOf(loops []*Loop) []Affine {
@@ -75,15 +111,14 @@ func (b *builder) scalar(sym *ir.Symbol) *Array {
 	return b.variables[sym]
 }
 
-// element sets the array and subscripts of a. In memory, the first subscript is left out and returned.
-func (b *builder) element(a *Access, l location, elem ir.Scalar) (first polynomial) {
+// element sets the array and subscripts of a. In memory, the subscript of the last pointer is left out and returned.
+func (b *builder) element(a *Access, l location, elem ir.Scalar) (flat polynomial) {
 	if l.overlaid {
 		remark.Bail(a.Span, "it accesses a member of a union")
 	}
 	if a.Array = b.variables[l.variable()]; a.Array == nil || !a.Array.IsTemporary() {
 		a.Array = b.memory(l, elem, a.Span)
-		first = b.subscript(l.subscripts[0])
-		if a.Write {
+		if a.Write && !a.Array.Indirect() {
 			a.Array.Base.Written = true
 			a.Array.Base.Symbol.Type = ir.Pointer{Elem: ir.ElemOf(a.Array.Base.Symbol.Type), Restrict: true}
 		}
@@ -91,7 +126,15 @@ func (b *builder) element(a *Access, l location, elem ir.Scalar) (first polynomi
 		return nil
 	}
 	for d, terms := range l.subscripts {
-		if d == 0 && a.Array.Base != nil {
+		if a.Array.Base != nil && d == a.Array.flatAt {
+			flat = b.subscript(terms)
+			if extent := a.Array.Base.Extent; d == 0 && extent != nil && !flat.scaled() && b.linear(flat).Has(isUnknown) {
+				b.within = b.within.And(AtLeast(b.linear(flat), Affine{}), Below(b.linear(flat), b.extent(l.extents[0], a.Span)))
+			}
+			continue
+		}
+		if a.Array.Base != nil && d < a.Array.flatAt && (d == 0 || l.extents[d] == nil) {
+			a.Subscripts = append(a.Subscripts, b.affineOrUnknown(b.subscript(terms), b.statement))
 			continue
 		}
 		subscript, extent := b.affineOrUnknown(b.subscript(terms), b.statement), b.extent(l.extents[d], a.Span)
@@ -107,7 +150,7 @@ func (b *builder) element(a *Access, l location, elem ir.Scalar) (first polynomi
 		}
 		a.Subscripts = append(a.Subscripts, subscript)
 	}
-	return first
+	return flat
 }
 
 func (b *builder) memory(l location, elem ir.Scalar, at ir.Span) *Array {
@@ -115,10 +158,12 @@ func (b *builder) memory(l location, elem ir.Scalar, at ir.Span) *Array {
 		return b.arrays[i].array
 	}
 	base := b.base(l, at)
-	array := &Array{Name: base.Symbol.Name, Elem: elem, Base: base, path: l.path}
-	for _, member := range l.path {
-		if member != nil {
-			array.Name += "_" + member.Name
+	array := &Array{Name: base.Symbol.Name, Elem: elem, Base: base, path: slices.Clone(l.path), flatAt: l.lastPointer()}
+	for i, s := range l.path {
+		if s.member != nil {
+			array.Name += "_" + s.member.Name
+		} else if s.pointer != nil {
+			array.path[i].pointer = b.rowType(s.pointer, at)
 		}
 	}
 	b.arrays = append(b.arrays, memoryArray{l, array})

@@ -98,11 +98,20 @@ func (b *builder) innerLoop(s *ir.For) ir.Stmt {
 	}(b.site)
 	b.locals[s.Counter] = loop.Counter
 	b.branched = true
-	if affine && (h.step == 1 || h.step == -1) {
-		b.statement.Unknowns[h.iterator.Symbol] = ir.Cast(ir.Int64, ir.Ref(loop.Counter))
-		b.counters, b.within = append(slices.Clip(b.counters), counter{s.Counter, h.value}), b.within.And(h.bounds...)
-	} else {
-		b.guessed = true
+	stride, _ := s.Stride()
+	count := innerCounter{}
+	switch {
+	case affine && (h.step == 1 || h.step == -1):
+		b.within = b.within.And(h.bounds...)
+	case stride == 1 && s.Test == ir.Lt && s.Limit.Type() == s.Counter.Type:
+		h.iterator, count = b.Solver.NewVar(s.Counter.Name, Unknown), innerCounter{first: loop.Start, end: loop.Limit}
+		b.dataCounters = append(slices.Clip(b.dataCounters), h.iterator)
+	default:
+		h.iterator, b.guessed = nil, true
+	}
+	if v := h.iterator; v != nil {
+		b.statement.Unknowns[v.Symbol], b.statement.counters[v] = ir.Cast(ir.Int64, ir.Ref(loop.Counter)), count
+		b.counters = append(slices.Clip(b.counters), counter{s.Counter, v.Affine()})
 	}
 	b.guessed = b.guessed || jumpsOut[*ir.Break](s.Body)
 	loop.Step, loop.Body = b.value(s.Step), b.block(s.Body)
@@ -121,8 +130,8 @@ func (b *builder) value(e ir.Expr) ir.Expr {
 		remark.Bail(e.Pos(), "it computes with pointers as values")
 	}
 	under := func(cond ir.Expr, want bool, operand ir.Expr) ir.Expr {
-		if ir.Any(operand, isMemory) {
-			defer b.restore(b.site)
+		defer b.restore(b.site)
+		if b.branched = true; ir.Any(operand, isMemory) {
 			b.assume(cond, want)
 		}
 		return b.value(operand)
@@ -140,6 +149,9 @@ func (b *builder) value(e ir.Expr) ir.Expr {
 
 // place restates a place that is read or written.
 func (b *builder) place(e ir.Expr, write bool) ir.Expr {
+	if value, isCounter := b.counterValue(ir.SymbolOf(e)); isCounter {
+		return ir.Cast(e.Type(), value.Expr())
+	}
 	variable, _ := ir.RootOf(e)
 	if local := b.locals[variable]; local != nil {
 		return b.localPlace(e, local)
@@ -150,11 +162,8 @@ func (b *builder) place(e ir.Expr, write bool) ir.Expr {
 		}
 		remark.Bail(e.Pos(), "it copies or stores a pointer or a whole structure")
 	}
-	if value, isCounter := b.counterValue(ir.SymbolOf(e)); isCounter {
-		return ir.Cast(e.Type(), value.Expr())
-	}
 	// Under a condition, reading ahead could make the guards turn down runs that never get here.
-	if !write && (!b.branched || !isMemory(e) || b.isAccessible(locate(e))) {
+	if !write && (!b.branched || !isMemory(e) || b.isAccessible(locate(e))) && b.locate(e).lastPointer() == 0 {
 		if input := b.input(e); input != nil {
 			return ir.Cast(e.Type(), ir.Ref(input.Symbol))
 		}

@@ -2,6 +2,7 @@ package poly
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"heddle/internal/analysis"
@@ -46,7 +47,8 @@ type builder struct {
 	// variables holds the arrays that stand for variables: written scalars, and arrays declared in the region.
 	variables map[*ir.Symbol]*Array
 	arrays    []memoryArray
-	// flat holds first subscripts until all are known, since each array's are delinearized together.
+	tables    []location
+	// flat holds pointers' subscripts until all are known, since each array's are delinearized together.
 	flat     []flatSubscript
 	required []requirement
 	// reached is what the preconditions test.
@@ -64,6 +66,8 @@ type site struct {
 	counters []counter
 	// branched is set under any condition, and guessed under one that domain and within leave out.
 	branched, guessed bool
+	// dataCounters count the enclosing loops whose bounds depend on data.
+	dataCounters []*Var
 	// statement is being built; within is what else is known at this point of it.
 	statement *Statement
 	within    Polyhedron
@@ -87,11 +91,18 @@ func Build(source Source, solver *Solver) (model *Model, obstacle *remark.Refusa
 	b := &builder{Model: &Model{Solver: solver}, source: source, original: map[ir.Stmt]ir.Stmt{}, variables: map[*ir.Symbol]*Array{}}
 	b.pairLoops(body, original)
 	b.entry = forward(source, body)
+	if scalarize(body) {
+		maps.Copy(b.entry, forward(source, body))
+	}
 	b.changes = changesOf(body)
+	b.findTables(body)
 	for b.origin = range body.Stmts {
 		b.stmt(body.Stmts[b.origin])
 	}
 	b.delinearize()
+	for _, s := range b.Statements {
+		s.markCertain()
+	}
 	b.guard()
 	return b.Model, b.obstacle
 }
@@ -144,7 +155,7 @@ func (b *builder) declare(s *ir.Declare) {
 	if ir.ScalarOf(elem) == 0 {
 		bailOnVariable(s.Span, s.Symbol)
 	}
-	b.variables[s.Symbol] = &Array{Name: s.Symbol.Name, Elem: ir.ScalarOf(elem), Private: b.loops, from: s.Symbol}
+	b.variables[s.Symbol] = &Array{Name: s.Symbol.Name, Elem: ir.ScalarOf(elem), Private: b.loops, from: s.Symbol, declared: true}
 	if s.Init != nil {
 		b.whole(&ir.Assign{Node: s.Node, Place: ir.Ref(s.Symbol), Value: s.Init})
 	}
@@ -190,7 +201,7 @@ func (b *builder) add(s ir.Stmt, restate func() ir.Stmt) {
 		remark.Bail(s.Pos(), "it has more than %d statements", MostStatements)
 	}
 	defer b.restore(b.site)
-	b.statement = &Statement{Loops: b.loops, Domain: b.domain, Unknowns: map[*ir.Symbol]ir.Expr{}, Span: s.Pos(), Origin: b.origin}
+	b.statement = &Statement{Loops: b.loops, Domain: b.domain, Unknowns: map[*ir.Symbol]ir.Expr{}, counters: map[*Var]innerCounter{}, Span: s.Pos(), Origin: b.origin}
 	b.locals = map[*ir.Symbol]*ir.Symbol{}
 	b.statement.Body = restate()
 	for _, use := range analysis.ScalarUses(s) {

@@ -12,7 +12,7 @@ import (
 // Smaller ones, as in xyz[3*i+c], are exact as they stand.
 const leastRow = 16
 
-// delinearize gives each access to memory its leading subscripts, recovering
+// delinearize gives each access to memory the subscripts of its pointer, recovering
 // dimensions from a flat subscript such as i*n+j.
 func (b *builder) delinearize() {
 	for _, m := range b.arrays {
@@ -21,8 +21,7 @@ func (b *builder) delinearize() {
 			continue
 		}
 		for _, f := range flats {
-			f.Subscripts = slices.Insert(f.Subscripts, 0, b.affineOrUnknown(f.value, f.Statement))
-			f.Overwrites = f.Overwrites && f.IsAffine()
+			f.Subscripts = slices.Insert(f.Subscripts, m.array.flatAt, b.affineOrUnknown(f.value, f.Statement))
 		}
 	}
 }
@@ -94,9 +93,9 @@ func (b *builder) split(array *Array, flats []flatSubscript, strides []polynomia
 	if !b.requireRowsApart(references, affineStrides, written) {
 		return false
 	}
-	array.Strides = affineStrides
+	array.strides = affineStrides
 	for i, f := range flats {
-		f.Subscripts = append(leading[i], f.Subscripts...)
+		f.Subscripts = slices.Insert(f.Subscripts, array.flatAt, leading[i]...)
 	}
 	return true
 }
@@ -130,7 +129,7 @@ func (b *builder) requireRowsApart(references []Reference, strides []Affine, wri
 	var stretch ir.Expr = ir.Int(0)
 	for d := len(strides) - 1; d > 0; d-- {
 		if written {
-			r, bounded := b.SubscriptRange(references, d)
+			r, bounded := b.subscriptRange(references, d, nil)
 			if !bounded {
 				return false
 			}

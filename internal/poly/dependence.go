@@ -62,4 +62,3 @@ func (m *Model) meetings(from, to Reference, depth int) []Polyhedron {
 	}
 	return found
 }
-

@@ -8,7 +8,7 @@ import (
 )
 
 // largestForwarded bounds the growth of expressions, in nodes.
-const largestForwarded = 60
+const largestForwarded = 100
 
 // forwarder replaces temporaries by their definitions, so that subscripts speak
 // of counters and updates show their operands.
@@ -18,6 +18,8 @@ type forwarder struct {
 	region, nest changes
 	counters     []*ir.Symbol
 	reads        map[*ir.Symbol]int
+	// indices are the variables that subscripts and bounds are computed from, and tested those that conditions are.
+	indices, tested map[*ir.Symbol]bool
 	// entry maps each stand-in for a variable's value on entry to that variable.
 	entry map[*ir.Symbol]ir.Expr
 }
@@ -28,6 +30,7 @@ type bindings map[*ir.Symbol]ir.Expr
 func forward(source Source, body *ir.Block) map[*ir.Symbol]ir.Expr {
 	f := &forwarder{source: source, region: changesOf(body), reads: readCounts(body), entry: map[*ir.Symbol]ir.Expr{}}
 	f.nest = f.region
+	f.indices, f.tested = feeding(body, false), feeding(body, true)
 	known := bindings{}
 	for sym := range f.region.variables {
 		if isIndexType(sym.Type) && !source.Facts.Exposed(sym) && source.LiveIn(sym) {
@@ -39,6 +42,34 @@ func forward(source Source, body *ir.Block) map[*ir.Symbol]ir.Expr {
 	for removeDead(source, body) {
 	}
 	return f.entry
+}
+
+// feeding returns the variables from which the subscripts and loop bounds in body, or else its conditions, are computed.
+func feeding(body ir.Stmt, conditions bool) map[*ir.Symbol]bool {
+	definitions, found := map[*ir.Symbol][]ir.Expr{}, map[*ir.Symbol]bool{}
+	var uses []ir.Expr
+	ir.Walk(body, func(s ir.Stmt) bool {
+		_, counts := s.(*ir.For)
+		for _, slot := range ir.Slots(s) {
+			definitions[ir.Defined(s)] = append(definitions[ir.Defined(s)], *slot)
+			ir.Visit(*slot, func(e ir.Expr) {
+				if index, ok := e.(*ir.Index); ok && !conditions {
+					uses = append(uses, index.At)
+				} else if counts && !conditions || conditions && e.Type() == ir.Bool {
+					uses = append(uses, e)
+				}
+			})
+		}
+		return true
+	})
+	for ; len(uses) > 0; uses = uses[1:] {
+		ir.Visit(uses[0], func(e ir.Expr) {
+			if sym := ir.SymbolOf(e); sym != nil && !found[sym] && isIndexType(sym.Type) {
+				found[sym], uses = true, append(uses, definitions[sym]...)
+			}
+		})
+	}
+	return found
 }
 
 func isIndexType(t ir.Type) bool { return ir.ScalarOf(t).IsInteger() || ir.IsPointer(t) }
@@ -73,6 +104,8 @@ func (f *forwarder) stmt(s ir.Stmt, known bindings) {
 		}
 	case *ir.For:
 		f.counted(s, known)
+	case *ir.If:
+		f.branch(s, known)
 	default:
 		f.compound(s, known)
 	}
@@ -89,6 +122,21 @@ func (f *forwarder) counted(s *ir.For, known bindings) {
 	f.counters = append(f.counters, s.Counter)
 	f.stmt(s.Body, maps.Clone(known))
 	*f = outside
+}
+
+// branch keeps track of a variable that the arms set differently, as a clamp does, as a choice between its values.
+func (f *forwarder) branch(s *ir.If, known bindings) {
+	s.Cond = f.expr(s.Cond, known, false)
+	then, otherwise := maps.Clone(known), maps.Clone(known)
+	f.stmt(s.Then, then)
+	f.stmt(s.Else, otherwise)
+	for sym := range changesOf(s).variables {
+		var value ir.Expr
+		if then[sym] != nil && otherwise[sym] != nil && f.indices[sym] {
+			value = &ir.Select{Node: s.Node, Cond: s.Cond, Then: then[sym], Else: otherwise[sym]}
+		}
+		f.bind(sym, value, known)
+	}
 }
 
 // compound handles the statements whose parts may run in any order, or not at all.
@@ -113,7 +161,7 @@ func (f *forwarder) compound(s ir.Stmt, known bindings) {
 // expr substitutes the index-like temporaries in e and, in an update, also those that hold its operands.
 func (f *forwarder) expr(e ir.Expr, known bindings, inUpdate bool) ir.Expr {
 	sym := ir.SymbolOf(e)
-	if value := known[sym]; value != nil && (f.isIndexLike(value) || inUpdate && f.reads[sym] == 1) {
+	if value := known[sym]; value != nil && (f.isIndex(sym, value) || inUpdate && f.reads[sym] == 1) {
 		return value
 	}
 	e = ir.MapOperands(e, func(operand ir.Expr) ir.Expr { return f.expr(operand, known, inUpdate) })
@@ -130,7 +178,7 @@ func (f *forwarder) expr(e ir.Expr, known bindings, inUpdate bool) ir.Expr {
 func (f *forwarder) bind(sym *ir.Symbol, value ir.Expr, known bindings) {
 	delete(known, sym)
 	if value != nil && !f.source.Facts.Exposed(sym) && sizeOf(value) <= largestForwarded &&
-		f.isStable(value) && (f.isIndexLike(value) || !ir.Any(value, isCostly)) {
+		f.isStable(value) && (f.isIndex(sym, value) || !ir.Any(value, isCostly)) {
 		known[sym] = value
 	}
 }
@@ -141,13 +189,13 @@ func (f *forwarder) isStable(value ir.Expr) bool {
 	return f.nest.spares(value, isCounter)
 }
 
-// isIndexLike reports whether value is a pointer, or an integer that could be part of an affine subscript.
-func (f *forwarder) isIndexLike(value ir.Expr) bool {
-	if ir.IsPointer(value.Type()) {
+// isIndex reports whether the model needs to see value in place of sym: in a pointer, a subscript, a bound or an affine condition.
+func (f *forwarder) isIndex(sym *ir.Symbol, value ir.Expr) bool {
+	if ir.IsPointer(sym.Type) || f.indices[sym] || ir.SymbolOf(value) != nil && isIndexType(sym.Type) {
 		return true
 	}
 	never := func(*ir.Symbol) bool { return false }
-	return isIndexType(value.Type()) && !ir.Any(value, func(e ir.Expr) bool {
+	return f.tested[sym] && !ir.Any(value, func(e ir.Expr) bool {
 		return (isLoad(e) || ir.ScalarOf(e.Type()).IsFloat()) && !f.region.spares(e, never)
 	})
 }
@@ -180,6 +228,9 @@ func removeDead(source Source, body *ir.Block) bool {
 		if block, ok := s.(*ir.Block); ok {
 			before := len(block.Stmts)
 			block.Stmts = slices.DeleteFunc(block.Stmts, func(s ir.Stmt) bool {
+				if branch, ok := s.(*ir.If); ok {
+					return len(branch.Then.Stmts)+len(branch.Else.Stmts) == 0
+				}
 				sym := ir.Defined(s)
 				return sym != nil && reads[sym] == 0 && !source.LiveOut(sym)
 			})

@@ -112,21 +112,17 @@ func mayTrap(e ir.Expr) bool {
 
 // isAccessible reports whether l is a member of a variable, or of a structure that is read ahead of the loops already.
 func (b *builder) isAccessible(l location) bool {
-	isFirst := func(terms []ir.Expr) bool {
-		v, ok := ir.IntValue(terms[0])
-		return ok && v == 0 && len(terms) == 1
-	}
-	if slices.ContainsFunc(l.subscripts, func(terms []ir.Expr) bool { return !isFirst(terms) }) {
+	if !l.isFirst() {
 		return false
 	}
 	return l.variable() != nil || slices.ContainsFunc(b.Watched, func(w Watched) bool {
-		return l.sameRoot(w.Root) && isFirst(locate(w.Place).subscripts[0])
+		return l.sameRoot(w.Root) && isZero(locate(w.Place).subscripts[0])
 	})
 }
 
 // precondition adds the test that the source reaches the current point, if there is an exact one.
 func (b *builder) precondition() bool {
-	if b.guessed {
+	if b.guessed || len(b.dataCounters) > 0 {
 		return false
 	}
 	reached, exact := b.Solver.Project(b.here())
@@ -224,6 +220,9 @@ func (b *builder) base(l location, at ir.Span) *Base {
 
 // rowType restates t with its extents in terms of inputs.
 func (b *builder) rowType(t ir.Type, at ir.Span) ir.Type {
+	if pointer, ok := t.(ir.Pointer); ok {
+		return ir.Pointer{Elem: b.rowType(pointer.Elem, at), Const: pointer.Const}
+	}
 	row, ok := t.(ir.Array)
 	if !ok {
 		return t

@@ -8,15 +8,26 @@ import (
 )
 
 // location is a place in memory, taken apart: the element of root at the sum of
-// subscripts[0], and from there along path, whose nil entries take the further subscripts.
+// subscripts[0], and from there along path, which takes the further subscripts.
 type location struct {
 	root       ir.Expr
 	subscripts [][]ir.Expr
-	path       []*ir.Member
+	path       []step
 	// extents, as declared, bound each subscript; nil means unknown.
 	extents []ir.Expr
 	// overlaid is set when the path goes through a union.
 	overlaid bool
+}
+
+// step leads to a member, or with none to an element: of an array, or of what a pointer points to.
+type step struct {
+	member *ir.Member
+	// pointer is the type of the pointer that is followed, if one is.
+	pointer ir.Type
+}
+
+func (s step) same(other step) bool {
+	return s.member == other.member && (s.pointer == nil) == (other.pointer == nil)
 }
 
 // locate takes a place apart, looking through pointer arithmetic.
@@ -25,7 +36,7 @@ func locate(place ir.Expr) location {
 	case *ir.Field:
 		l := locate(e.Base)
 		record, _ := e.Base.Type().(*ir.Record)
-		l.path, l.overlaid = append(l.path, e.Member), l.overlaid || record == nil || record.Union
+		l.path, l.overlaid = append(l.path, step{member: e.Member}), l.overlaid || record == nil || record.Union
 		return l
 	case *ir.Index:
 		array, isArray := e.Base.Type().(ir.Array)
@@ -36,7 +47,7 @@ func locate(place ir.Expr) location {
 			return pointedTo(&ir.Address{Of: ir.At(e.Base, ir.Int(0))}, e.At, array.Extent)
 		}
 		l := locate(e.Base)
-		l.path, l.subscripts, l.extents = append(l.path, nil), append(l.subscripts, []ir.Expr{e.At}), append(l.extents, array.Extent)
+		l.path, l.subscripts, l.extents = append(l.path, step{}), append(l.subscripts, []ir.Expr{e.At}), append(l.extents, array.Extent)
 		return l
 	}
 	return pointedTo(&ir.Address{Of: place}, ir.Int(0), ir.Int(1))
@@ -69,7 +80,47 @@ func offsetFrom(pointer, at ir.Expr) location {
 
 // sameArray reports whether two locations differ at most in their subscripts.
 func (l location) sameArray(other location) bool {
-	return l.sameRoot(other.root) && slices.Equal(l.path, other.path)
+	return l.sameRoot(other.root) && slices.EqualFunc(l.path, other.path, step.same)
+}
+
+// throughTable extends l backwards, if its root is read from a table of pointers, as the rows of a double ** are.
+func (l location) throughTable() location {
+	if !isMemory(l.root) {
+		return l
+	}
+	table := locate(l.root).throughTable()
+	if _, isMember := l.root.(*ir.Field); isMember && table.isFirst() {
+		return l
+	}
+	return location{
+		root: table.root, overlaid: table.overlaid || l.overlaid,
+		path:       slices.Concat(table.path, []step{{pointer: l.root.Type()}}, l.path),
+		subscripts: slices.Concat(table.subscripts, l.subscripts), extents: slices.Concat(table.extents, l.extents),
+	}
+}
+
+// isFirst reports whether every subscript of l is plainly zero.
+func (l location) isFirst() bool {
+	return !slices.ContainsFunc(l.subscripts, func(terms []ir.Expr) bool { return !isZero(terms) })
+}
+
+func isZero(terms []ir.Expr) bool {
+	v, ok := ir.IntValue(terms[0])
+	return ok && v == 0 && len(terms) == 1
+}
+
+// lastPointer returns the index of the subscript that is applied to the last pointer on the way.
+func (l location) lastPointer() (at int) {
+	subscripts := 0
+	for _, s := range l.path {
+		if s.member == nil {
+			subscripts++
+		}
+		if s.pointer != nil {
+			at = subscripts
+		}
+	}
+	return at
 }
 
 func (l location) sameRoot(root ir.Expr) bool { return sameView(l.root, root) }
@@ -132,7 +183,7 @@ func changesOf(s ir.Stmt) changes {
 
 // store records a store to place and, if it goes through one of the pointers, to all that this is set to.
 func (c *changes) store(place ir.Expr, pointers map[*ir.Symbol][]ir.Expr) {
-	l := locate(place)
+	l := locate(place).throughTable()
 	if slices.ContainsFunc(c.stores, l.sameArray) {
 		return
 	}
@@ -165,7 +216,7 @@ func (c changes) spares(e ir.Expr, except func(*ir.Symbol) bool) bool {
 		return operandsSpared(address.Of)
 	}
 	if isLoad(e) {
-		l := locate(e)
+		l := locate(e).throughTable()
 		if l.overlaid || c.variables[l.variable()] || slices.ContainsFunc(c.stores, l.sameArray) {
 			return false
 		}

@@ -26,6 +26,8 @@ type Model struct {
 	Known Polyhedron
 	// Guards are the conditions on the inputs that the model assumes.
 	Guards []Guard
+	// inspections have found the bounds of subscripts that depend on data.
+	inspections []*inspection
 }
 
 // Input is a value that the region receives, or derives from other inputs.
@@ -95,6 +97,8 @@ type Statement struct {
 	// Origin is the index of the statement of the run that this one is or is in.
 	Origin   int
 	unknowns []*Var
+	// counters are the unknowns that count the loops inside the statement.
+	counters map[*Var]innerCounter
 }
 
 // Access is one reference to an array.
@@ -108,91 +112,9 @@ type Access struct {
 	Read, Write bool
 	// Always is set when every instance of the statement makes the access, and Overwrites when every one writes.
 	Always, Overwrites bool
-	Span               ir.Span
-}
-
-// Array is storage that statements share: part of an object in memory, a
-// scalar variable, or with neither Base nor Variable a temporary of the region's own.
-type Array struct {
-	Name string
-	Elem ir.Scalar
-	Base *Base
-	// Variable is the source's scalar, which has no subscripts.
-	Variable *ir.Symbol
-	// Cell points to where the region keeps Variable.
-	Cell *ir.Symbol
-	// Private are the loops whose iterators lead a temporary's subscripts: each iteration has its own copy.
-	Private []*Loop
-	// Strides, if not nil, combine the leading subscripts into the one that the source applies to Base.
-	Strides []Affine
-	// path leads from an element of Base to the array's own; nil entries are subscripts.
-	path []*ir.Member
-	// from is the scalar that a temporary stands in for.
-	from *ir.Symbol
-}
-
-// Base is a pointer through which the region reaches memory.
-type Base struct {
-	*Input
-	// Extent, if not nil, is the declared number of elements from the pointer on.
-	Extent  ir.Expr
-	Written bool
-}
-
-// IsTemporary reports whether the array exists only inside the region.
-func (a *Array) IsTemporary() bool { return a.Base == nil && a.Variable == nil }
-
-// Leading is the number of subscripts that choose an element of Base.
-func (a *Array) Leading() int { return max(1, len(a.Strides)) }
-
-// Offset combines the leading subscripts into a number of Base's elements.
-func (a *Array) Offset(subscripts []ir.Expr) ir.Expr {
-	if a.Strides == nil {
-		return subscripts[0]
-	}
-	var offset ir.Expr = ir.Int(0)
-	for d, stride := range a.Strides {
-		if zero, ok := ir.IntValue(subscripts[d]); !ok || zero != 0 {
-			offset = addTo(offset, ir.Bin(ir.Mul, subscripts[d], stride.Expr()))
-		}
-	}
-	return offset
-}
-
-// addTo returns sum + e, without the parentheses that a sum e would need.
-func addTo(sum, e ir.Expr) ir.Expr {
-	if b, ok := e.(*ir.Binary); ok && (b.Op == ir.Add || b.Op == ir.Sub) {
-		return ir.Bin(b.Op, addTo(sum, b.X), b.Y)
-	}
-	if v, ok := ir.IntValue(e); ok && v < 0 {
-		return ir.Bin(ir.Sub, sum, ir.Int(-v))
-	}
-	return ir.Bin(ir.Add, sum, e)
-}
-
-// Place returns an element of an array that is not a temporary.
-func (a *Array) Place(subscripts []ir.Expr) ir.Expr {
-	if a.Cell != nil {
-		return ir.At(ir.Ref(a.Cell), ir.Int(0))
-	}
-	place := ir.At(ir.Ref(a.Base.Symbol), a.Offset(subscripts))
-	subscripts = subscripts[a.Leading():]
-	for _, member := range a.path {
-		if member != nil {
-			place = &ir.Field{Base: place, Member: member}
-		} else {
-			place, subscripts = ir.At(place, subscripts[0]), subscripts[1:]
-		}
-	}
-	return place
-}
-
-// Packed reports whether elements that differ by one in the last subscript are neighbours in memory.
-func (a *Array) Packed() bool {
-	if len(a.path) > 0 {
-		return a.path[len(a.path)-1] == nil
-	}
-	return a.Strides == nil || a.Strides[len(a.Strides)-1].Equal(Constant(1))
+	// certain is set when the source makes the access all over its domain, whatever the data.
+	certain bool
+	Span    ir.Span
 }
 
 // Domain returns the instances of s in which a may be evaluated, with the bounds of its unknowns.
@@ -271,15 +193,6 @@ func ArraysOf(stmts []*Statement) []*Array {
 		}
 	}
 	return arrays
-}
-
-// SubscriptRange returns the array region, in dimension d, that the references touch in a whole run.
-func (m *Model) SubscriptRange(references []Reference, d int) (Range, bool) {
-	images := make([]Image, len(references))
-	for i, r := range references {
-		images[i] = Image{r.Domain(r.Statement), r.Subscripts[d]}
-	}
-	return m.Solver.Range(m.Solver.NewVar("subscript", Outer), images, nil)
 }
 
 // InSource restates an expression over inputs in the source's terms.

@@ -39,11 +39,11 @@ func (m *Model) privatizeIn(loop *Loop, source Source) {
 		switch {
 		case slices.Contains(array.Private, loop) || !slices.ContainsFunc(references, func(r Reference) bool { return r.Write }):
 		case array.isScalar() && m.writtenFirst(references, len(private)):
-			live := source.Facts.LiveAfter(source.Function, loop.source, array.from)
+			live := m.usedElsewhere(references) && (array.declared || source.Facts.LiveAfter(source.Function, loop.source, array.from))
 			if !m.expand(references, private, live) {
 				rest = append(rest, array)
 			}
-		case !array.isScalar() && reused(references, loop) && m.writtenFirst(references, len(private)):
+		case !array.isScalar() && reused(references, loop) && m.bounded(references) && m.writtenFirst(references, len(private)):
 			scratch = append(scratch, array)
 		default:
 			rest = append(rest, array)
@@ -53,9 +53,15 @@ func (m *Model) privatizeIn(loop *Loop, source Source) {
 	if len(scratch) > 0 && !slices.ContainsFunc(rest, func(array *Array) bool { return m.carries(private, References(stmts, array)) }) {
 		for _, array := range scratch {
 			references := References(m.inside(loop), array)
-			m.expand(references, private, !array.IsTemporary() || len(References(m.Statements, array)) > len(references))
+			m.expand(references, private, m.usedElsewhere(references))
 		}
 	}
+}
+
+// usedElsewhere reports whether anything but the references, which are to one array, may see that.
+func (m *Model) usedElsewhere(references []Reference) bool {
+	array := references[0].Array
+	return !array.IsTemporary() || len(References(m.Statements, array)) > len(references)
 }
 
 func (a *Array) isScalar() bool { return a.from != nil && ir.ScalarOf(a.from.Type) != 0 }
@@ -63,6 +69,16 @@ func (a *Array) isScalar() bool { return a.from != nil && ir.ScalarOf(a.from.Typ
 // reused reports whether every iteration of loop writes the same elements, which are known.
 func reused(references []Reference, loop *Loop) bool {
 	return !slices.ContainsFunc(references, func(r Reference) bool { return r.Write && (r.Uses(loop.Iterator) || !r.IsAffine()) })
+}
+
+// bounded reports whether the size of a copy of what the references touch follows from the parameters.
+func (m *Model) bounded(references []Reference) bool {
+	for d := range references[0].Subscripts {
+		if _, ok := m.subscriptRange(references, d, nil); !ok {
+			return false
+		}
+	}
+	return true
 }
 
 // carries reports whether the last of loops orders any two of the references.
@@ -115,7 +131,7 @@ func (m *Model) expand(references []Reference, private []*Loop, live bool) bool 
 			return false
 		}
 	}
-	temporary := &Array{Name: old.Name, Elem: old.Elem, Private: private, from: old.from}
+	temporary := &Array{Name: old.Name, Elem: old.Elem, Private: private, from: old.from, declared: old.declared}
 	for i, r := range references {
 		original := *r.Access
 		r.Array, r.Subscripts = temporary, append(iteratorsOf(private), r.Subscripts[len(old.Private):]...)

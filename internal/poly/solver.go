@@ -79,9 +79,9 @@ func (s *Solver) Gist(p, known Polyhedron) Polyhedron {
 }
 
 // Subtract returns disjoint parts that make up p without the shadows of the
-// others on p's own variables and those that do not vary. It fails if a part has holes.
-func (s *Solver) Subtract(p Polyhedron, others []Polyhedron) (rest []Polyhedron, ok bool) {
-	vars, kept := keptFirst(varsOf(append(slices.Clip(others), p)...), varsOf(p))
+// others on p's own variables, keep and the variables that do not vary. It fails if a part has holes.
+func (s *Solver) Subtract(p Polyhedron, others []Polyhedron, keep ...*Var) (rest []Polyhedron, ok bool) {
+	vars, kept := keptFirst(varsOf(append(slices.Clip(others), p)...), slices.Concat(varsOf(p), keep))
 	var systems []isl.System
 	for _, other := range others {
 		systems = append(systems, systemOf(other, vars))

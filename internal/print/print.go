@@ -16,6 +16,8 @@ type printer struct {
 	// hosted is set for text that goes among the user's own, where neither
 	// the runtime's header nor Heddle's type definitions are in scope.
 	hosted bool
+	// sharing is the directive that goes before the next counted loop.
+	sharing string
 }
 
 func newPrinter(hosted bool) *printer {

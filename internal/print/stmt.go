@@ -3,6 +3,7 @@ package print
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"heddle/internal/ir"
 )
@@ -46,8 +47,7 @@ func (p *printer) stmt(s ir.Stmt) {
 			p.line("return " + p.expr(s.Value, anyLevel) + ";")
 		}
 	case *ir.Parallel:
-		p.pragma("omp parallel num_threads(" + p.expr(s.Threads, anyLevel) + ")")
-		p.braced("", s.Body)
+		p.parallel(s)
 	case *ir.Comment:
 		p.comment(s.Text)
 	case *ir.Opaque:
@@ -57,7 +57,22 @@ func (p *printer) stmt(s ir.Stmt) {
 	}
 }
 
-func (p *printer) pragma(text string) { p.line("#pragma " + text) }
+// pragma writes a directive, which no line break may split.
+func (p *printer) pragma(text string) {
+	p.out.WriteString(strings.Repeat(indentation, p.indent) + "#pragma " + text + "\n")
+}
+
+func (p *printer) parallel(s *ir.Parallel) {
+	threads := "num_threads(" + p.expr(s.Threads, anyLevel) + ")"
+	if s.Least == nil {
+		p.pragma("omp parallel " + threads)
+		p.braced("", s.Body)
+		return
+	}
+	p.sharing = fmt.Sprintf("omp parallel for %s reduction(min: %s) reduction(max: %s)", threads, p.names.lookup(s.Least), p.names.lookup(s.Greatest))
+	p.statements(s.Body)
+	p.sharing = ""
+}
 
 func (p *printer) statements(b *ir.Block) {
 	for _, s := range b.Stmts {
@@ -160,6 +175,10 @@ func isIf(s ir.Stmt) bool {
 }
 
 func (p *printer) counted(s *ir.For) {
+	if p.sharing != "" {
+		p.pragma(p.sharing)
+		p.sharing = ""
+	}
 	switch s.Hint {
 	case ir.Independent:
 		p.pragma("omp simd")

@@ -217,7 +217,9 @@ func isNest(s ir.Stmt) bool {
 
 // isInlinedCall reports whether the loops in s all come from a function that it calls.
 func isInlinedCall(s ir.Stmt) bool {
-	own := func(inner ir.Stmt) bool { return ir.IsLoop(inner) && inner.Pos().File == s.Pos().File && s.Pos().Line <= inner.Pos().Line && inner.Pos().Line <= s.Pos().EndLine }
+	own := func(inner ir.Stmt) bool {
+		return ir.IsLoop(inner) && inner.Pos().File == s.Pos().File && s.Pos().Line <= inner.Pos().Line && inner.Pos().Line <= s.Pos().EndLine
+	}
 	return ir.Find(s, ir.IsLoop) != nil && ir.Find(s, own) == nil
 }
 

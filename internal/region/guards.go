@@ -5,7 +5,7 @@ import (
 
 	"heddle/internal/ir"
 	"heddle/internal/poly"
-	"heddle/internal/remark"
+	"heddle/internal/schedule"
 )
 
 // span is the bytes that the region may touch through one pointer.
@@ -38,6 +38,7 @@ func (r *Region) guard() {
 		}
 		r.check(concern.variable, concern.note, conds)
 	}
+	trusted, modelChecks := r.Safe, len(r.checks)
 	spans := r.spans()
 	var apart []ir.Expr
 	for i, a := range spans {
@@ -50,6 +51,45 @@ func (r *Region) guard() {
 		}
 	}
 	r.check("no_overlap", "that what is written overlaps nothing else that is used", apart)
+	r.checkRows(spans)
+	r.checks = slices.Insert(r.checks, modelChecks, r.inspector(trusted)...)
+}
+
+// inspector returns the code that reads index arrays, which is safe only where the model is trusted.
+func (r *Region) inspector(trusted ir.Expr) []ir.Stmt {
+	threads := &ir.Symbol{Name: "inspectors", Type: ir.Int32, ReadOnly: true}
+	inspector := r.Model.Inspector(ir.Ref(threads))
+	if len(inspector.Loops) == 0 {
+		return nil
+	}
+	r.notes = append(r.notes, "checked at run time: the range of the values in its index arrays")
+	scans := []ir.Stmt{ir.Define(threads, "heddle_threads_for", schedule.Work(r.Model.Statements))}
+	for _, loop := range inspector.Loops {
+		scans = append(scans, loop)
+	}
+	return append(inspector.Declarations, ir.When(trusted, scans...)...)
+}
+
+// checkRows guards the rows that are reached through tables of pointers, against each other and the other spans.
+func (r *Region) checkRows(others []*span) {
+	list := ir.NewLocal("spans", ir.Foreign{Name: "struct heddle_spans"})
+	note := func(first, end ir.Expr, written, row bool) ir.Stmt {
+		return ir.CallOf("heddle_note", &ir.Address{Of: ir.Ref(list)}, first, end, ir.Truth(written), ir.Truth(row))
+	}
+	loops := r.Model.EachRow(func(f poly.Footprint) ir.Stmt {
+		return note(addressOf(f, f.First), addressOf(f, f.End), f.Written, true)
+	})
+	if len(loops) == 0 {
+		return
+	}
+	for _, s := range others {
+		r.measure(s)
+		loops = append(loops, note(s.first, s.end, s.written, false))
+	}
+	apart := &ir.Symbol{Name: "rows_apart", Type: ir.Bool, ReadOnly: true}
+	r.checks = slices.Concat(r.checks, []ir.Stmt{&ir.Declare{Symbol: list, Zeroed: true}}, ir.When(r.Safe, loops...),
+		[]ir.Stmt{ir.Define(apart, "heddle_apart", &ir.Address{Of: ir.Ref(list)})})
+	r.Safe, r.notes = ir.Bin(ir.And, r.Safe, ir.Ref(apart)), append(r.notes, "checked at run time: that the rows behind its pointers are disjoint")
 }
 
 func (r *Region) check(variable, note string, conds []ir.Expr) {
@@ -64,7 +104,7 @@ func (r *Region) check(variable, note string, conds []ir.Expr) {
 func (r *Region) spans() []*span {
 	var spans []*span
 	for _, base := range r.Model.Bases {
-		if len(r.arraysOf(base)) > 0 {
+		if r.Model.Reaches(base) {
 			spans = append(spans, &span{name: base.Symbol.Name, pointer: base.Source, written: base.Written, base: base})
 		}
 	}
@@ -72,10 +112,6 @@ func (r *Region) spans() []*span {
 		spans = append(spans, &span{name: w.Name(), pointer: w.Root, written: w.Written, watched: &w})
 	}
 	return spans
-}
-
-func (r *Region) arraysOf(base *poly.Base) []*poly.Array {
-	return slices.DeleteFunc(poly.ArraysOf(r.Model.Statements), func(a *poly.Array) bool { return a.Base != base })
 }
 
 // mayCollide reports whether only a guard can rule out that a write through one span is seen through the other.
@@ -91,26 +127,21 @@ func (r *Region) measure(s *span) {
 	if s.first != nil {
 		return
 	}
-	var pointer *ir.Symbol
-	var elem ir.Type
-	var first, end ir.Expr = ir.Int(0), ir.Int(1)
+	var f poly.Footprint
 	if s.base != nil {
-		pointer, elem = s.base.Symbol, ir.ElemOf(s.base.Symbol.Type)
-		first, end = r.elements(s.base)
+		f = r.Model.FootprintOf(s.base)
 	} else {
-		pointer, elem = ir.NewLocal(s.name+"_address", ir.Pointer{Elem: ir.Void, Const: true}), s.watched.Place.Type()
+		pointer := ir.NewLocal(s.name+"_address", ir.Pointer{Elem: s.watched.Place.Type(), Const: true})
 		r.addresses = append(r.addresses, &poly.Input{Symbol: pointer, Source: &ir.Address{Of: s.watched.Place}})
+		f = poly.Footprint{Pointer: ir.Ref(pointer), First: ir.Int(0), End: ir.Int(1)}
 	}
-	address := func(suffix string, offset ir.Expr) ir.Expr {
-		value := ir.Cast(ir.Int64, ir.Ref(pointer))
-		if zero, ok := ir.IntValue(offset); !ok || zero != 0 {
-			value = ir.Bin(ir.Add, value, ir.Bin(ir.Mul, offset, bytesIn(elem)))
-		}
-		declare := ir.Let(s.name+suffix, value)
-		r.checks = append(r.checks, declare)
-		return ir.Ref(declare.Symbol)
-	}
-	s.first, s.end = address("_first", first), address("_end", end)
+	first, end := ir.Let(s.name+"_first", addressOf(f, f.First)), ir.Let(s.name+"_end", addressOf(f, f.End))
+	r.checks, s.first, s.end = append(r.checks, first, end), ir.Ref(first.Symbol), ir.Ref(end.Symbol)
+}
+
+// addressOf returns the address of an element as a number, which is defined even if there is no such element.
+func addressOf(f poly.Footprint, element ir.Expr) ir.Expr {
+	return ir.Bin(ir.Add, ir.Cast(ir.Int64, f.Pointer), ir.Bin(ir.Mul, element, bytesIn(ir.ElemOf(f.Pointer.Type()))))
 }
 
 func bytesIn(t ir.Type) ir.Expr {
@@ -119,35 +150,4 @@ func bytesIn(t ir.Type) ir.Expr {
 	}
 	size, _, _ := ir.Layout(t)
 	return ir.Int(size)
-}
-
-// elements returns the range of base's elements that the region may touch.
-func (r *Region) elements(base *poly.Base) (first, end ir.Expr) {
-	var firsts, ends []ir.Expr
-	for _, array := range r.arraysOf(base) {
-		references := poly.References(r.Model.Statements, array)
-		var least, beyond []ir.Expr
-		for d := range array.Leading() {
-			subscripts, bounded := r.Model.SubscriptRange(references, d)
-			switch {
-			case !bounded && base.Extent != nil:
-				return ir.Int(0), base.Extent
-			case !bounded:
-				remark.Bail(references[0].Span, "a subscript of `%s` depends on data, so it cannot be checked for overlap with other arrays", array.Name)
-			case d == array.Leading()-1:
-				least, beyond = append(least, subscripts.First()), append(beyond, subscripts.End())
-			default:
-				least, beyond = append(least, subscripts.First()), append(beyond, subscripts.Last())
-			}
-		}
-		firsts, ends = appendDistinct(firsts, array.Offset(least)), appendDistinct(ends, array.Offset(beyond))
-	}
-	return ir.Fold(ir.Min, firsts...), ir.Fold(ir.Max, ends...)
-}
-
-func appendDistinct(list []ir.Expr, e ir.Expr) []ir.Expr {
-	if slices.ContainsFunc(list, func(other ir.Expr) bool { return ir.Equal(other, e) }) {
-		return list
-	}
-	return append(list, e)
 }

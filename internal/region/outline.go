@@ -44,13 +44,28 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 	ir.DropUnused(body)
 	// What the entry point calls each of the model's pointers. Its own are not restrict, since they may overlap.
 	renamed := map[*ir.Symbol]ir.Expr{}
-	used := ir.FreeVariables(body)
+	used, derived := ir.FreeVariables(body), 0
+	for derived < len(body.Stmts) && slices.Contains(prologue, body.Stmts[derived]) {
+		derived++
+	}
+	var followed []*ir.Symbol
+	ir.VisitExprs(ir.Seq(r.checks...), func(e ir.Expr) {
+		if index, ok := e.(*ir.Index); ok {
+			followed = append(followed, ir.SymbolOf(index.Base))
+		}
+	})
 	for _, input := range slices.Concat(r.Model.Inputs, r.addresses) {
 		switch pointer, isPointer := input.Symbol.Type.(ir.Pointer); {
 		case !slices.Contains(used, input.Symbol):
 		case isPointer:
 			param := ir.NewLocal(input.Symbol.Name, portable(pointer))
-			renamed[input.Symbol] = ir.Ref(param)
+			if renamed[input.Symbol] = ir.Ref(param); slices.Contains(followed, input.Symbol) && !ir.SameType(param.Type, pointer) {
+				// The guards read through this one, so they need its real type.
+				pointer.Restrict = false
+				typed := ir.NewLocal(param.Name, pointer)
+				param.Name, renamed[input.Symbol] = param.Name+"_untyped", ir.Ref(typed)
+				body.Stmts = slices.Insert(body.Stmts, derived, ir.Stmt(&ir.Declare{Symbol: typed, Init: &ir.Convert{To: pointer, X: ir.Ref(param)}}))
+			}
 			sig.add(param, passed(input.Source, param.Type))
 		default:
 			sig.add(input.Symbol, widened(input.Source, input.Symbol.Type))
@@ -66,7 +81,7 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 	ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return renamed[ir.SymbolOf(e)] })
 	span := r.Source.Span()
 	entry := &ir.Function{
-		Symbol: &ir.Symbol{Name: symbol, Type: ir.Foreign{Name: "function"}, Storage: ir.External},
+		Symbol: &ir.Symbol{Name: symbol, Type: ir.FunctionType, Storage: ir.External},
 		Params: sig.params, Result: ir.Int32, Body: body,
 		Comment: fmt.Sprintf("%s, %s, in %s: %s.\nReturns 0, having changed nothing, if the original loops must run instead.",
 			span.File, span.Lines(), r.Source.Function.Symbol.Name, schedule.Describe(r.Plan, func(*poly.Statement) bool { return true })),
@@ -135,7 +150,8 @@ func (r *Region) passVariable(variable *ir.Symbol, sig *signature) (cell ir.Expr
 
 func (r *Region) seam(entry *ir.Symbol, sig signature) ir.Stmt {
 	work := ir.Rewrite(r.Model.InSource(schedule.Work(r.Model.Statements)), withoutDetour)
-	worthwhile := ir.Bin(ir.Ge, work, ir.Ref(MinWork()))
+	minWork := MinWork()
+	worthwhile := ir.Bin(ir.Ge, work, ir.Ref(minWork))
 	var conds []ir.Expr
 	for _, cond := range r.Model.Preconditions {
 		conds = append(conds, ir.Rewrite(cond, withoutDetour))
@@ -149,18 +165,14 @@ func (r *Region) seam(entry *ir.Symbol, sig signature) ir.Stmt {
 		[]ir.Stmt{&ir.Declare{Symbol: ran, Init: ir.Number(ir.Int32, 0)}},
 		ir.When(ir.Fold(ir.And, append(conds, worthwhile)...), attempt...),
 		ir.When(isZero(ran, ir.Eq), &ir.Comment{Text: Original}))...)
-	for _, sym := range ir.FreeVariables(seam) {
-		if sym.Name != MinWork().Name && slices.Contains(namedIn(seam), sym) && !r.Source.Unit.Visible(sym, r.Source.Span().Start) {
+	ir.VisitExprs(seam, func(e ir.Expr) {
+		sym := ir.SymbolOf(e)
+		own := sym == nil || sym == minWork || ir.Find(seam, func(s ir.Stmt) bool { return ir.Declared(s) == sym }) != nil
+		if !own && !r.Source.Unit.Visible(sym, r.Source.Span().Start) {
 			remark.Bail(r.Source.Span(), "it uses `%s`, which cannot be named where the loop starts", sym.Name)
 		}
-	}
+	})
 	return seam
-}
-
-func namedIn(s ir.Stmt) []*ir.Symbol {
-	var named []*ir.Symbol
-	ir.VisitExprs(s, func(e ir.Expr) { named = append(named, ir.SymbolOf(e)) })
-	return named
 }
 
 func isZero(sym *ir.Symbol, op ir.Op) ir.Expr { return ir.Bin(op, ir.Ref(sym), ir.Number(ir.Int32, 0)) }

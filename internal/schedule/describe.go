@@ -34,7 +34,7 @@ func phrasesOf(node Node, s *poly.Statement) []string {
 	case *Spread:
 		phrases := []string{"threads over " + list(names)}
 		for _, r := range n.Reductions {
-			phrases = append(phrases, fmt.Sprintf("`%s` reduced by tiles, which are combined in order", r.Array.Name))
+			phrases = append(phrases, fmt.Sprintf("`%s` reduced tile by tile", r.Array.Name))
 		}
 		return phrases
 	case *Pipeline:
@@ -107,5 +107,5 @@ func Obstacle(model *poly.Model, stmts []*poly.Statement) (poly.Dependence, bool
 func IsFloatSum(d poly.Dependence) bool {
 	r := &Reduction{}
 	return d.From.Access == d.To.Access && d.From.Array.Base == nil && d.From.Array.Elem.IsFloat() &&
-		r.accepts(d.From.Statement.Body, d.From.Slot) && (r.Op == ir.Add || r.Op == ir.Mul)
+		r.accepts(d.From.Statement, d.From.Statement.Body, d.From.Slot) && r.Folding == Arithmetic
 }

@@ -56,6 +56,11 @@ func (p *planner) nextMove(g group) move {
 		}
 		return move{group: g, row: g.row(batch[0])}
 	}
+	if last := common[len(common)-1]; !g.asWritten && len(g.open(g.heaviest())) == len(common) {
+		if split := p.pivot(g, g.row(last), p.nest); split != nil {
+			return move{group: g, done: split}
+		}
+	}
 	inner := p.chooseInnermost(g)
 	if width := g.stripWidth(inner, common); width > 0 {
 		return move{group: g, row: g.row(inner.loop), width: width}

@@ -10,7 +10,7 @@ import (
 )
 
 // Node is a part of a plan. A plan is a [Sequence] of steps ([Spread],
-// [Pipeline] and [Serial]), perhaps inside [Loop] and [Split] nodes that all
+// [Pipeline] and [Serial]), perhaps inside [Loop], [Tile] and [Split] nodes that all
 // threads follow together. What lies inside a step runs on one thread.
 type Node interface{ isNode() }
 

@@ -7,68 +7,96 @@ import (
 	"heddle/internal/poly"
 )
 
-// Reduction lets each tile of a step accumulate into its own copy of one
-// element. The copies are then combined in the order of the tiles.
+// Folding is the way in which a reduction takes in a value.
+type Folding uint8
+
+// The foldings.
+const (
+	// Arithmetic applies Op: Add, Mul, BitAnd, BitOr or BitXor.
+	Arithmetic Folding = iota + 1
+	// Library applies Func: fmin or fmax.
+	Library
+	// Taking takes the value if value Op total holds, so that a NaN is passed over.
+	Taking
+	// Keeping keeps the total if total Op value holds, so that a NaN starts it afresh.
+	Keeping
+	// Counting adds integers to the elements of an array, as a histogram does.
+	Counting
+)
+
+// Fold is an update that may be regrouped.
+type Fold struct {
+	Folding
+	Op   ir.Op
+	Func ir.Intrinsic
+}
+
+// Reduction lets each tile of a step accumulate into its own copy of an array.
+// The copies are then combined so that the result is the source's.
 type Reduction struct {
 	poly.Reference
-	// Op is Add, Mul, BitAnd, BitOr or BitXor, or Lt or Gt to keep the least or greatest value.
-	Op ir.Op
+	Fold
+	// Companions are set whenever a Taking reduction takes a value, as the position of a minimum is.
+	Companions []*poly.Access
 }
 
-// Identity is what a tile's copy starts from. It is nil where the value before the step serves.
-func (r *Reduction) Identity() ir.Expr {
-	switch t := r.Array.Elem; {
-	case r.Op == ir.Add && t.IsFloat():
-		return &ir.Unary{Op: ir.Neg, X: ir.Number(t, 0)}
-	case r.Op == ir.Add || r.Op == ir.BitXor:
-		return ir.Number(t, 0)
-	case r.Op == ir.Mul:
-		return ir.Number(t, 1)
-	}
-	return nil
+// IsStrict reports whether a tie leaves a Taking reduction as it is.
+func (f Fold) IsStrict() bool { return f.Op == ir.Lt || f.Op == ir.Gt }
+
+// strict returns the plainest fold that is the same as f on integers, whose ties cannot be told apart.
+func (f Fold) strict() Fold {
+	return Fold{Folding: Taking, Op: pick(f.Op == ir.Lt || f.Op == ir.Le, ir.Lt, ir.Gt)}
 }
 
-// Combine returns the total after one more tile.
-func (r *Reduction) Combine(total, part ir.Expr) ir.Expr {
-	if r.Op.IsComparison() {
-		return &ir.Select{Cond: ir.Bin(r.Op, part, total), Then: part, Else: total}
-	}
-	return ir.Bin(r.Op, total, part)
+// Tracked reports whether combining needs to know more of a tile than its result.
+func (r *Reduction) Tracked() bool {
+	return r.Folding == Keeping || r.Folding == Taking && (len(r.Companions) > 0 || !r.IsStrict())
+}
+
+func (r *Reduction) covers(array *poly.Array) bool {
+	return r.Array == array || slices.ContainsFunc(r.Companions, func(a *poly.Access) bool { return a.Array == array })
+}
+
+func covered(reductions []*Reduction, array *poly.Array) bool {
+	return slices.ContainsFunc(reductions, func(r *Reduction) bool { return r.covers(array) })
 }
 
 // besides returns g without the dependences that the reductions take care of.
 func (g group) besides(reductions []*Reduction) group {
-	g.deps = without(g.deps, func(d poly.Dependence) bool {
-		return slices.ContainsFunc(reductions, func(r *Reduction) bool { return r.Array == d.From.Array })
-	})
+	g.deps = without(g.deps, func(d poly.Dependence) bool { return covered(reductions, d.From.Array) })
 	return g
 }
 
 // reductions returns those that account for every dependence along row, or nil.
 func (p *planner) reductions(g group, row Row) []*Reduction {
+	crossing := without(g.deps, func(d poly.Dependence) bool { return !g.crosses(row, d) })
 	var found []*Reduction
-	for _, d := range g.deps {
-		if slices.ContainsFunc(found, func(r *Reduction) bool { return r.Array == d.From.Array }) || !g.crosses(row, d) {
-			continue
+	for _, array := range poly.ArraysOf(g.stmts) {
+		if slices.ContainsFunc(crossing, func(d poly.Dependence) bool { return d.From.Array == array }) {
+			if r := p.reduction(g, poly.References(g.stmts, array)); r != nil {
+				found = append(found, r)
+			}
 		}
-		r := p.reduction(g, poly.References(g.stmts, d.From.Array))
-		if r == nil {
-			return nil
-		}
-		found = append(found, r)
+	}
+	if slices.ContainsFunc(crossing, func(d poly.Dependence) bool { return !covered(found, d.From.Array) }) ||
+		slices.ContainsFunc(found, func(r *Reduction) bool { return r.Folding == Counting && !p.fitsCopies(g, r) }) {
+		return nil
 	}
 	return found
 }
 
-// reduction recognizes references that only ever fold values into one element, in a way that may be regrouped.
+// isCell reports whether a is one element of the region's own for as long as g runs.
+func (g group) isCell(r poly.Reference) bool {
+	return r.Array.Base == nil && r.IsAffine() &&
+		!slices.ContainsFunc(g.open(r.Statement), func(loop *poly.Loop) bool { return r.Uses(loop.Iterator) })
+}
+
+// reduction recognizes references that only ever fold values into an array, in a way that may be regrouped.
 func (p *planner) reduction(g group, references []poly.Reference) *Reduction {
-	r := &Reduction{Reference: references[0]}
-	if r.Array.Elem.Size() < ir.Int32.Size() || r.Array.Base != nil {
-		return nil
-	}
+	r, cell := &Reduction{Reference: references[0]}, true
 	for _, ref := range references {
-		moves := slices.ContainsFunc(g.open(ref.Statement), func(loop *poly.Loop) bool { return ref.Uses(loop.Iterator) })
-		if moves || !ref.IsAffine() || !ref.SameElement(r.Access) || !r.accepts(ref.Statement.Body, ref.Slot) {
+		cell = cell && g.isCell(ref) && ref.SameElement(r.Access)
+		if !r.accepts(ref.Statement, ref.Statement.Body, ref.Slot) {
 			return nil
 		}
 		for _, value := range ref.Statement.Unknowns {
@@ -77,78 +105,151 @@ func (p *planner) reduction(g group, references []poly.Reference) *Reduction {
 			}
 		}
 	}
-	if r.Op == 0 || r.Array.Elem.IsFloat() && !r.Op.IsComparison() && !p.reassociates {
+	isFloat := r.Array.Elem.IsFloat()
+	switch {
+	case r.Folding == 0, isFloat && r.Folding == Arithmetic && !p.reassociates:
 		return nil
+	case !cell && (isFloat || len(r.Array.Private) > 0 || r.Fold != Fold{Folding: Arithmetic, Op: ir.Add}):
+		return nil
+	case !cell:
+		r.Folding = Counting
+	case r.Tracked() && len(references) > 1:
+		return nil
+	}
+	for _, a := range r.Companions {
+		if a.Read || !g.isCell(poly.Reference{Statement: r.Statement, Access: a}) || len(poly.References(g.stmts, a.Array)) > 1 {
+			return nil
+		}
 	}
 	return r
 }
 
-// accepts reports whether s uses slot only in updates with r's operator, which the first update sets.
-func (r *Reduction) accepts(s ir.Stmt, slot *ir.Symbol) bool {
-	if op := foldOf(s, slot); op != 0 {
-		if r.Op == 0 {
-			r.Op = op
-		}
-		return r.Op == op
+// fitsCopies reports whether the size of a histogram can be known, and is likely to be small beside the work.
+func (p *planner) fitsCopies(g group, r *Reduction) bool {
+	const workPerBin = 64
+	references, bins := poly.References(g.stmts, r.Array), 1.0
+	for _, ref := range references {
+		moving := without(g.open(ref.Statement), func(loop *poly.Loop) bool { return !ref.Uses(loop.Iterator) })
+		bins = max(bins, tripsOf(moving))
 	}
-	return !slices.ContainsFunc(ir.Slots(s), func(e *ir.Expr) bool { return ir.Mentions(*e, slot) }) &&
-		!slices.ContainsFunc(ir.Children(s), func(child ir.Stmt) bool { return !r.accepts(child, slot) })
+	if bins*workPerBin > g.weight(g.heaviest()) {
+		return false
+	}
+	for d := range r.Subscripts {
+		if _, bounded := p.model.SubscriptRange(references, d); !bounded {
+			return false
+		}
+	}
+	return true
 }
 
-// foldOf returns the operator with which s folds a value into slot, or 0.
-func foldOf(s ir.Stmt, slot *ir.Symbol) ir.Op {
-	place, value := assignmentOf(s)
-	if ir.SymbolOf(place) != slot {
-		return 0
+// accepts reports whether body, a part of s, uses slot only in updates with r's fold, which the first update sets.
+func (r *Reduction) accepts(s *poly.Statement, body ir.Stmt, slot *ir.Symbol) bool {
+	fold, companions := foldOf(body, slot)
+	if fold.Folding == 0 {
+		return !slices.ContainsFunc(ir.Slots(body), func(e *ir.Expr) bool { return ir.Mentions(*e, slot) }) &&
+			!slices.ContainsFunc(ir.Children(body), func(child ir.Stmt) bool { return !r.accepts(s, child, slot) })
 	}
-	if choice, ok := value.(*ir.Select); ok {
-		return extremumOf(choice, slot)
+	if r.Folding != 0 {
+		return r.Fold == fold && !r.Tracked() && len(companions) == 0
 	}
-	for _, op := range []ir.Op{ir.Add, ir.Mul, ir.BitAnd, ir.BitOr, ir.BitXor} {
-		if ir.SymbolOf(value) != slot && occursOnceUnder(value, slot, op) {
-			return op
+	r.Fold = fold
+	for _, place := range companions {
+		uses := 0
+		ir.VisitExprs(s.Body, func(e ir.Expr) { uses += pick(ir.Equal(e, place), 1, 0) })
+		if s.AccessAt(place) == nil || uses > 1 {
+			return false
+		}
+		r.Companions = append(r.Companions, s.AccessAt(place))
+	}
+	return true
+}
+
+// foldOf returns the way in which s folds a value into slot, if it does, and the other places that it then sets.
+func foldOf(s ir.Stmt, slot *ir.Symbol) (fold Fold, companions []ir.Expr) {
+	if branch, ok := s.(*ir.If); ok && len(branch.Else.Stmts) == 0 && ir.Mentions(branch.Cond, slot) {
+		for _, child := range branch.Then.Stmts {
+			assign, ok := child.(*ir.Assign)
+			switch {
+			case !ok || ir.Mentions(assign.Value, slot) || ir.SymbolOf(assign.Place) == slot && fold.Folding != 0:
+				return Fold{}, nil
+			case ir.SymbolOf(assign.Place) != slot:
+				companions = append(companions, assign.Place)
+			default:
+				if fold = choiceOf(&ir.Select{Cond: branch.Cond, Then: assign.Value, Else: assign.Place}, slot); fold.Folding == 0 {
+					return fold, nil
+				}
+			}
+		}
+		return fold, companions
+	}
+	assign, ok := s.(*ir.Assign)
+	if !ok || ir.SymbolOf(assign.Place) != slot || ir.SymbolOf(assign.Value) == slot {
+		return Fold{}, nil
+	}
+	switch value := assign.Value.(type) {
+	case *ir.Select:
+		if fold = choiceOf(value, slot); fold.Folding != Taking || fold.IsStrict() {
+			return fold, nil
+		}
+		if !ir.ScalarOf(slot.Type).IsFloat() {
+			return fold.strict(), nil
+		}
+	case *ir.Apply:
+		isSlot := func(e ir.Expr) bool { return ir.SymbolOf(e) == slot }
+		if rest := without(value.Args, isSlot); (value.Func == "fmin" || value.Func == "fmax") && len(rest) == 1 && !ir.Mentions(rest[0], slot) {
+			return Fold{Folding: Library, Func: value.Func}, nil
 		}
 	}
-	return 0
+	for _, op := range []ir.Op{ir.Add, ir.Mul, ir.BitAnd, ir.BitOr, ir.BitXor} {
+		if slot.Type != ir.Bool && occursOnceUnder(assign.Value, slot, op) {
+			return Fold{Folding: Arithmetic, Op: op}, nil
+		}
+	}
+	return Fold{}, nil
 }
 
 // occursOnceUnder reports whether e is slot combined by op with values that do not depend on it.
 func occursOnceUnder(e ir.Expr, slot *ir.Symbol, op ir.Op) bool {
-	b, ok := e.(*ir.Binary)
-	switch {
-	case !ok:
-		return ir.SymbolOf(e) == slot
-	case b.Op != op && (b.Op != ir.Sub || op != ir.Add):
-		return false
-	case !ir.Mentions(b.Y, slot):
-		return occursOnceUnder(b.X, slot, op)
+	switch e := e.(type) {
+	case *ir.Convert:
+		// Integer arithmetic in a wider type is the same in the slot's own bits.
+		own, to := ir.ScalarOf(slot.Type), ir.ScalarOf(e.To)
+		return own.IsInteger() && to.IsInteger() && to.Size() >= own.Size() && occursOnceUnder(e.X, slot, op)
+	case *ir.Binary:
+		if e.Op != op && (e.Op != ir.Sub || op != ir.Add) {
+			return false
+		}
+		if !ir.Mentions(e.Y, slot) {
+			return occursOnceUnder(e.X, slot, op)
+		}
+		return e.Op == op && !ir.Mentions(e.X, slot) && occursOnceUnder(e.Y, slot, op)
 	}
-	return b.Op == op && !ir.Mentions(b.X, slot) && occursOnceUnder(b.Y, slot, op)
+	return ir.SymbolOf(e) == slot
 }
 
-// extremumOf returns Lt or Gt if choice keeps the lesser or greater of slot and another value.
-// Floating-point ones must keep slot on a tie and on a NaN, or the grouping would show.
-func extremumOf(choice *ir.Select, slot *ir.Symbol) ir.Op {
+// choiceOf recognizes a choice of the lesser or greater of slot and another value.
+func choiceOf(choice *ir.Select, slot *ir.Symbol) Fold {
 	test, ok := choice.Cond.(*ir.Binary)
 	if !ok || test.Op < ir.Lt || test.Op > ir.Ge {
-		return 0
+		return Fold{}
 	}
-	op, candidate, kept := test.Op, choice.Then, choice.Else
-	isFloat := ir.ScalarOf(slot.Type).IsFloat()
-	if ir.SymbolOf(candidate) == slot && !isFloat {
-		op, candidate, kept = op.Negated(), kept, candidate
-	}
-	x, y := test.X, test.Y
-	if ir.SymbolOf(x) == slot {
-		op, x, y = op.Swapped(), y, x
-	}
+	fold := Fold{Folding: Taking, Op: test.Op}
 	switch {
-	case ir.SymbolOf(kept) != slot || ir.SymbolOf(y) != slot || !ir.Equal(x, candidate) || ir.Mentions(candidate, slot):
-		return 0
-	case op == ir.Lt || op == ir.Le && !isFloat:
-		return ir.Lt
-	case op == ir.Gt || op == ir.Ge && !isFloat:
-		return ir.Gt
+	case ir.Equal(test.X, choice.Else) && ir.Equal(test.Y, choice.Then):
+		fold.Op = test.Op.Swapped()
+	case !ir.Equal(test.X, choice.Then) || !ir.Equal(test.Y, choice.Else):
+		return Fold{}
 	}
-	return 0
+	total, value := choice.Else, choice.Then
+	if ir.SymbolOf(value) == slot {
+		fold.Folding, total, value = Keeping, value, total
+	}
+	if ir.SymbolOf(total) != slot || ir.Mentions(value, slot) {
+		return Fold{}
+	}
+	if fold.Folding == Keeping && !ir.ScalarOf(slot.Type).IsFloat() {
+		return fold.strict()
+	}
+	return fold
 }

@@ -15,6 +15,7 @@ type Options struct {
 }
 
 type planner struct {
+	model        *poly.Model
 	solver       *poly.Solver
 	machine      machine.Model
 	reassociates bool
@@ -22,9 +23,12 @@ type planner struct {
 
 // Plan schedules a model for a team of threads.
 func Plan(model *poly.Model, options Options) Node {
-	p := &planner{solver: model.Solver, machine: options.Machine, reassociates: options.Reassociates}
+	p := &planner{model: model, solver: model.Solver, machine: options.Machine, reassociates: options.Reassociates}
 	return p.steps(newGroup(model))
 }
+
+// fewestTiles is the shortest loop that can occupy the threads; in a shorter one, they are used further in.
+const fewestTiles = 4
 
 // sharing is a group with a way to share it among threads; it has no axes if there is none.
 type sharing struct {
@@ -94,7 +98,7 @@ func (p *planner) shareWhole(g group) sharing {
 		return s
 	}
 	s := sharing{group: g}
-	if len(parallel) == 0 && len(common) > 0 {
+	if len(parallel) == 0 && len(common) > 0 && common[0].Trips >= fewestTiles {
 		if s.reductions = p.reductions(g, g.row(common[0])); s.reductions != nil {
 			s.axes = []Axis{p.axis(g.row(common[0]), 1, 1, 0)}
 		}
@@ -121,8 +125,6 @@ func (p *planner) shareWhole(g group) sharing {
 			break
 		}
 	}
-	// A short loop cannot occupy the threads, so look inside it.
-	const fewestTiles = 4
 	if tiles < fewestTiles {
 		s.axes = nil
 	}
@@ -142,8 +144,8 @@ func fuseSharings(g group, a, b sharing) (sharing, bool) {
 		return sharing{}, false
 	}
 	fused := sharing{group: g.joining(a.group, b.group), reductions: slices.Concat(a.reductions, b.reductions)}
-	for _, r := range fused.reductions {
-		if len(poly.References(a.stmts, r.Array)) > 0 && len(poly.References(b.stmts, r.Array)) > 0 {
+	for _, array := range poly.ArraysOf(a.stmts) {
+		if covered(fused.reductions, array) && len(poly.References(b.stmts, array)) > 0 {
 			return sharing{}, false
 		}
 	}
@@ -174,14 +176,50 @@ func (p *planner) step(s sharing) Node {
 	if len(s.axes) > 0 {
 		return &Spread{Axes: s.axes, Reductions: s.reductions, Body: p.nest(g)}
 	}
-	if common := g.common(); len(common) > 0 && len(g.substantial(g.heaviest())) > 1 {
+	common := g.common()
+	if len(common) == 0 {
+		return &Serial{Body: p.nest(g)}
+	}
+	row := g.row(common[0])
+	if split := p.pivot(g, row, func(part group) Node { return p.steps(part) }); split != nil {
+		return split
+	}
+	if len(g.substantial(g.heaviest())) > 1 {
 		if pipeline := p.pipeline(g); pipeline != nil {
 			return pipeline
 		}
-		row := g.row(common[0])
 		if body := p.steps(g.enter(row)); len(Threaded(body)) > 0 {
 			return &Loop{Row: row, Body: body}
 		}
+	} else if batches := p.batches(g, row); batches != nil {
+		return batches
 	}
 	return &Serial{Body: p.nest(g)}
+}
+
+// batches plans a loop in which a cheap recurrence, such as an ordered sum or a random
+// generator, ties together work that is otherwise independent. A batch of iterations
+// at a time, one thread runs the recurrence and all of them the rest.
+func (p *planner) batches(g group, row Row) Node {
+	const (
+		batch = 1 << 14
+		// recurrenceCost is the pace of a recurrence, which hides behind the rest until it is taken out.
+		recurrenceCost = 2 * latencyCost
+	)
+	if len(g.ties()) == 0 || g.isTiled(g.stmts[0], row.loops[g.stmts[0]]) || row.loops[g.stmts[0]].Known && row.loops[g.stmts[0]].Trips < 100 {
+		return nil
+	}
+	body := p.steps(g.tile(row))
+	var shared, serial float64
+	for _, s := range g.stmts {
+		if weight := g.weight(s) / row.loops[s].Trips; slices.Contains(Threaded(body), s) {
+			shared += weight
+		} else {
+			serial += weight
+		}
+	}
+	if shared < 2*max(serial, recurrenceCost) {
+		return nil
+	}
+	return &Tile{Axis: p.axis(row, 1, batch, batch), Body: body}
 }

@@ -22,6 +22,7 @@ enum {
     MIN_WORK = 100000,      /* operations that pay for starting a team */
     MIN_STEP_WORK = 2000,   /* operations that pay for a step on one thread */
     TILE_WORK = 20000,      /* operations that pay for handing a tile to another thread */
+    FORCED_TILE_WORK = 50,  /* the same under HEDDLE_FORCE, where millions of tiny calls must still end */
     TILES_PER_THREAD = 4,   /* enough to even out uneven tiles and cores */
     REPEATABLE_THREADS = 8, /* what tiles are sized for when the real count must not show */
     PATIENCE = 64,          /* spins before taking a share that its owner has not begun */
@@ -142,7 +143,72 @@ __attribute__((destructor)) static void report(void)
     pthread_mutex_unlock(&records_lock);
 }
 
+/* Overlap */
+
+struct heddle_span {
+    long first, end;
+    _Bool written, row;
+};
+
+void heddle_note(struct heddle_spans *spans, long first, long end, _Bool written, _Bool row)
+{
+    if (first >= end || spans->out_of_memory)
+        return;
+    /* Rows that follow one another closely, as malloc tends to place them, need no sorting. */
+    struct heddle_span *last = spans->count ? &spans->span[spans->count - 1] : NULL;
+    if (last && row && last->row && last->written == written && first >= last->end &&
+        first - last->end <= (end - first) / 4) {
+        last->end = end;
+        return;
+    }
+    if (spans->count == spans->capacity) {
+        int error = errno;
+        spans->capacity = 2 * spans->capacity + 64;
+        struct heddle_span *grown = realloc(spans->span, (size_t)spans->capacity * sizeof *grown);
+        errno = error;
+        spans->out_of_memory = !grown;
+        if (!grown)
+            return;
+        spans->span = grown;
+    }
+    spans->span[spans->count++] = (struct heddle_span){first, end, written, row};
+}
+
+static int by_address(const void *a, const void *b)
+{
+    const struct heddle_span *x = a, *y = b;
+    return (x->first > y->first) - (x->first < y->first);
+}
+
+_Bool heddle_apart(struct heddle_spans *spans)
+{
+    int error = errno;
+    _Bool apart = !spans->out_of_memory;
+    if (spans->count)
+        qsort(spans->span, (size_t)spans->count, sizeof *spans->span, by_address);
+    long reach[2][2] = {{LONG_MIN, LONG_MIN}, {LONG_MIN, LONG_MIN}}; /* by written, and by row */
+    for (long s = 0; s < spans->count && apart; s++) {
+        struct heddle_span span = spans->span[s];
+        for (int written = !span.written; written < 2; written++)
+            for (int row = !span.row; row < 2; row++)
+                apart = apart && reach[written][row] <= span.first;
+        reach[span.written][span.row] = heddle_max(reach[span.written][span.row], span.end);
+    }
+    free(spans->span);
+    errno = error;
+    return apart;
+}
+
 /* Teams */
+
+int heddle_threads_for(double work)
+{
+    int threads = in_forked_child || omp_in_parallel() ? 1 : omp_get_max_threads();
+    double share = forced ? FORCED_TILE_WORK : TILE_WORK;
+    if (work < threads * share)
+        return work < share ? 1 : (int)(work / share);
+    return threads;
+}
 
 /* Kernels run operations in another order, and on padding, so a trap would fire at the wrong place. */
 static _Bool traps_enabled(void)
@@ -191,12 +257,8 @@ struct heddle_team *heddle_start(const char *name, const char *file, int line, _
     safe = safe && !traps_enabled();
     struct record *record = counting ? count_call(name, file, line, safe) : NULL;
     struct heddle_team *team = NULL;
-    if (safe && (forced || work_per_step >= MIN_STEP_WORK)) {
-        int threads = in_forked_child || omp_in_parallel() ? 1 : omp_get_max_threads();
-        if (!forced && work_per_step < (double)threads * TILE_WORK)
-            threads = (int)heddle_max(1, (long)(work_per_step / TILE_WORK));
-        team = new_team(threads, shared_bytes, bytes_per_thread);
-    }
+    if (safe && (forced || work_per_step >= MIN_STEP_WORK))
+        team = new_team(heddle_threads_for(work_per_step), shared_bytes, bytes_per_thread);
     if (team) {
         team->sized_for = repeatable ? REPEATABLE_THREADS : team->threads;
         team->error = error;

@@ -35,6 +35,22 @@ struct heddle_worker {
     struct heddle_axis axis[HEDDLE_MOST_AXES];
 };
 
+/* The stretches of memory that a region with tables of pointers to rows touches. Starts as {0}. */
+struct heddle_spans {
+    struct heddle_span *span;
+    long count, capacity;
+    _Bool out_of_memory;
+};
+
+/* Adds the bytes [first, end), which are a row or part of an ordinary array. */
+HEDDLE_API void heddle_note(struct heddle_spans *spans, long first, long end, _Bool written, _Bool row);
+
+/* Says whether no row overlaps another span with either of them written, and frees the spans. */
+HEDDLE_API _Bool heddle_apart(struct heddle_spans *spans);
+
+/* How many threads this many operations can keep busy. */
+HEDDLE_API int heddle_threads_for(double work);
+
 /* A region with fewer operations than this runs the original loops. */
 HEDDLE_API double heddle_min_work;
 

@@ -131,7 +131,7 @@ func (p *product) padding(short ir.Expr, places []ir.Expr, bytes ir.Expr) []ir.S
 	var clearing []ir.Stmt
 	for _, place := range places {
 		size, _, _ := ir.Layout(place.Type())
-		clearing = append(clearing, call("__builtin_memset", &ir.Address{Of: place}, ir.Number(ir.Int32, 0), ir.Cast(ir.Uint64, ir.Bin(ir.Mul, bytes, ir.Int(size)))))
+		clearing = append(clearing, ir.CallOf("__builtin_memset", &ir.Address{Of: place}, ir.Number(ir.Int32, 0), ir.Cast(ir.Uint64, ir.Bin(ir.Mul, bytes, ir.Int(size)))))
 	}
 	return ir.When(short, clearing...)
 }

@@ -29,6 +29,8 @@ type generator struct {
 	// worker is the runtime's record of the running thread, and from and to receive its tiles.
 	worker, from, to *ir.Symbol
 	scratch          []scratch
+	// overhead holds the extents of the arrays that every tile clears and merges.
+	overhead [][]ir.Expr
 	// chained statements are sums on one thread, whose pace is set by the latency of the addition.
 	chained []*poly.Statement
 }
@@ -49,19 +51,27 @@ func Lower(r *region.Region, options Options) region.Code {
 	sizes, carving := g.scratchMemory()
 	span := r.Source.Span()
 	work := schedule.Work(r.Model.Statements)
+	for _, extents := range g.overhead {
+		const workPerBin = 128
+		var cost ir.Expr = ir.Number(ir.Float64, workPerBin)
+		for _, extent := range extents {
+			cost = ir.Bin(ir.Mul, cost, ir.Cast(ir.Float64, extent))
+		}
+		work = ir.Bin(ir.Sub, work, cost)
+	}
 	if steps := schedule.StepCount(r.Plan); !ir.Equal(steps, ir.Number(ir.Float64, 1)) {
 		work = ir.Bin(ir.Div, work, steps)
 	}
 	perStep := ir.Let("work_per_step", work)
-	start := define(team, "heddle_start", &ir.Text{Value: r.Name}, &ir.Text{Value: span.File},
+	start := ir.Define(team, "heddle_start", &ir.Text{Value: r.Name}, &ir.Text{Value: span.File},
 		ir.Number(ir.Int32, int64(span.Line)), r.Safe, ir.Truth(options.Reassociates), ir.Ref(perStep.Symbol), g.scratchBytes(true), g.scratchBytes(false))
 	body := slices.Concat(sizes, []ir.Stmt{perStep, start}, ir.When(&ir.Binary{Op: ir.Eq, X: ir.Ref(team), Y: &ir.Const{Of: team.Type}}, &ir.Return{Value: ir.Number(ir.Int32, 0)}))
 	section := slices.Concat(
-		[]ir.Stmt{&ir.Declare{Symbol: g.worker}, &ir.Declare{Symbol: g.from}, &ir.Declare{Symbol: g.to}, call("heddle_join", g.self(), ir.Ref(team))},
-		carving, steps, []ir.Stmt{call("heddle_leave", g.self())})
-	body = append(body, define(threads, "heddle_threads", ir.Ref(team)),
+		[]ir.Stmt{&ir.Declare{Symbol: g.worker}, &ir.Declare{Symbol: g.from}, &ir.Declare{Symbol: g.to}, ir.CallOf("heddle_join", g.self(), ir.Ref(team))},
+		carving, steps, []ir.Stmt{ir.CallOf("heddle_leave", g.self())})
+	body = append(body, ir.Define(threads, "heddle_threads", ir.Ref(team)),
 		&ir.Parallel{Threads: ir.Ref(threads), Body: ir.Seq(section...)},
-		call("heddle_finish", ir.Ref(team)), &ir.Return{Value: ir.Number(ir.Int32, 1)})
+		ir.CallOf("heddle_finish", ir.Ref(team)), &ir.Return{Value: ir.Number(ir.Int32, 1)})
 	return region.Code{Helpers: g.functions, Body: body}
 }
 
@@ -88,7 +98,7 @@ func (g *generator) function(role, comment string, params []*ir.Symbol, body *ir
 		name = fmt.Sprintf("%s_%s_%d", g.region.Name, role, n)
 	}
 	fn := &ir.Function{
-		Symbol: &ir.Symbol{Name: name, Type: functionType, Storage: ir.Static},
+		Symbol: &ir.Symbol{Name: name, Type: ir.FunctionType, Storage: ir.Static},
 		Params: params, Result: ir.Void, Body: body, Comment: comment,
 	}
 	g.functions = append(g.functions, fn)

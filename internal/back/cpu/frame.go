@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"heddle/internal/ir"
 	"heddle/internal/poly"
 	"heddle/internal/schedule"
 )
@@ -17,6 +18,8 @@ type frame struct {
 	tiles   []tile
 	loops   []schedule.Row
 	storage map[*poly.Array]storage
+	// tracking holds the statements that must follow each update of a reduction's slot.
+	tracking map[*ir.Symbol]ir.Stmt
 	// inStep is set inside a step, where one thread runs.
 	inStep bool
 }

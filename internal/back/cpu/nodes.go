@@ -110,7 +110,7 @@ func (g *generator) loop(n *schedule.Loop, stmts []*poly.Statement, f frame) []i
 func (g *generator) tiles(n *schedule.Tile, stmts []*poly.Statement, f frame) []ir.Stmt {
 	axis, size := n.Axis, n.Axis.Largest
 	r := g.bounds(g.solver.NewVar(axis.Row.Name, poly.Outer), f.images(axis.Row, stmts, 1), f.known)
-	inside := f.inTile(tile{axis, true}, stmts, r)
+	inside := f.inTile(tile{axis, f.inStep}, stmts, r)
 	if n.Rest == nil {
 		return []ir.Stmt{tileLoop(axis, r, ir.Int(size), g.node(n.Body, inside)...)}
 	}
@@ -163,12 +163,17 @@ func (g *generator) split(n *schedule.Split, stmts []*poly.Statement, f frame) [
 
 // leaf generates the one instance of s that is left in f.
 func (g *generator) leaf(s *poly.Statement, f frame) []ir.Stmt {
-	body := ir.Clone(s.Body)
+	body := ir.Seq(ir.Clone(s.Body))
+	ir.Walk(body, func(s ir.Stmt) bool {
+		if block, ok := s.(*ir.Block); ok {
+			if at := slices.IndexFunc(block.Stmts, func(s ir.Stmt) bool { return f.tracking[ir.Defined(s)] != nil }); at >= 0 {
+				block.Stmts = slices.Insert(block.Stmts, at+1, ir.Clone[ir.Stmt](f.tracking[ir.Defined(block.Stmts[at])]))
+			}
+		}
+		return true
+	})
 	ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return g.concrete(g.arithmetic(e, s), s, f) })
-	if block, ok := body.(*ir.Block); ok {
-		return block.Stmts
-	}
-	return []ir.Stmt{body}
+	return body.Stmts
 }
 
 // concrete restates an expression of s with the loops and storage of f.

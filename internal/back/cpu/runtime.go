@@ -11,22 +11,9 @@ const (
 )
 
 var (
-	workerType   = ir.Foreign{Name: "struct heddle_worker"}
-	teamType     = ir.Foreign{Name: "struct heddle_team"}
-	functionType = ir.Foreign{Name: "function"}
+	workerType = ir.Foreign{Name: "struct heddle_worker"}
+	teamType   = ir.Foreign{Name: "struct heddle_team"}
 )
-
-// call calls a function of the runtime.
-func call(name string, args ...ir.Expr) *ir.Call {
-	return &ir.Call{Callee: &ir.Symbol{Name: name, Type: functionType, Storage: ir.External}, Args: args}
-}
-
-// define declares result as the value of a function of the runtime.
-func define(result *ir.Symbol, name string, args ...ir.Expr) *ir.Call {
-	c := call(name, args...)
-	c.Result, c.Declares = result, true
-	return c
-}
 
 func readOnly(name string, t ir.Type) *ir.Symbol {
 	return &ir.Symbol{Name: name, Type: t, ReadOnly: true}

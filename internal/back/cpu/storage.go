@@ -108,11 +108,7 @@ func (g *generator) dimensions(temporary *poly.Array, f frame) []dimension {
 		if private && !subscript.Substitute(f.instances[s].values).Has((*poly.Var).Varies) {
 			continue
 		}
-		r, bounded := g.region.Model.SubscriptRange(references, i)
-		if !bounded {
-			panic("cpu: the temporary " + temporary.Name + " has no bounds")
-		}
-		d := dimension{subscript: i, sign: 1, first: r.First(), extent: ir.Bin(ir.Max, r.Extent(), ir.Int(1))}
+		d := g.wholeDimension(references, i)
 		for _, t := range f.tiles {
 			if private && t.Largest > 0 && t.Row.Time[s].Equal(temporary.Private[i].Time()) {
 				d.origin, d.sign, d.strip = t.From, t.Row.Time[s].Terms[0].Coef, t.strip
@@ -127,6 +123,15 @@ func (g *generator) dimensions(temporary *poly.Array, f frame) []dimension {
 	}
 	slices.SortStableFunc(dims, func(a, b dimension) int { return rank(a.strip) - rank(b.strip) })
 	return dims
+}
+
+// wholeDimension returns a dimension that takes in every value of subscript i.
+func (g *generator) wholeDimension(references []poly.Reference, i int) dimension {
+	r, bounded := g.region.Model.SubscriptRange(references, i)
+	if !bounded {
+		panic("cpu: the copies of " + references[0].Array.Name + " have no bounds")
+	}
+	return dimension{subscript: i, sign: 1, first: r.First(), extent: ir.Bin(ir.Max, r.Extent(), ir.Int(1))}
 }
 
 func rank(last bool) int {
@@ -209,7 +214,7 @@ func (g *generator) scratchMemory() (sizes, carving []ir.Stmt) {
 		if piece.shared {
 			take = "heddle_shared"
 		}
-		sizes, carving = append(sizes, piece.lengths...), append(carving, define(piece.pointer, take, g.self(), piece.bytes(ir.Int64, 0)))
+		sizes, carving = append(sizes, piece.lengths...), append(carving, ir.Define(piece.pointer, take, g.self(), piece.bytes(ir.Int64, 0)))
 	}
 	return sizes, carving
 }

@@ -1,0 +1,109 @@
+package poly
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+)
+
+// Array is storage that statements share: part of an object in memory, a
+// scalar variable, or with neither Base nor Variable a temporary of the region's own.
+type Array struct {
+	Name string
+	Elem ir.Scalar
+	Base *Base
+	// Variable is the source's scalar, which has no subscripts.
+	Variable *ir.Symbol
+	// Cell points to where the region keeps Variable.
+	Cell *ir.Symbol
+	// Private are the loops whose iterators lead a temporary's subscripts: each iteration has its own copy.
+	Private []*Loop
+	// path leads from an element of Base to the array's own.
+	path []step
+	// flatAt is the first of the subscripts that the source applies to the last
+	// pointer on the way. If it combines several into one, strides says how.
+	flatAt  int
+	strides []Affine
+	// from is the variable that a temporary stands in for. If the region declares that, liveness facts may not know it.
+	from     *ir.Symbol
+	declared bool
+}
+
+// Base is a pointer through which the region reaches memory.
+type Base struct {
+	*Input
+	// Extent, if not nil, is the declared number of elements from the pointer on.
+	Extent  ir.Expr
+	Written bool
+}
+
+// IsTemporary reports whether the array exists only inside the region.
+func (a *Array) IsTemporary() bool { return a.Base == nil && a.Variable == nil }
+
+// width is the number of subscripts that make up the source's one at index d.
+func (a *Array) width(d int) int {
+	if d == a.flatAt {
+		return max(1, len(a.strides))
+	}
+	return 1
+}
+
+// offset combines the subscripts that make up the source's one at index d, which come first in the list.
+func (a *Array) offset(d int, subscripts []ir.Expr) ir.Expr {
+	if a.width(d) == 1 {
+		return subscripts[0]
+	}
+	var offset ir.Expr = ir.Int(0)
+	for i, stride := range a.strides {
+		if zero, ok := ir.IntValue(subscripts[i]); !ok || zero != 0 {
+			offset = addTo(offset, ir.Bin(ir.Mul, subscripts[i], stride.Expr()))
+		}
+	}
+	return offset
+}
+
+// addTo returns sum + e, without the parentheses that a sum e would need.
+func addTo(sum, e ir.Expr) ir.Expr {
+	if b, ok := e.(*ir.Binary); ok && (b.Op == ir.Add || b.Op == ir.Sub) {
+		return ir.Bin(b.Op, addTo(sum, b.X), b.Y)
+	}
+	if v, ok := ir.IntValue(e); ok && v < 0 {
+		return ir.Bin(ir.Sub, sum, ir.Int(-v))
+	}
+	return ir.Bin(ir.Add, sum, e)
+}
+
+// Place returns an element of an array that is not a temporary. Given only
+// the subscripts that come before a pointer on the way, it returns that pointer.
+func (a *Array) Place(subscripts []ir.Expr) ir.Expr {
+	if a.Cell != nil {
+		return ir.At(ir.Ref(a.Cell), ir.Int(0))
+	}
+	var place ir.Expr = ir.Ref(a.Base.Symbol)
+	d := 0
+	for _, s := range slices.Concat([]step{{}}, a.path) {
+		if s.member != nil {
+			place = &ir.Field{Base: place, Member: s.member}
+			continue
+		}
+		if variable, _ := ir.RootOf(place); s.pointer != nil && variable == nil && ir.ScalarOf(ir.ElemOf(s.pointer)) == 0 && a.hasMembers() {
+			// The kernels' own definition of a structure leaves its pointers untyped.
+			place = &ir.Convert{To: s.pointer, X: place}
+		}
+		if d == len(subscripts) {
+			break
+		}
+		place, d = ir.At(place, a.offset(d, subscripts[d:])), d+a.width(d)
+	}
+	return place
+}
+
+func (a *Array) hasMembers() bool {
+	return slices.ContainsFunc(a.path, func(s step) bool { return s.member != nil })
+}
+
+// Packed reports whether elements that differ by one in the last subscript are neighbours in memory.
+func (a *Array) Packed() bool { return len(a.path) == 0 || a.path[len(a.path)-1].member == nil }
+
+// Indirect reports whether the array's rows are reached through a table of pointers.
+func (a *Array) Indirect() bool { return a.flatAt > 0 }
