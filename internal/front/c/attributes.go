@@ -156,3 +156,10 @@ func (s *source) linkNames(r stretch) []string {
 	}
 	return names
 }
+
+// restrictsVisibility reports whether an attribute in r binds a symbol within its own shared library.
+func (s *source) restrictsVisibility(r stretch) bool {
+	return slices.ContainsFunc(s.attributeTokens(r), func(i int) bool {
+		return s.attributeName(i) == "visibility" && s.is(i+2, `"hidden"`, `"internal"`, `"protected"`)
+	})
+}

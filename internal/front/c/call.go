@@ -133,6 +133,8 @@ func (l *lowerer) builtin(fullName string, list *cc.ArgumentExpressionList, at s
 		return special(ir.Float64, math.NaN())
 	case "nanf":
 		return special(ir.Float32, math.NaN())
+	case "offsetof":
+		return l.offsetOf(at)
 	case "prefetch":
 		l.arguments(list)
 		return voidValue(at)

@@ -115,6 +115,7 @@ func (l *lowerer) noteAttributes(e *entity, d declaring) {
 			e.attributes = append(e.attributes, name)
 		}
 	}
+	e.bindsLocally = e.bindsLocally || d.inline || l.restrictsVisibility(d.text)
 	isFunction := e.typ.signature != nil
 	// The C library renames functions with assembly labels, but never to another that a program uses.
 	renamed := e.attributes.has("alias", "weakref", "ifunc") || e.attributes.has("asm") && (!e.system || !isFunction)
@@ -144,7 +145,7 @@ func (l *lowerer) noteAttributes(e *entity, d declaring) {
 }
 
 func (l *lowerer) initializeStatic(e *entity, d declaring) {
-	known := e.typ.scalar() != 0 && e.obstacle == ""
+	known := (e.typ.scalar() != 0 || e.typ.isPointer()) && e.obstacle == ""
 	switch {
 	case d.initializer != nil:
 		l.mentions(d.initText())

@@ -80,10 +80,11 @@ func (u *unit) lower(def *definition, waiting int) {
 	if def.function != nil {
 		return
 	}
-	attributes := def.entity.attributes
+	e := def.entity
+	overridable := e.attributes.has("weak", "gnu_inline") || u.host.interposes() && !e.bindsLocally
 	def.function = &ir.Function{
-		Node: u.node(def.text), Symbol: def.entity.symbol, Result: def.signature.result.ir,
-		Replaceable: attributes.has("weak", "gnu_inline") && def.entity.symbol.Storage == ir.External,
+		Node: u.node(def.text), Symbol: e.symbol, Result: def.signature.result.ir,
+		Replaceable: overridable && e.symbol.Storage == ir.External,
 	}
 	l := &lowerer{unit: u, scope: u.fileScope, function: def.function, result: def.signature.result, waiting: waiting}
 	l.freeze(l.frozenBy(def))

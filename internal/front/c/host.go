@@ -48,3 +48,6 @@ func (h host) isC23() bool { return h.number("__STDC_VERSION__", 0) >= 202000 }
 func (h host) unnamedBitFieldsAlign() bool {
 	return h.defines("__aarch64__") && !h.defines("__APPLE__")
 }
+
+// interposes reports whether the code is for a shared library, whose exported functions another library may override.
+func (h host) interposes() bool { return h.defines("__PIC__") && !h.defines("__PIE__") }

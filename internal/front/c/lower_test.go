@@ -36,6 +36,9 @@ func TestShapes(t *testing.T) {
 		{"if (i < n && !x) ;", "if i < n && x == 0.0"},
 		{"if (__builtin_expect(i < n, 1)) ;", "if i < n"},
 		{"i = sizeof(double[3]) << 1;", "i = 48"},
+		{"struct s { char a; struct { int b[3]; double d; } in[4]; }; i = __builtin_offsetof(struct s, in[1].b[2]);", "i = 40"},
+		{"typedef struct { char a; long b; } T; i = __builtin_offsetof(T, b);", "i = 8"},
+		{"((void) (0)); i = 1;", "i = 1"},
 	} {
 		var steps []string
 		ir.Walk(lowerBody(t, before, test.body).Body, func(s ir.Stmt) bool {
@@ -91,6 +94,9 @@ func TestOpaqueStatements(t *testing.T) {
 		{"", "i = _Generic(x, double: 1);", "_Generic"},
 		{"", "p = (double[]){1, 2};", "compound literal"},
 		{"", "i = ({ int s = 0; for (;;) { break; } s; });", "statement expression"},
+		{"struct s { int a[4]; };", "i = __builtin_offsetof(struct s, a[n]);", "offsetof"},
+		{"struct s { char a; int b; } __attribute__((packed));", "i = __builtin_offsetof(struct s, b);", "packed"},
+		{"", "((void) (0));", ""},
 		{"", "int v[1000] = {1};", "initializer"},
 		{"", "int v[2][2] = {1, 2, 3};", "initializer"},
 		{"", "double v[i]; i++;", "size may change"},
@@ -234,6 +240,27 @@ func TestVisibility(t *testing.T) {
 		yes, no := strings.HasPrefix(source[offset:], "/*yes"), strings.HasPrefix(source[offset:], "/*no")
 		if (yes || no) && unit.Visible(symbols(unit, "v")[0], offset) != yes {
 			t.Errorf("wrong after %q", source[:offset])
+		}
+	}
+}
+
+func TestInterposableFunctions(t *testing.T) {
+	library, program := map[string]string{"__PIC__": "2"}, map[string]string{"__PIC__": "2", "__PIE__": "2"}
+	for _, test := range []struct {
+		specifiers string
+		macros     map[string]string
+		want       bool
+	}{
+		{"", library, true},
+		{"", program, false},
+		{"static", library, false},
+		{"inline", library, false},
+		{`__attribute__((visibility("hidden")))`, library, false},
+		{`__attribute__((visibility("default")))`, library, true},
+	} {
+		unit := mustParse(t, test.specifiers+" int f(int x) { return x; }", Config{Macros: test.macros})
+		if got := function(t, unit, "f").Replaceable; got != test.want {
+			t.Errorf("%q with %v: Replaceable = %v", test.specifiers, test.macros, got)
 		}
 	}
 }

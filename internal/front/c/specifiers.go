@@ -8,8 +8,8 @@ import (
 
 // specifiers is what a declaration says before its declarators.
 type specifiers struct {
-	base                                           *ctype
-	typedef, extern, static, register, threadLocal bool
+	base                                                   *ctype
+	typedef, extern, static, register, threadLocal, inline bool
 }
 
 // typeWords collects the specifiers and qualifiers of a type, in any order.
@@ -25,6 +25,7 @@ func (l *lowerer) specifiers(list *cc.DeclarationSpecifiers) specifiers {
 	var words typeWords
 	for ; list != nil; list = list.DeclarationSpecifiers {
 		l.addTypeWord(&words, list.TypeSpecifier, list.TypeQualifier)
+		result.inline = result.inline || list.FunctionSpecifier != nil && list.FunctionSpecifier.Case == cc.FunctionSpecifierInline
 		if list.StorageClassSpecifier == nil {
 			continue
 		}
