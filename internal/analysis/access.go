@@ -64,20 +64,6 @@ func AssignedIn(stmts ...ir.Stmt) map[*ir.Symbol]bool {
 	return assigned
 }
 
-// Bounds returns the expressions in the array dimensions of t, behind pointers too.
-func Bounds(t ir.Type) []ir.Expr {
-	var bounds []ir.Expr
-	for ; t != nil; t = ir.ElemOf(t) {
-		array, _ := t.(ir.Array)
-		for _, bound := range [...]ir.Expr{array.Lower, array.Extent, array.Stride} {
-			if bound != nil {
-				bounds = append(bounds, bound)
-			}
-		}
-	}
-	return bounds
-}
-
 // VisitUses calls use on each variable whose value or address s itself needs,
 // those in the bounds of its arrays included.
 func VisitUses(s ir.Stmt, use func(*ir.Symbol)) {
@@ -113,7 +99,7 @@ func visitExprUses(e ir.Expr, use func(*ir.Symbol)) {
 }
 
 func visitBoundUses(t ir.Type, use func(*ir.Symbol)) {
-	for _, bound := range Bounds(t) {
+	for _, bound := range ir.Bounds(t) {
 		visitExprUses(bound, use)
 	}
 }

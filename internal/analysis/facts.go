@@ -42,6 +42,7 @@ func Analyze(unit *ir.Unit) *Facts {
 	}
 	for _, fn := range unit.Functions {
 		ir.Walk(fn.Body, func(s ir.Stmt) bool {
+			f.calls.add(fn, s)
 			f.survey(s)
 			return true
 		})

@@ -69,8 +69,8 @@ func (p *pointsTo) function(fn *ir.Function) {
 		if p.facts.hasUnseenCallers(fn) {
 			p.point(c, unknown)
 		}
-		// The hidden callers may be in this unit: inlining removes a call
-		// from the IR, but the source still makes it.
+		// The hidden callers may be in this unit: inlining may remove a call
+		// from the IR without a trace, though the source still makes it.
 		if fn.Symbol.Escaped {
 			p.point(c, anywhere)
 		}

@@ -33,6 +33,8 @@ func TestMayAlias(t *testing.T) {
 		{"stored in a global", "char *g;", two + "g = a; char *p = give(), *q = a;", true},
 		{"returned to an unseen caller", "static char g[4]; char *get(void) { return g; }", "char *p = in, *q = g;", true},
 		{"static initializer", "static char g[4], *h = g;", "char *p = h, *q = g;", true},
+		{"static pointers", "static char *g, *h = 0;", two + "g = a; h = b; keep(a); char *p = h, *q = g;", false},
+		{"static pointer and argument", "static char *g;", "g = in; char *p = g, *q = give();", true},
 		{"rows", "", two + "char **rows = malloc(8); rows[0] = a; char *p = rows[n], *q = b;", false},
 		{"row", "", two + "char **rows = malloc(8); rows[0] = a; char *p = rows[n], *q = a;", true},
 		{"record copy", "struct s { char *m; };", two + "struct s x, y; x.m = a; y = x; char *p = y.m, *q = a;", true},

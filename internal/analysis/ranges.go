@@ -15,6 +15,33 @@ func (f *Facts) RangeBefore(fn *ir.Function, stmt ir.Stmt, sym *ir.Symbol) Inter
 	return r.evaluate(ir.Ref(sym), r.before(stmt))
 }
 
+// Constant returns the value that the integer expression e is sure to have when stmt, a statement of fn, starts.
+func (f *Facts) Constant(fn *ir.Function, stmt ir.Stmt, e ir.Expr) (value int64, known bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	r, t := f.rangesOf(fn), ir.ScalarOf(e.Type())
+	bounds := r.evaluate(e, r.before(stmt))
+	return bounds.Lo, t.IsInteger() && bounds.Lo == bounds.Hi && !bounds.unbounded(t)
+}
+
+// Decide returns the value that cond is sure to have when stmt, a statement of fn, starts.
+func (f *Facts) Decide(fn *ir.Function, stmt ir.Stmt, cond ir.Expr) (holds, decided bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	r := f.rangesOf(fn)
+	return r.decide(cond, r.before(stmt))
+}
+
+// DecideAnywhere is like [Facts.Decide], but knows only the variables that never change.
+func (f *Facts) DecideAnywhere(cond ir.Expr) (holds, decided bool) {
+	return (&ranges{facts: f}).decide(cond, rangeState{reached: true})
+}
+
+func (r *ranges) decide(cond ir.Expr, state rangeState) (holds, decided bool) {
+	mayHold, mayFail := r.assume(cond, true, state).reached, r.assume(cond, false, state).reached
+	return mayHold, mayHold != mayFail
+}
+
 // bound is what is known about one variable; the zero bound says nothing.
 type bound struct {
 	Interval
@@ -27,7 +54,7 @@ type rangeState struct {
 	bounds  *varMap[bound]
 }
 
-// ranges holds the states of one function. It tracks the integer variables that are not exposed.
+// ranges holds the states of one function. It tracks the integer and Bool variables that are not exposed.
 type ranges struct {
 	facts     *Facts
 	cfg       *cfg
@@ -68,20 +95,23 @@ func (f *Facts) rangesOf(fn *ir.Function) *ranges {
 
 // entryState bounds the parameters by the arguments of every call, where all are known.
 func (r *ranges) entryState(fn *ir.Function) rangeState {
-	var entry rangeState
-	if !r.facts.hasUnseenCallers(fn) {
-		for _, site := range r.facts.calls.sites[fn] {
-			passed := rangeState{reached: true}
-			for i, param := range fn.Params {
-				if i < len(site.call.Args) && r.tracks(param) && ir.SameType(param.Type, site.call.Args[i].Type()) {
-					caller := r.facts.rangesOf(site.caller)
-					passed = r.set(passed, param, caller.evaluate(site.call.Args[i], caller.before(site.call)))
-				}
-			}
-			entry = joinRanges(entry, passed)
+	entry := rangeState{reached: true}
+	if r.facts.hasUnseenCallers(fn) {
+		return entry
+	}
+	for i, param := range fn.Params {
+		if !r.tracks(param) {
+			continue
+		}
+		var passed rangeState
+		for _, arg := range r.facts.calls.arguments(fn, i) {
+			caller := r.facts.rangesOf(arg.caller)
+			passed = joinRanges(passed, r.set(entry, param, caller.evaluate(arg.value, caller.before(arg.at))))
+		}
+		if passed.reached {
+			entry = passed
 		}
 	}
-	entry.reached = true
 	return entry
 }
 
@@ -122,7 +152,7 @@ func widenInterval(old, next Interval) Interval {
 }
 
 func (r *ranges) tracks(sym *ir.Symbol) bool {
-	return ir.ScalarOf(sym.Type).IsInteger() && !r.facts.Exposed(sym) && !r.facts.isConstant(sym)
+	return (sym.Type == ir.Bool || ir.ScalarOf(sym.Type).IsInteger()) && !r.facts.Exposed(sym) && !r.facts.isConstant(sym)
 }
 
 // isConstant reports whether sym keeps a known initial value for the whole run.
@@ -175,7 +205,12 @@ func (r *ranges) assume(cond ir.Expr, holds bool, state rangeState) rangeState {
 	}
 	e, ok := cond.(*ir.Binary)
 	switch {
-	case !ok || !state.reached:
+	case !state.reached:
+		return state
+	case !ok:
+		if value := r.evaluate(cond, state); value.Lo == value.Hi && (value.Lo != 0) != holds {
+			return rangeState{}
+		}
 		return state
 	case e.Op == ir.And && holds, e.Op == ir.Or && !holds:
 		return r.assume(e.Y, holds, r.assume(e.X, holds, state))
@@ -223,10 +258,10 @@ func (r *ranges) converted(e *ir.Convert, state rangeState) (value Interval, kep
 // evaluate bounds an integer expression.
 func (r *ranges) evaluate(e ir.Expr, state rangeState) Interval {
 	t := ir.ScalarOf(e.Type())
-	if t == ir.Bool {
+	if _, constant := e.(*ir.Const); t == ir.Bool && !constant && ir.SymbolOf(e) == nil {
 		return limitsOf(t)
 	}
-	if !t.IsInteger() {
+	if !t.IsInteger() && t != ir.Bool {
 		return limitsOf(ir.Int64)
 	}
 	wraps := Wraps(r.facts.unit, t)

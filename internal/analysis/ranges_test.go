@@ -70,7 +70,7 @@ func TestRangeWhereSignedOverflowWraps(t *testing.T) {
 	}
 }
 
-// The text still makes a call that was inlined, with arguments that the IR no longer shows.
+// The text still makes a call that was inlined.
 func TestInlinedCallsStillCount(t *testing.T) {
 	p := analyze(t, `
 		static double shared[9], other[9];
@@ -82,5 +82,19 @@ func TestInlinedCallsStillCount(t *testing.T) {
 	}
 	if !p.MayAlias(ir.Ref(fn.Params[1]), &ir.Address{Of: ir.Ref(p.symbol("shared"))}) {
 		t.Error("p cannot point to shared")
+	}
+}
+
+func TestInliningKeepsWhatIsKnownOfParameters(t *testing.T) {
+	p := analyze(t, `
+		static double shared[9], other[9];
+		static void k(int x, double *p) { /*@*/for (int i = 0; i < x; i++) p[i] = shared[0]; }
+		void f(void) { for (int i = 2; i < 9; i++) k(i, other); }`, normalize.InlineHelpers)
+	fn, s := p.marked()
+	if got := p.RangeBefore(fn, s, fn.Params[0]); got.Lo != 2 || got.Hi != 8 {
+		t.Errorf("x is within %v, want 2 to 8", got)
+	}
+	if p.MayAlias(ir.Ref(fn.Params[1]), &ir.Address{Of: ir.Ref(p.symbol("shared"))}) {
+		t.Error("p may point to shared")
 	}
 }

@@ -35,7 +35,8 @@ func BenchmarkLargeUnit(b *testing.B) {
 		source += interpreter(i)
 	}
 	for b.Loop() {
-		p := analyze(b, source, normalize.InlineHelpers, normalize.CountLoops, normalize.SubstituteInductions)
+		p := analyze(b, source, normalize.StructureGotos, normalize.FoldConstants,
+			normalize.InlineHelpers, normalize.CountLoops, normalize.SubstituteInductions)
 		for _, fn := range p.unit.Functions {
 			ir.Walk(fn.Body, func(s ir.Stmt) bool {
 				if loop, ok := s.(*ir.For); ok {

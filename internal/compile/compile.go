@@ -30,6 +30,8 @@ type pass struct {
 // passes run in order over the unit, before regions are chosen.
 func passes() []pass {
 	return []pass{
+		{"structure-gotos", normalize.StructureGotos},
+		{"fold-constants", normalize.FoldConstants},
 		{"inline-helpers", normalize.InlineHelpers},
 		{"count-loops", normalize.CountLoops},
 		{"substitute-inductions", normalize.SubstituteInductions},

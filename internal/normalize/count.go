@@ -1,34 +1,33 @@
 package normalize
 
 import (
+	"cmp"
 	"slices"
 
 	"heddle/internal/analysis"
 	"heddle/internal/ir"
 )
 
-// CountLoops turns each [ir.Loop] that steps a counter towards a limit into an
+// CountLoops turns each [ir.Loop] that steps a counter or a pointer towards a limit into an
 // [ir.For]. First it replaces Continue statements by If statements, where it can replace them all.
 // A loop that always runs once, as macros are wrapped in, becomes its body.
 func CountLoops(unit *ir.Unit) {
 	facts := analysis.Analyze(unit)
 	for _, fn := range unit.Functions {
-		if fn.Frozen != "" {
+		if fn.Frozen != "" || !contains(fn.Body, ir.IsLoop) {
 			continue
 		}
 		c := loopCounter{unit: unit, facts: facts, jumps: countJumps(fn.Body)}
-		replaceStatements(fn.Body, func(s ir.Stmt) ir.Stmt {
-			switch loop := s.(type) {
-			case *ir.For:
-				loop.Body = withoutContinues(loop.Body)
-			case *ir.Loop:
-				loop.Body = withoutContinues(loop.Body)
-				if runsOnce(loop) {
-					return steps(loop.Node, loop.Init, loop.Body, loop.Post, loop.Head)
+		rewriteBlocks(fn.Body, func(b *ir.Block) {
+			for i, s := range b.Stmts {
+				switch loop := s.(type) {
+				case *ir.For:
+					loop.Body = withoutContinues(loop.Body)
+				case *ir.Loop:
+					loop.Body = withoutContinues(loop.Body)
+					b.Stmts[i] = c.count(loop, &ir.Block{Stmts: b.Stmts[:i], Inline: b.Inline})
 				}
-				return c.count(loop)
 			}
-			return s
 		})
 	}
 }
@@ -41,37 +40,62 @@ func runsOnce(loop *ir.Loop) bool {
 type loopCounter struct {
 	unit  *ir.Unit
 	facts *analysis.Facts
-	// jumps counts the function's Goto statements by label.
-	jumps map[string]int
+	jumps jumpCounts
 }
 
-func countJumps(s ir.Stmt) map[string]int {
-	jumps := map[string]int{}
-	ir.Walk(s, func(s ir.Stmt) bool {
-		if jump, ok := s.(*ir.Goto); ok {
-			jumps[jump.Label]++
-		}
-		return true
-	})
-	return jumps
+func (c loopCounter) invent(sym *ir.Symbol) *ir.Symbol {
+	c.unit.Symbols = append(c.unit.Symbols, sym)
+	return sym
 }
 
-// count returns the counted form of loop, or loop itself if it has none.
-func (c loopCounter) count(loop *ir.Loop) ir.Stmt {
+// count returns the counted form of loop, or loop itself if it has none. earlier holds what precedes it in its block.
+func (c loopCounter) count(loop *ir.Loop, earlier *ir.Block) ir.Stmt {
+	if runsOnce(loop) {
+		return steps(loop.Node, loop.Init, loop.Body, loop.Post, loop.Head)
+	}
 	test, ok := loop.Cond.(*ir.Binary)
-	if !ok || !test.Op.IsComparison() || test.Op == ir.Eq || !ir.ScalarOf(test.X.Type()).IsInteger() ||
-		loop.TestLast || len(flatten(loop.Head.Stmts...)) > 0 || c.enteredSideways(loop.Body) {
+	if !ok || !test.Op.IsComparison() || test.Op == ir.Eq || ir.ScalarOf(test.X.Type()).IsFloat() || c.jumps.enter(loop.Body) {
 		return loop
 	}
-	mirrored := &ir.Binary{Op: test.Op.Swapped(), X: test.Y, Y: test.X}
-	for _, test := range []*ir.Binary{test, mirrored} {
+	counted := c.countDirectly(loop, test)
+	if counted != nil && isRegular(counted) {
+		return counted
+	}
+	before := append(leadIn(earlier.Stmts), loop.Init.Stmts...)
+	return cmp.Or(c.recount(loop, test, valuesAfter(c.facts, before, earlier.Inline)), counted, ir.Stmt(loop))
+}
+
+// isRegular reports whether the first For in s moves towards its limit by a constant step.
+func isRegular(s ir.Stmt) bool {
+	loop, _ := ir.Find(s, is[*ir.For]).(*ir.For)
+	stride, constant := loop.Stride()
+	if loop.Test == ir.Ne {
+		return constant && (stride == 1 || stride == -1)
+	}
+	return constant && (stride > 0) == (loop.Test == ir.Lt || loop.Test == ir.Le)
+}
+
+// countDirectly returns a For with the loop's own test and step, or nil.
+func (c loopCounter) countDirectly(loop *ir.Loop, test *ir.Binary) ir.Stmt {
+	if loop.TestLast || len(flatten(loop.Head.Stmts...)) > 0 || !ir.ScalarOf(test.X.Type()).IsInteger() {
+		return nil
+	}
+	for _, test := range bothWays(test) {
 		for _, counter := range integerVariables(test.X) {
 			if counted := c.countBy(loop, counter, test); counted != nil {
 				return counted
 			}
 		}
+		if counted := c.countByTwin(loop, test); counted != nil {
+			return counted
+		}
 	}
-	return loop
+	return nil
+}
+
+// bothWays returns a comparison, and the same one with its sides exchanged.
+func bothWays(test *ir.Binary) []*ir.Binary {
+	return []*ir.Binary{test, {Op: test.Op.Swapped(), X: test.Y, Y: test.X}}
 }
 
 func integerVariables(e ir.Expr) []*ir.Symbol {
@@ -82,15 +106,6 @@ func integerVariables(e ir.Expr) []*ir.Symbol {
 		}
 	})
 	return found
-}
-
-// enteredSideways reports whether a Goto or Switch outside body leads into it.
-func (c loopCounter) enteredSideways(body *ir.Block) bool {
-	inside := countJumps(body)
-	return switchedInto(body) || contains(body, func(s ir.Stmt) bool {
-		label, ok := s.(*ir.Label)
-		return ok && inside[label.Name] != c.jumps[label.Name]
-	})
 }
 
 // countBy returns loop as a For over counter, which the left side of test names, or nil.

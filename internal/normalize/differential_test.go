@@ -25,6 +25,7 @@ func compareWithOriginal(t *testing.T, source string, unit *ir.Unit) {
 			sym.Name = fmt.Sprintf("%s_%d", sym.Name, i)
 		}
 	}
+	dropShownArguments(unit)
 	want := runCases(t, source, unit)
 	for depth := 0; ; depth++ {
 		var runs [][]ir.Stmt
@@ -35,6 +36,21 @@ func compareWithOriginal(t *testing.T, source string, unit *ir.Unit) {
 			return
 		}
 		compareLines(t, fmt.Sprintf("output with depth %d replaced", depth), runCases(t, replaceRuns(source, runs), unit), want)
+	}
+}
+
+// dropShownArguments removes, as a kernel does, the assignments to the parameters of inlined callees.
+func dropShownArguments(unit *ir.Unit) {
+	for _, fn := range unit.Functions {
+		ir.Walk(fn.Body, func(s ir.Stmt) bool {
+			if block, ok := s.(*ir.Block); ok {
+				block.Stmts = slices.DeleteFunc(block.Stmts, func(s ir.Stmt) bool {
+					sym, _ := analysis.Definition(s)
+					return sym != nil && sym.Storage == ir.Parameter && !slices.Contains(fn.Params, sym)
+				})
+			}
+			return true
+		})
 	}
 }
 

@@ -18,7 +18,7 @@ func SubstituteInductions(unit *ir.Unit) {
 			continue
 		}
 		replaceStatements(fn.Body, func(s ir.Stmt) ir.Stmt {
-			if loop, ok := s.(*ir.For); ok && runsWholeIterations(loop) {
+			if loop, ok := s.(*ir.For); ok && runsWholeIterations(loop.Body) {
 				return p.rewrite(loop)
 			}
 			return s
@@ -41,16 +41,16 @@ type induction struct {
 
 // runsWholeIterations reports whether each iteration goes from the top of the
 // body to its end. A call might not return, and keeps the loop sequential anyway.
-func runsWholeIterations(loop *ir.For) bool {
-	return !breaksOut(loop.Body) && !continuesOut(loop.Body) && !switchedInto(loop.Body) &&
-		!contains(loop.Body, func(s ir.Stmt) bool {
+func runsWholeIterations(body *ir.Block) bool {
+	return !breaksOut(body) && !continuesOut(body) && !switchedInto(body) &&
+		!contains(body, func(s ir.Stmt) bool {
 			return analysis.RunsOtherCode(s) || is[*ir.Goto](s) || is[*ir.Label](s) || is[*ir.Return](s)
 		})
 }
 
 func (p inductionPass) rewrite(loop *ir.For) ir.Stmt {
 	invariant := invarianceOf(p.facts, loop)
-	inductions := p.find(loop.Body, invariant)
+	inductions := findInductions(p.unit, loop.Body, invariant, p.totals)
 	if len(inductions) == 0 {
 		return loop
 	}
@@ -81,20 +81,26 @@ func visitUnconditional(b *ir.Block, f func(*ir.Stmt)) {
 	}
 }
 
-func (p inductionPass) find(body *ir.Block, invariant invariance) []induction {
-	assignments := map[*ir.Symbol]int{}
-	ir.Walk(body, func(s ir.Stmt) bool {
-		assignments[ir.Defined(s)]++
+func assignmentCounts(s ir.Stmt) map[*ir.Symbol]int {
+	counts := map[*ir.Symbol]int{}
+	ir.Walk(s, func(s ir.Stmt) bool {
+		counts[ir.Defined(s)]++
 		return true
 	})
+	return counts
+}
+
+// findInductions returns the variables that body moves once by an invariant amount. totals adds to what counts as an update.
+func findInductions(unit *ir.Unit, body *ir.Block, invariant invariance, totals map[ir.Stmt]update) []induction {
+	assignments := assignmentCounts(body)
 	var found []induction
 	visitUnconditional(body, func(s *ir.Stmt) {
-		u, ok := p.totals[*s]
+		u, ok := totals[*s]
 		if !ok {
-			u, ok = updateOf(p.unit, *s)
+			u, ok = updateOf(unit, *s)
 		}
 		// The amount will be evaluated even if the loop does not run.
-		if ok && assignments[u.variable] == 1 && !p.facts.Exposed(u.variable) &&
+		if ok && assignments[u.variable] == 1 && !invariant.facts.Exposed(u.variable) &&
 			invariant.holds(u.amount) && !mayTrap(u.amount) && !boundsArrays(body, u.variable) {
 			found = append(found, induction{u, *s})
 		}
@@ -105,7 +111,7 @@ func (p inductionPass) find(body *ir.Block, invariant invariance) []induction {
 // boundsArrays reports whether a type that s declares or converts to depends on sym.
 func boundsArrays(s ir.Stmt, sym *ir.Symbol) bool {
 	depends := func(t ir.Type) bool {
-		return slices.ContainsFunc(analysis.Bounds(t), func(bound ir.Expr) bool { return ir.Mentions(bound, sym) })
+		return slices.ContainsFunc(ir.Bounds(t), func(bound ir.Expr) bool { return ir.Mentions(bound, sym) })
 	}
 	return contains(s, func(s ir.Stmt) bool { return is[*ir.Declare](s) && depends(ir.Defined(s).Type) }) ||
 		containsExpr(s, func(e ir.Expr) bool {

@@ -16,10 +16,10 @@ const (
 // InlineHelpers replaces the calls inside loops by the bodies of their callees,
 // where those are small, structured and, after their own inlining, call nothing.
 //
-// The text still makes those calls. A callee with loops of its own is therefore
-// marked Escaped, so that no analysis believes that it sees all its arguments.
+// The text still makes those calls, and so runs the callee's own loops. For the analyses of
+// those, the copy starts by assigning the arguments to the callee's parameters, which it never reads.
 func InlineHelpers(unit *ir.Unit) {
-	in := inliner{facts: analysis.Analyze(unit), helpers: map[*ir.Function]*helper{}}
+	in := inliner{facts: analysis.Analyze(unit), candidates: map[*ir.Function]bool{}, helpers: map[*ir.Function]*helper{}}
 	for _, fn := range unit.Functions {
 		if fn.Frozen == "" {
 			in.inlineInLoops(unit, fn)
@@ -29,8 +29,9 @@ func InlineHelpers(unit *ir.Unit) {
 
 type inliner struct {
 	facts *analysis.Facts
-	// helpers holds nil for the functions that cannot be inlined.
-	helpers map[*ir.Function]*helper
+	// candidates says of each function considered whether it is small enough, and helpers holds those that qualify.
+	candidates map[*ir.Function]bool
+	helpers    map[*ir.Function]*helper
 }
 
 // helper is a function in the form in which it is copied into its callers.
@@ -46,27 +47,29 @@ type helper struct {
 func (in inliner) inlineInLoops(unit *ir.Unit, fn *ir.Function) {
 	var changed []ir.Stmt
 	budget := growthPerCaller
-	ir.Walk(fn.Body, func(nest ir.Stmt) bool {
-		if !ir.IsLoop(nest) {
-			return true
-		}
+	for _, nest := range outermostLoops(fn.Body) {
 		before := budget
 		replaceStatements(nest, func(s ir.Stmt) ir.Stmt {
-			call, h := in.inlinable(s)
+			call, callee := in.resolve(s)
+			if callee == nil {
+				return s
+			}
+			h := in.helperFor(call, callee)
 			if h == nil || h.size > budget {
 				return s
 			}
 			budget -= h.size
-			h.fn.Symbol.Escaped = h.fn.Symbol.Escaped || h.hasLoop
 			copied, symbols := h.instantiate(in.facts, call)
 			unit.Symbols = append(unit.Symbols, symbols...)
+			if h.hasLoop {
+				copied.Stmts = append(showArguments(call, callee), copied.Stmts...)
+			}
 			return copied
 		})
 		if budget < before {
 			changed = append(changed, nest)
 		}
-		return false
-	})
+	}
 	if len(changed) > 0 {
 		forwarder := newForwarder(fn)
 		for _, nest := range changed {
@@ -75,8 +78,22 @@ func (in inliner) inlineInLoops(unit *ir.Unit, fn *ir.Function) {
 	}
 }
 
-// inlinable returns s as a call, with its callee, if that can take its place.
-func (in inliner) inlinable(s ir.Stmt) (*ir.Call, *helper) {
+// showArguments returns the assignments that tell the analyses what call passes.
+func showArguments(call *ir.Call, callee *ir.Function) []ir.Stmt {
+	var shown []ir.Stmt
+	for i, param := range callee.Params {
+		if !analysis.IsScalarVariable(param) {
+			// No kernel could drop the copy of a record, so the callee is taken to have unseen callers.
+			callee.Symbol.Escaped = true
+			return nil
+		}
+		shown = append(shown, &ir.Assign{Node: unpickable(call), Place: ir.Ref(param), Value: call.Args[i]})
+	}
+	return shown
+}
+
+// resolve returns s as a call, with its callee, if that is known and suits it.
+func (in inliner) resolve(s ir.Stmt) (*ir.Call, *ir.Function) {
 	call, ok := s.(*ir.Call)
 	if !ok {
 		return nil, nil
@@ -86,15 +103,34 @@ func (in inliner) inlinable(s ir.Stmt) (*ir.Call, *helper) {
 		!slices.EqualFunc(fn.Params, call.Args, func(p *ir.Symbol, arg ir.Expr) bool { return ir.SameType(p.Type, arg.Type()) }) {
 		return nil, nil
 	}
-	if _, seen := in.helpers[fn]; !seen {
-		in.helpers[fn] = nil // which is what a recursive call finds
-		in.helpers[fn] = in.prepare(fn)
-	}
-	return call, in.helpers[fn]
+	return call, fn
 }
 
+// helperFor returns fn as a helper, if need be without what the call's constant arguments rule out, or nil.
+func (in inliner) helperFor(call *ir.Call, fn *ir.Function) *helper {
+	if h := in.helperOf(fn); h != nil || !in.candidates[fn] {
+		return h
+	}
+	if special := specialized(in.facts, fn, call); special != nil {
+		return in.prepare(special)
+	}
+	return nil
+}
+
+func (in inliner) helperOf(fn *ir.Function) *helper {
+	if _, seen := in.candidates[fn]; !seen {
+		// A recursive call finds no helper yet.
+		if in.candidates[fn] = mightBeHelper(fn); in.candidates[fn] {
+			in.helpers[fn] = in.prepare(fn)
+		}
+	}
+	return in.helpers[fn]
+}
+
+func mightBeHelper(fn *ir.Function) bool { return fn.Frozen == "" && sizeOf(fn.Body) <= largestHelper }
+
 func (in inliner) prepare(fn *ir.Function) *helper {
-	if fn.Frozen != "" || sizeOf(fn.Body) > largestHelper || hasStaticLocal(fn) {
+	if hasStaticLocal(fn) {
 		return nil
 	}
 	h := &helper{fn: fn, result: ir.NewLocal(fn.Symbol.Name+"_result", fn.Result)}
@@ -102,11 +138,11 @@ func (in inliner) prepare(fn *ir.Function) *helper {
 		return nil
 	}
 	replaceStatements(h.body, func(s ir.Stmt) ir.Stmt {
-		call, inner := in.inlinable(s)
-		if inner == nil {
+		call, callee := in.resolve(s)
+		if callee == nil || in.helperOf(callee) == nil {
 			return s
 		}
-		copied, _ := inner.instantiate(in.facts, call)
+		copied, _ := in.helperOf(callee).instantiate(in.facts, call)
 		return copied
 	})
 	h.size, h.hasLoop = sizeOf(h.body), contains(h.body, ir.IsLoop)

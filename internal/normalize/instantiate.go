@@ -20,7 +20,7 @@ type instance struct {
 }
 
 // instantiate returns a statement with the effect of call, and the variables invented for it.
-func (h *helper) instantiate(facts *analysis.Facts, call *ir.Call) (ir.Stmt, []*ir.Symbol) {
+func (h *helper) instantiate(facts *analysis.Facts, call *ir.Call) (*ir.Block, []*ir.Symbol) {
 	c := &instance{helper: h, call: call, invariant: invarianceOf(facts, h.body), values: map[*ir.Symbol]ir.Expr{}}
 	body := ir.Clone(h.body)
 	ir.Walk(body, c.rename)
@@ -128,7 +128,7 @@ func (c *instance) argument(sym *ir.Symbol, t ir.Type) ir.Expr {
 	}
 	arg := c.call.Args[i]
 	// The callee may see rows of another length.
-	if !slices.EqualFunc(analysis.Bounds(t), analysis.Bounds(arg.Type()), ir.Equal) {
+	if !slices.EqualFunc(ir.Bounds(t), ir.Bounds(arg.Type()), ir.Equal) {
 		return ir.Cast(t, arg)
 	}
 	return arg

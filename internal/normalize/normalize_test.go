@@ -24,6 +24,9 @@ func TestPasses(t *testing.T) {
 		{"inline", []func(*ir.Unit){normalize.InlineHelpers, normalize.CountLoops}},
 		{"count", []func(*ir.Unit){normalize.CountLoops}},
 		{"induction", []func(*ir.Unit){normalize.CountLoops, normalize.SubstituteInductions}},
+		{"recount", []func(*ir.Unit){normalize.CountLoops, normalize.SubstituteInductions}},
+		{"goto", []func(*ir.Unit){normalize.StructureGotos, normalize.CountLoops}},
+		{"constant", []func(*ir.Unit){normalize.FoldConstants, normalize.InlineHelpers, normalize.CountLoops}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -102,6 +105,8 @@ func TestNestedLoopsStayPickable(t *testing.T) {
 		{"beside an inlined call", "for (int i = 0; i < n; i++) if (twice(i) > k) " + inner, true},
 		{"beside an induction", "for (int i = 0; i < n; i++) { " + inner + " a[k++] = 1; }", true},
 		{"under an induction", "for (int i = 0; i < n; i++) { if (k) { " + inner + " } k++; }", true},
+		{"in a do loop", "do { if (k) { " + inner + " } } while (++k < 9);", true},
+		{"under a pointer that it uses", "for (long *end = a + k; a < end; a += n) " + inner, true},
 		{"in an inlined callee", "for (int i = 0; i < n; i++) clear(n, a);", false},
 	}
 	for _, test := range tests {

@@ -33,15 +33,34 @@ func flatten(stmts ...ir.Stmt) []ir.Stmt {
 	return flat
 }
 
+// rewriteBlocks calls f on each block in s, from the inside out.
+func rewriteBlocks(s ir.Stmt, f func(*ir.Block)) {
+	for _, child := range ir.Children(s) {
+		rewriteBlocks(child, f)
+	}
+	if block, ok := s.(*ir.Block); ok {
+		f(block)
+	}
+}
+
 // replaceStatements replaces each statement of the blocks in s by f of it, from the inside out.
 func replaceStatements(s ir.Stmt, f func(ir.Stmt) ir.Stmt) {
-	block, isBlock := s.(*ir.Block)
-	for i, child := range ir.Children(s) {
-		replaceStatements(child, f)
-		if isBlock {
-			block.Stmts[i] = f(child)
+	rewriteBlocks(s, func(b *ir.Block) {
+		for i, child := range b.Stmts {
+			b.Stmts[i] = f(child)
 		}
-	}
+	})
+}
+
+func outermostLoops(s ir.Stmt) []ir.Stmt {
+	var nests []ir.Stmt
+	ir.Walk(s, func(s ir.Stmt) bool {
+		if ir.IsLoop(s) {
+			nests = append(nests, s)
+		}
+		return !ir.IsLoop(s)
+	})
+	return nests
 }
 
 func is[T ir.Stmt](s ir.Stmt) bool {

@@ -5,6 +5,9 @@ import (
 	"heddle/internal/ir"
 )
 
+// longestStride bounds the steps for which a distance is rounded up by adding to it.
+const longestStride = 1 << 12
+
 // numbered is a loop whose iterations have numbers, as Int64 expressions.
 type numbered struct {
 	// iteration counts from 0 inside the body, and trips is their number once the loop is over.
@@ -46,18 +49,20 @@ func numberIterations(unit *ir.Unit, loop *ir.For, invariant invariance) (number
 // advancesEvenly reports whether, in every run of the loop that ends, the
 // counter moves towards the limit without wrapping, and compares as its value says.
 func advancesEvenly(unit *ir.Unit, loop *ir.For, stride int64, fixedLimit bool) bool {
-	const longestStride = 1 << 12
 	counter, limit := ir.ScalarOf(loop.Counter.Type), ir.ScalarOf(loop.Limit.Type())
 	wraps, byOnes := analysis.Wraps(unit, counter), stride == 1 || stride == -1
 	upFromSmall := stride > 0 && isSmall(loop.Start)
-	keepsOrder := limit == counter || limit.Size() > counter.Size() && (limit.IsSigned() || counter.IsUnsigned())
-	if !keepsOrder && (wraps || !upFromSmall) || stride > longestStride || stride < -longestStride {
+	if !keepsOrder(counter, limit) && (wraps || !upFromSmall) || stride > longestStride || stride < -longestStride {
 		return false
 	}
 	switch {
 	case loop.Test == ir.Ne:
-		upFromLeast := stride > 0 && counter.IsUnsigned() && ir.Equal(loop.Start, ir.Number(counter, 0))
-		return byOnes && (!wraps || fixedLimit && upFromLeast && limit == counter)
+		lower := loop.Start
+		if stride < 0 {
+			lower = loop.Limit
+		}
+		touchesZero := counter.IsUnsigned() && ir.Equal(lower, ir.Number(counter, 0))
+		return byOnes && (!wraps || fixedLimit && touchesZero && limit == counter)
 	case (loop.Test == ir.Lt || loop.Test == ir.Le) != (stride > 0):
 		return false
 	case !fixedLimit:
@@ -65,6 +70,11 @@ func advancesEvenly(unit *ir.Unit, loop *ir.For, stride int64, fixedLimit bool) 
 	}
 	// A counter that wraps by ones passes the test for ever, and no run is long enough to wrap 64 bits.
 	return !wraps || byOnes || upFromSmall && counter.Size() == ir.Int64.Size()
+}
+
+// keepsOrder reports whether every value of a counter's type is the same in the type in which it is compared.
+func keepsOrder(counter, compared ir.Scalar) bool {
+	return compared == counter || compared.Size() > counter.Size() && (compared.IsSigned() || counter.IsUnsigned())
 }
 
 // distance returns how far it is from one value to another in the direction of stride.

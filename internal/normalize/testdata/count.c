@@ -133,6 +133,24 @@ long runs_once(int n, int m, long *a)
     return 0;
 }
 
+long read_after_update(int n, int m, long *a)
+{
+    while (m < n) { m++; a[m] = 1; }
+    return 0;
+}
+
+long post_reads_new_counter(int n, int m, long *a)
+{
+    for (int i = 0; i < n; i++, m += i) a[i] = m;
+    return 0;
+}
+
+long test_last(int n, int m, long *a)
+{
+    do a[m] = 1; while (++m < n);
+    return 0;
+}
+
 /* These stay as they are. */
 
 long counter_assigned(int n, int m, long *a)
@@ -185,27 +203,9 @@ long counter_in_limit(int n, int m, long *a)
     return 0;
 }
 
-long read_after_update(int n, int m, long *a)
-{
-    while (m < n) { m++; a[m] = 1; }
-    return 0;
-}
-
-long post_reads_new_counter(int n, int m, long *a)
-{
-    for (int i = 0; i < n; i++, m += i) a[i] = m;
-    return 0;
-}
-
 long continue_and_two_updates(int n, int m, long *a)
 {
     for (int i = 0; i < n; i++, m++) { if (i > 2) { if (a[i] > 5) continue; } a[i] = m; }
-    return 0;
-}
-
-long test_last(int n, int m, long *a)
-{
-    do a[m] = 1; while (++m < n);
     return 0;
 }
 
