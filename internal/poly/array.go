@@ -24,6 +24,8 @@ type Array struct {
 	// pointer on the way. If it combines several into one, strides says how.
 	flatAt  int
 	strides []Affine
+	// lengths are the ratios of successive strides, as far as they divide.
+	lengths []Affine
 	// from is the variable that a temporary stands in for. If the region declares that, liveness facts may not know it.
 	from     *ir.Symbol
 	declared bool
@@ -53,21 +55,26 @@ func (a *Array) offset(d int, subscripts []ir.Expr) ir.Expr {
 	if a.width(d) == 1 {
 		return subscripts[0]
 	}
-	var offset ir.Expr = ir.Int(0)
-	for i, stride := range a.strides {
-		if zero, ok := ir.IntValue(subscripts[i]); !ok || zero != 0 {
-			offset = addTo(offset, ir.Bin(ir.Mul, subscripts[i], stride.Expr()))
+	offset := subscripts[0]
+	if len(a.lengths) == len(a.strides)-1 {
+		for i, length := range a.lengths {
+			offset = addTo(ir.Bin(ir.Mul, offset, length.Expr()), subscripts[i+1])
 		}
+		return offset
+	}
+	offset = ir.Int(0)
+	for i, stride := range a.strides {
+		offset = addTo(offset, ir.Bin(ir.Mul, subscripts[i], stride.Expr()))
 	}
 	return offset
 }
 
 // addTo returns sum + e, without the parentheses that a sum e would need.
 func addTo(sum, e ir.Expr) ir.Expr {
-	if b, ok := e.(*ir.Binary); ok && (b.Op == ir.Add || b.Op == ir.Sub) {
+	if b, ok := e.(*ir.Binary); ok && (b.Op == ir.Add || b.Op == ir.Sub) && !ir.Equal(sum, ir.Int(0)) {
 		return ir.Bin(b.Op, addTo(sum, b.X), b.Y)
 	}
-	if v, ok := ir.IntValue(e); ok && v < 0 {
+	if v, ok := ir.IntValue(e); ok && v < 0 && !ir.Equal(sum, ir.Int(0)) {
 		return ir.Bin(ir.Sub, sum, ir.Int(-v))
 	}
 	return ir.Bin(ir.Add, sum, e)

@@ -85,15 +85,20 @@ func (b *builder) split(array *Array, flats []flatSubscript, strides []polynomia
 	for i, f := range flats {
 		references[i] = Reference{f.Statement, &Access{Subscripts: leading[i], Within: f.Within}}
 	}
-	var affineStrides []Affine
-	for _, stride := range append(strides, constantPolynomial(1)) {
-		affineStrides = append(affineStrides, b.linear(stride))
-	}
+	strides = append(strides, constantPolynomial(1))
 	written := slices.ContainsFunc(flats, func(f flatSubscript) bool { return f.Write })
-	if !b.requireRowsApart(references, affineStrides, written) {
+	if required := b.required; !b.requireRowsApart(references, strides, written) {
+		b.required = required
 		return false
 	}
-	array.strides = affineStrides
+	for d, stride := range strides {
+		array.strides = append(array.strides, b.linear(stride))
+		if d > 0 {
+			if length, rest := strides[d-1].divide(stride); len(rest) == 0 {
+				array.lengths = append(array.lengths, b.linear(length))
+			}
+		}
+	}
 	for i, f := range flats {
 		f.Subscripts = slices.Insert(f.Subscripts, array.flatAt, leading[i]...)
 	}
@@ -124,25 +129,38 @@ func rowOf(offset, stride polynomial) (row, rest polynomial) {
 
 // requireRowsApart guards that the strides are positive and, if the array is
 // written, that each is longer than the stretch that the later subscripts cover.
-func (b *builder) requireRowsApart(references []Reference, strides []Affine, written bool) bool {
-	var guards []Guard
+func (b *builder) requireRowsApart(references []Reference, strides []polynomial, written bool) bool {
+	if !written {
+		return !slices.ContainsFunc(references, func(r Reference) bool {
+			return slices.ContainsFunc(strides, func(stride polynomial) bool { return !b.requirePositive(r.Domain(r.Statement), stride) })
+		})
+	}
+	// The stretch is kept as a polynomial too, as long as it is one, to see when the guard goes without saying.
 	var stretch ir.Expr = ir.Int(0)
+	sum, isPolynomial := polynomial{}, true
 	for d := len(strides) - 1; d > 0; d-- {
-		if written {
-			r, bounded := b.subscriptRange(references, d, nil)
-			if !bounded {
-				return false
-			}
-			stretch = addTo(stretch, ir.Bin(ir.Mul, r.Spread(), strides[d].Expr()))
-		}
-		apart := ir.Bin(ir.Lt, stretch, strides[d-1].Expr())
-		if holds, decided := ir.IntValue(apart); decided && holds == 0 {
+		r, bounded := b.subscriptRange(references, d, nil)
+		if !bounded {
 			return false
 		}
-		guards = append(guards, Guard{InRows, apart})
-	}
-	for _, guard := range guards {
-		b.addGuard(guard)
+		spread, isAffine := r.affineSpread()
+		stretch = addTo(stretch, ir.Bin(ir.Mul, r.Spread(), b.linear(strides[d]).Expr()))
+		sum, isPolynomial = sum.add(polynomialOf(spread).times(strides[d])), isPolynomial && isAffine
+		switch room := strides[d-1].add(sum.negated()); {
+		case !isPolynomial || len(room) > 0 && len(room[0].vars) > 1:
+			apart := ir.Bin(ir.Lt, stretch, b.linear(strides[d-1]).Expr())
+			b.required = append(slices.Clip(b.required), requirement{Guard: Guard{InRows, apart}})
+		case !b.require(InRows, nil, Below(Affine{}, b.linear(room)), false):
+			return false
+		}
 	}
 	return true
+}
+
+// requirePositive arranges that p, a polynomial in the parameters, is above zero wherever domain is not empty.
+func (b *builder) requirePositive(domain Polyhedron, p polynomial) bool {
+	plainlyPositive := !slices.ContainsFunc(p, func(m monomial) bool {
+		return m.coef < 0 || slices.ContainsFunc(m.vars, func(v *Var) bool { return !b.Solver.Implies(domain, Below(Affine{}, v.Affine())) })
+	})
+	return plainlyPositive || b.require(InRows, domain, Below(Affine{}, b.linear(p)), false)
 }

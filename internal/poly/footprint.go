@@ -41,13 +41,15 @@ func (m *Model) FootprintOf(base *Base) Footprint {
 // stretch returns the range of the source's subscript at index d, over the references, where fixed holds of them.
 func (m *Model) stretch(references []Reference, d int, fixed func(Reference) Polyhedron) (first, end ir.Expr) {
 	var firsts, ends []ir.Expr
-	var done []*Array
-	for _, r := range references {
-		if slices.Contains(done, r.Array) {
-			continue
+	for len(references) > 0 {
+		// One box around accesses that move differently could reach past the end of the object.
+		r := references[0]
+		alike := func(other Reference) bool {
+			return other.Array == r.Array && (r.Array.width(d) == 1 ||
+				slices.EqualFunc(r.Subscripts, other.Subscripts, func(a, b Affine) bool { return a.Sub(b).IsConstant() }))
 		}
-		done = append(done, r.Array)
-		own := slices.DeleteFunc(slices.Clone(references), func(other Reference) bool { return other.Array != r.Array })
+		own := slices.DeleteFunc(slices.Clone(references), func(other Reference) bool { return !alike(other) })
+		references = slices.DeleteFunc(slices.Clone(references), alike)
 		var least, beyond []ir.Expr
 		for i := range r.Array.width(d) {
 			subscripts, bounded := m.inspectedRange(own, d+i, fixed)

@@ -38,6 +38,7 @@ func (m *Model) privatizeIn(loop *Loop, source Source) {
 		references := References(stmts, array)
 		switch {
 		case slices.Contains(array.Private, loop) || !slices.ContainsFunc(references, func(r Reference) bool { return r.Write }):
+		case !slices.ContainsFunc(references, func(r Reference) bool { return r.Read }) && !m.carries(private, references):
 		case array.isScalar() && m.writtenFirst(references, len(private)):
 			live := m.usedElsewhere(references) && (array.declared || source.Facts.LiveAfter(source.Function, loop.source, array.from))
 			if !m.expand(references, private, live) {

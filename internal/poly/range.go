@@ -119,8 +119,15 @@ func (r Range) Spread() ir.Expr { return r.length(0) }
 func (r Range) Extent() ir.Expr { return r.length(1) }
 
 func (r Range) length(offset int64) ir.Expr {
-	if p := r.Holds(); len(p) == 2 && len(r.Lower)+len(r.Upper) == 2 && p[0].Coef(r.Var) == 1 && p[1].Coef(r.Var) == -1 {
-		return p[0].Add(p[1].Affine).Plus(offset).Expr()
+	if spread, ok := r.affineSpread(); ok {
+		return spread.Plus(offset).Expr()
 	}
 	return ir.Bin(ir.Sub, r.edge(r.Upper, ir.Min, ir.Max, offset), r.First())
+}
+
+func (r Range) affineSpread() (Affine, bool) {
+	if p := r.Holds(); len(p) == 2 && len(r.Lower)+len(r.Upper) == 2 && p[0].Coef(r.Var) == 1 && p[1].Coef(r.Var) == -1 {
+		return p[0].Add(p[1].Affine), true
+	}
+	return Affine{}, false
 }

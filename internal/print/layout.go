@@ -32,7 +32,7 @@ func breakPoint(text string, room int) int {
 	// A subscript is the last thing to break.
 	nesting := map[byte]int{'(': 1, ')': -1, '[': 4, ']': -4}
 	best, bestCost, depth, quoted := -1, 0, 0, false
-	for i := 1; i < len(text)-1 && (i <= room || best < 0); i++ {
+	for i := 0; i < len(text)-1 && (i <= room || best < 0); i++ {
 		switch c := text[i]; {
 		case c == '"':
 			quoted = !quoted

@@ -28,6 +28,9 @@ enum {
     PATIENCE = 64,          /* spins before taking a share that its owner has not begun */
     SPINS = 1000,           /* spins before a wait yields the core */
     YIELDS = 4000,          /* yields before it sleeps */
+    LEAST_STALL_NS = 500000, /* a longer wait for a team than creating its threads takes */
+    PAUSE_PER_STALL = 50,
+    OPERATIONS_PER_NS = 40, /* about the most that a core does */
 };
 
 struct record {
@@ -56,7 +59,7 @@ struct heddle_team {
     char *shared, *own;
     size_t own_bytes;
     struct record *record;
-    double started;
+    double started, busy; /* busy: the caller's own time in the parallel section */
     fenv_t environment;
     struct seat seat[]; /* one more than threads */
 };
@@ -64,6 +67,7 @@ struct heddle_team {
 double heddle_min_work = MIN_WORK;
 
 static _Bool forced, counting, in_forked_child;
+static atomic_long crowded_work, crowded_until;
 static struct record *records;
 static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -201,14 +205,27 @@ _Bool heddle_apart(struct heddle_spans *spans)
 
 /* Teams */
 
-int heddle_threads_for(double work)
+/* OpenMP waits for every thread at both ends of a parallel section, which takes milliseconds when
+ * another program has a thread's core. After such a stall, regions too short to make up for another
+ * run on one thread for a while, which bounds the share of time lost. */
+static void note_stall(double stall, double busy)
+{
+    if (stall > LEAST_STALL_NS * 1e-9 && stall > busy / 2) {
+        crowded_work = (long)(stall * 1e9 * OPERATIONS_PER_NS);
+        crowded_until = (long)((now() + PAUSE_PER_STALL * stall) * 1e9);
+    }
+}
+
+static int threads_for(double work, double steps)
 {
     int threads = in_forked_child || omp_in_parallel() ? 1 : omp_get_max_threads();
-    double share = forced ? FORCED_TILE_WORK : TILE_WORK;
-    if (work < threads * share)
-        return work < share ? 1 : (int)(work / share);
-    return threads;
+    if (!forced && work < (double)crowded_work && now() * 1e9 < (double)crowded_until)
+        return 1;
+    double busy = work / steps / (forced ? FORCED_TILE_WORK : TILE_WORK);
+    return busy >= threads ? threads : busy >= 1 ? (int)busy : 1;
 }
+
+int heddle_threads_for(double work) { return threads_for(work, 1); }
 
 /* Kernels run operations in another order, and on padding, so a trap would fire at the wrong place. */
 static _Bool traps_enabled(void)
@@ -250,20 +267,20 @@ static struct heddle_team *new_team(int threads, double shared_bytes, double byt
 }
 
 struct heddle_team *heddle_start(const char *name, const char *file, int line, _Bool safe,
-                                 _Bool repeatable, double work_per_step, double shared_bytes,
-                                 double bytes_per_thread)
+                                 _Bool repeatable, double work, double steps,
+                                 double shared_bytes, double bytes_per_thread)
 {
     int error = errno;
     safe = safe && !traps_enabled();
     struct record *record = counting ? count_call(name, file, line, safe) : NULL;
     struct heddle_team *team = NULL;
-    if (safe && (forced || work_per_step >= MIN_STEP_WORK))
-        team = new_team(heddle_threads_for(work_per_step), shared_bytes, bytes_per_thread);
+    if (safe && (forced || work >= steps * MIN_STEP_WORK))
+        team = new_team(threads_for(work, steps), shared_bytes, bytes_per_thread);
     if (team) {
         team->sized_for = repeatable ? REPEATABLE_THREADS : team->threads;
         team->error = error;
         team->record = record;
-        team->started = record ? now() : 0;
+        team->started = record || team->threads > 1 ? now() : 0;
     }
     errno = error;
     return team;
@@ -278,6 +295,8 @@ void heddle_finish(struct heddle_team *team)
         feraiseexcept(raised);
     if (team->record)
         count_run(team->record, now() - team->started);
+    if (team->threads > 1)
+        note_stall(now() - team->started - team->busy, team->busy);
     free(team->allocation);
     errno = error;
 }
@@ -290,6 +309,8 @@ void heddle_join(struct heddle_worker *worker, struct heddle_team *team)
     if (id != 0) {
         fegetenv(&team->seat[id].environment);
         fesetenv(&team->environment);
+    } else if (team->threads > 1) {
+        team->busy = -now();
     }
     team->seat[id].error = errno;
     errno = 0;
@@ -304,6 +325,8 @@ void heddle_leave(struct heddle_worker *worker)
     if (worker->id != 0) {
         team->raised |= fetestexcept(FE_ALL_EXCEPT);
         fesetenv(&team->seat[worker->id].environment);
+    } else if (team->threads > 1) {
+        team->busy += now();
     }
 }
 

@@ -55,10 +55,10 @@ HEDDLE_API int heddle_threads_for(double work);
 HEDDLE_API double heddle_min_work;
 
 /* Starts a region and returns its team, or a null pointer if the original loops must run: because
- * a guard failed (`safe` is 0), its steps average too few operations, or memory is short.
+ * a guard failed (`safe` is 0), its `work` is too few operations for its `steps`, or memory is short.
  * With `repeatable`, tile sizes do not depend on the number of threads. */
 HEDDLE_API struct heddle_team *heddle_start(const char *name, const char *file, int line, _Bool safe,
-                                            _Bool repeatable, double work_per_step,
+                                            _Bool repeatable, double work, double steps,
                                             double shared_bytes, double bytes_per_thread);
 HEDDLE_API int heddle_threads(const struct heddle_team *team);
 HEDDLE_API void heddle_finish(struct heddle_team *team);

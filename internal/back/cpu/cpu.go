@@ -59,13 +59,10 @@ func Lower(r *region.Region, options Options) region.Code {
 		}
 		work = ir.Bin(ir.Sub, work, cost)
 	}
-	if steps := schedule.StepCount(r.Plan); !ir.Equal(steps, ir.Number(ir.Float64, 1)) {
-		work = ir.Bin(ir.Div, work, steps)
-	}
-	perStep := ir.Let("work_per_step", work)
+	estimate, stepCount := ir.Let("work", work), ir.Let("step_count", schedule.StepCount(r.Plan))
 	start := ir.Define(team, "heddle_start", &ir.Text{Value: r.Name}, &ir.Text{Value: span.File},
-		ir.Number(ir.Int32, int64(span.Line)), r.Safe, ir.Truth(options.Reassociates), ir.Ref(perStep.Symbol), g.scratchBytes(true), g.scratchBytes(false))
-	body := slices.Concat(sizes, []ir.Stmt{perStep, start}, ir.When(&ir.Binary{Op: ir.Eq, X: ir.Ref(team), Y: &ir.Const{Of: team.Type}}, &ir.Return{Value: ir.Number(ir.Int32, 0)}))
+		ir.Number(ir.Int32, int64(span.Line)), r.Safe, ir.Truth(options.Reassociates), ir.Ref(estimate.Symbol), ir.Ref(stepCount.Symbol), g.scratchBytes(true), g.scratchBytes(false))
+	body := slices.Concat(sizes, []ir.Stmt{estimate, stepCount, start}, ir.When(&ir.Binary{Op: ir.Eq, X: ir.Ref(team), Y: &ir.Const{Of: team.Type}}, &ir.Return{Value: ir.Number(ir.Int32, 0)}))
 	section := slices.Concat(
 		[]ir.Stmt{&ir.Declare{Symbol: g.worker}, &ir.Declare{Symbol: g.from}, &ir.Declare{Symbol: g.to}, ir.CallOf("heddle_join", g.self(), ir.Ref(team))},
 		carving, steps, []ir.Stmt{ir.CallOf("heddle_leave", g.self())})

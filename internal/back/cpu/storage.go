@@ -110,13 +110,17 @@ func (g *generator) dimensions(temporary *poly.Array, f frame) []dimension {
 		}
 		d := g.wholeDimension(references, i)
 		for _, t := range f.tiles {
-			if private && t.Largest > 0 && t.Row.Time[s].Equal(temporary.Private[i].Time()) {
-				d.origin, d.sign, d.strip = t.From, t.Row.Time[s].Terms[0].Coef, t.strip
-				// The runtime may round a tile up to its multiple.
-				longest := ir.Int((t.Largest + t.Multiple - 1) / t.Multiple * t.Multiple)
-				if d.extent = ir.Bin(ir.Min, d.extent, longest); t.strip {
-					d.extent = longest
-				}
+			// The runtime may round a tile up to its multiple.
+			longest := (t.Largest + t.Multiple - 1) / t.Multiple * t.Multiple
+			if extent, fixed := ir.IntValue(d.extent); !private || longest == 0 || fixed && extent < longest || !t.Row.Time[s].Equal(temporary.Private[i].Time()) {
+				continue
+			}
+			d.origin, d.sign, d.strip, d.extent = t.From, t.Row.Time[s].Terms[0].Coef, t.strip, ir.Int(longest)
+			if !t.strip {
+				whole := newFrame(g.region.Model)
+				stmts := slices.DeleteFunc(slices.Clone(g.region.Model.Statements), func(s *poly.Statement) bool { _, ok := t.Row.Time[s]; return !ok })
+				r := g.bounds(g.solver.NewVar("time", poly.Outer), whole.images(t.Row, stmts, 1), nil)
+				d.extent = ir.Bin(ir.Min, ir.Bin(ir.Max, r.Extent(), ir.Int(1)), d.extent)
 			}
 		}
 		dims = append(dims, d)
