@@ -1,6 +1,10 @@
 package analysis
 
-import "heddle/internal/ir"
+import (
+	"slices"
+
+	"heddle/internal/ir"
+)
 
 // LiveAfter reports whether the value that sym holds when stmt, a statement of
 // fn, completes normally may be read later. That is always so unless sym is an
@@ -35,19 +39,40 @@ type liveness struct {
 	live      []varSet
 }
 
+// transferred is the numbers of the variables that an action assigns and uses. The solver crosses
+// an edge many times, so they are found once.
+type transferred struct{ killed, used []int }
+
 func newLiveness(g *cfg) *liveness {
 	l := &liveness{}
-	l.live = problem[action, varSet]{graph: &g.graph, backward: true, transfer: l.transfer, join: union}.solve(nil)
+	numbered := graph[transferred]{in: g.in, out: g.out, edges: make([]edge[transferred], len(g.edges))}
+	for i, e := range g.edges {
+		numbered.edges[i] = edge[transferred]{e.from, e.to, l.number(e.action)}
+	}
+	l.live = problem[transferred, varSet]{graph: &numbered, backward: true, transfer: transferred.apply, join: union}.solve(nil)
 	return l
 }
 
-func (l *liveness) transfer(a action, live varSet) varSet {
-	live = l.kill(a, live)
+func (l *liveness) number(a action) transferred {
+	var t transferred
 	a.visitUses(func(sym *ir.Symbol) {
 		if IsScalarVariable(sym) {
-			live = live.with(l.variables.number(sym), true)
+			t.used = append(t.used, l.variables.number(sym))
 		}
 	})
+	if sym := ir.Defined(a.stmt); sym != nil && !slices.Contains(t.used, l.variables.number(sym)) {
+		t.killed = []int{l.variables.number(sym)}
+	}
+	return t
+}
+
+func (t transferred) apply(live varSet) varSet {
+	for _, number := range t.killed {
+		live = live.with(number, false)
+	}
+	for _, number := range t.used {
+		live = live.with(number, true)
+	}
 	return live
 }
 

@@ -182,6 +182,9 @@ func (r *ranges) transfer(a action, state rangeState) rangeState {
 	if a.cond != nil {
 		return r.assume(a.cond, true, state)
 	}
+	if a.stmt == nil {
+		return state
+	}
 	if sym, value := Definition(a.stmt); value != nil && r.tracks(sym) {
 		return r.set(state, sym, r.evaluate(value, state))
 	}

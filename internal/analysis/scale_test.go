@@ -35,7 +35,9 @@ func BenchmarkLargeUnit(b *testing.B) {
 		source += interpreter(i)
 	}
 	for b.Loop() {
-		p := analyze(b, source, normalize.StructureGotos, normalize.FoldConstants,
+		b.StopTimer()
+		// The first pass only starts the clock, so that parsing is left out.
+		p := analyze(b, source, func(*ir.Unit) { b.StartTimer() }, normalize.StructureGotos, normalize.FoldConstants,
 			normalize.InlineHelpers, normalize.CountLoops, normalize.SubstituteInductions)
 		for _, fn := range p.unit.Functions {
 			ir.Walk(fn.Body, func(s ir.Stmt) bool {

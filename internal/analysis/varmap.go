@@ -56,12 +56,20 @@ func (m *varMap[V]) get(key int) V {
 }
 
 func (m *varMap[V]) with(key int, value V) *varMap[V] {
+	// Most updates change nothing, and a lookup is far cheaper than rebuilding the path.
+	if m.get(key) == value {
+		return m
+	}
+	return m.rebuilt(key, value)
+}
+
+func (m *varMap[V]) rebuilt(key int, value V) *varMap[V] {
 	root := m.root()
 	if key == 0 {
 		root.value = value
 	} else {
 		side := (key - 1) % 2
-		root.children[side] = root.children[side].with((key-1)/2, value)
+		root.children[side] = root.children[side].rebuilt((key-1)/2, value)
 	}
 	return m.replaced(root)
 }

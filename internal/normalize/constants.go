@@ -9,14 +9,9 @@ import (
 // whose value is known as constants. It does so only where that can unlock a
 // region: in loops, and in the small functions that they call.
 func FoldConstants(unit *ir.Unit) {
-	f := folder{
-		unit: unit, facts: analysis.Analyze(unit),
-		replacements: map[ir.Stmt]func() ir.Stmt{}, surveyed: map[*ir.Function]bool{},
-	}
-	for _, fn := range unit.Functions {
-		if fn.Frozen != "" {
-			continue
-		}
+	functions, facts := loopingFunctions(unit)
+	f := folder{unit: unit, facts: facts, replacements: map[ir.Stmt]func() ir.Stmt{}, surveyed: map[*ir.Function]bool{}}
+	for _, fn := range functions {
 		nests := outermostLoops(fn.Body)
 		looped := analysis.AssignedIn(nests...)
 		for _, nest := range nests {

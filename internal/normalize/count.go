@@ -12,11 +12,8 @@ import (
 // [ir.For]. First it replaces Continue statements by If statements, where it can replace them all.
 // A loop that always runs once, as macros are wrapped in, becomes its body.
 func CountLoops(unit *ir.Unit) {
-	facts := analysis.Analyze(unit)
-	for _, fn := range unit.Functions {
-		if fn.Frozen != "" || !contains(fn.Body, ir.IsLoop) {
-			continue
-		}
+	functions, facts := loopingFunctions(unit)
+	for _, fn := range functions {
 		c := loopCounter{unit: unit, facts: facts, jumps: countJumps(fn.Body)}
 		rewriteBlocks(fn.Body, func(b *ir.Block) {
 			for i, s := range b.Stmts {

@@ -12,11 +12,9 @@ import (
 // their uses in terms of the counter, and moves them once after the loop.
 // The statements inside the loop that named them can no longer be picked.
 func SubstituteInductions(unit *ir.Unit) {
-	p := inductionPass{unit: unit, facts: analysis.Analyze(unit), totals: map[ir.Stmt]update{}}
-	for _, fn := range unit.Functions {
-		if fn.Frozen != "" {
-			continue
-		}
+	functions, facts := loopingFunctions(unit)
+	p := inductionPass{unit: unit, facts: facts, totals: map[ir.Stmt]update{}}
+	for _, fn := range functions {
 		replaceStatements(fn.Body, func(s ir.Stmt) ir.Stmt {
 			if loop, ok := s.(*ir.For); ok && runsWholeIterations(loop.Body) {
 				return p.rewrite(loop)

@@ -19,11 +19,10 @@ const (
 // The text still makes those calls, and so runs the callee's own loops. For the analyses of
 // those, the copy starts by assigning the arguments to the callee's parameters, which it never reads.
 func InlineHelpers(unit *ir.Unit) {
-	in := inliner{facts: analysis.Analyze(unit), candidates: map[*ir.Function]bool{}, helpers: map[*ir.Function]*helper{}}
-	for _, fn := range unit.Functions {
-		if fn.Frozen == "" {
-			in.inlineInLoops(unit, fn)
-		}
+	functions, facts := loopingFunctions(unit)
+	in := inliner{facts: facts, candidates: map[*ir.Function]bool{}, helpers: map[*ir.Function]*helper{}}
+	for _, fn := range functions {
+		in.inlineInLoops(unit, fn)
 	}
 }
 

@@ -52,6 +52,20 @@ func replaceStatements(s ir.Stmt, f func(ir.Stmt) ir.Stmt) {
 	})
 }
 
+// loopingFunctions returns the functions whose loops may be rewritten and, if there are any, the unit's facts.
+func loopingFunctions(unit *ir.Unit) ([]*ir.Function, *analysis.Facts) {
+	var functions []*ir.Function
+	for _, fn := range unit.Functions {
+		if fn.Frozen == "" && contains(fn.Body, ir.IsLoop) {
+			functions = append(functions, fn)
+		}
+	}
+	if len(functions) == 0 {
+		return nil, nil
+	}
+	return functions, analysis.Analyze(unit)
+}
+
 func outermostLoops(s ir.Stmt) []ir.Stmt {
 	var nests []ir.Stmt
 	ir.Walk(s, func(s ir.Stmt) bool {
