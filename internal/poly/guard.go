@@ -18,6 +18,8 @@ const (
 	NoWrap Concern = iota
 	// InRows guards that subscripts stay within their rows.
 	InRows
+	// WrittenFirst guards that the loops which fill a temporary run before it is read.
+	WrittenFirst
 )
 
 // Guard is a condition on the inputs.
@@ -132,10 +134,10 @@ func (b *builder) limit(input *Input) {
 	}
 }
 
-func (b *builder) addGuard(guard Guard) {
+func (m *Model) addGuard(guard Guard) {
 	_, decided := ir.IntValue(guard.Holds)
-	if !decided && !slices.ContainsFunc(b.Guards, func(other Guard) bool { return ir.Equal(other.Holds, guard.Holds) }) ||
+	if !decided && !slices.ContainsFunc(m.Guards, func(other Guard) bool { return ir.Equal(other.Holds, guard.Holds) }) ||
 		ir.Equal(guard.Holds, ir.Truth(false)) {
-		b.Guards = append(b.Guards, guard)
+		m.Guards = append(m.Guards, guard)
 	}
 }

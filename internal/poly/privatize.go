@@ -34,19 +34,23 @@ func (m *Model) privatizeIn(loop *Loop, source Source) {
 	stmts := m.inside(loop)
 	private := stmts[0].Loops[:slices.Index(stmts[0].Loops, loop)+1]
 	var scratch, rest []*Array
+	provided := map[*Array][]Guard{}
 	for _, array := range ArraysOf(stmts) {
 		references := References(stmts, array)
+		reads := slices.ContainsFunc(references, func(r Reference) bool { return r.Read })
+		if slices.Contains(array.Private, loop) || !slices.ContainsFunc(references, func(r Reference) bool { return r.Write }) ||
+			!reads && !m.carries(private, references) {
+			continue
+		}
+		candidate := array.isScalar() || reused(references, loop) && m.bounded(references)
+		if candidate {
+			provided[array], candidate = m.writtenFirst(references, len(private))
+		}
+		live := m.usedElsewhere(references) && (!array.isScalar() || array.declared || source.Facts.LiveAfter(source.Function, loop.source, array.from))
 		switch {
-		case slices.Contains(array.Private, loop) || !slices.ContainsFunc(references, func(r Reference) bool { return r.Write }):
-		case !slices.ContainsFunc(references, func(r Reference) bool { return r.Read }) && !m.carries(private, references):
-		case array.isScalar() && m.writtenFirst(references, len(private)):
-			live := m.usedElsewhere(references) && (array.declared || source.Facts.LiveAfter(source.Function, loop.source, array.from))
-			if !m.expand(references, private, live) {
-				rest = append(rest, array)
-			}
-		case !array.isScalar() && reused(references, loop) && m.bounded(references) && m.writtenFirst(references, len(private)):
+		case candidate && !array.isScalar():
 			scratch = append(scratch, array)
-		default:
+		case !candidate || !m.expand(references, private, live, provided[array]):
 			rest = append(rest, array)
 		}
 	}
@@ -54,7 +58,7 @@ func (m *Model) privatizeIn(loop *Loop, source Source) {
 	if len(scratch) > 0 && !slices.ContainsFunc(rest, func(array *Array) bool { return m.carries(private, References(stmts, array)) }) {
 		for _, array := range scratch {
 			references := References(m.inside(loop), array)
-			m.expand(references, private, m.usedElsewhere(references))
+			m.expand(references, private, m.usedElsewhere(references), provided[array])
 		}
 	}
 }
@@ -93,8 +97,9 @@ func (m *Model) carries(loops []*Loop, references []Reference) bool {
 	return slices.ContainsFunc(m.conflicts(references), func(d Dependence) bool { return !m.Solver.Empty(d.Pairs.And(apart...)) })
 }
 
-// writtenFirst reports whether every read finds a value written in the same iteration of the outer depth loops.
-func (m *Model) writtenFirst(references []Reference, depth int) bool {
+// writtenFirst reports whether every read finds a value written in the same iteration of the outer
+// depth loops. It may do so only provided that guards rule out unusual sizes, such as a loop that never runs.
+func (m *Model) writtenFirst(references []Reference, depth int) (provided []Guard, ok bool) {
 	for _, read := range references {
 		if !read.Read {
 			continue
@@ -105,16 +110,32 @@ func (m *Model) writtenFirst(references []Reference, depth int) bool {
 				covered = append(covered, m.meetings(write, read, depth)...)
 			}
 		}
-		if rest, _ := m.Solver.Subtract(read.Domain(read.Statement).Map(Affine.Far), covered); len(rest) > 0 {
-			return false
+		uncovered, _ := m.Solver.Subtract(read.Domain(read.Statement).Map(Affine.Far), covered)
+		for _, part := range uncovered {
+			sizes, _ := m.Solver.Project(part)
+			if m.Solver.Empty(sizes.And(m.Known...)) {
+				continue
+			}
+			if !isDegenerate(sizes) {
+				return nil, false
+			}
+			provided = append(provided, Guard{WrittenFirst, ir.Negate(m.Solver.Gist(sizes, m.Known).Cond())})
 		}
 	}
-	return true
+	return provided, true
+}
+
+// isDegenerate reports whether p holds only where some one size is tiny.
+func isDegenerate(p Polyhedron) bool {
+	const tiny = 4
+	return slices.ContainsFunc(p, func(c Constraint) bool {
+		return len(c.Terms) == 1 && (c.Terms[0].Coef < 0 || c.Exactly) && max(c.Const, -c.Const) <= tiny && c.Terms[0].Var.Typical > tiny
+	})
 }
 
 // expand moves the references to a new temporary with a copy for each iteration
 // of the private loops. It fails if live values are needed and their last writers are not known.
-func (m *Model) expand(references []Reference, private []*Loop, live bool) bool {
+func (m *Model) expand(references []Reference, private []*Loop, live bool, provided []Guard) bool {
 	old := references[0].Array
 	lasts := make([][]Polyhedron, len(references))
 	for i, write := range references {
@@ -131,6 +152,9 @@ func (m *Model) expand(references []Reference, private []*Loop, live bool) bool 
 		if lasts[i], exact = m.Solver.Subtract(write.Statement.Domain, overwritten); !exact || len(lasts[i]) > 0 && !write.Overwrites {
 			return false
 		}
+	}
+	for _, guard := range provided {
+		m.addGuard(guard)
 	}
 	temporary := &Array{Name: old.Name, Elem: old.Elem, Private: private, from: old.from, declared: old.declared}
 	for i, r := range references {

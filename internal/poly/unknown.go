@@ -44,6 +44,9 @@ func (b *builder) boundsOf(v Affine, e ir.Expr) Polyhedron {
 	isConstant = isConstant && constant > 0 && constant < 1<<30
 	switch {
 	case op.Op == ir.BitAnd && isConstant:
+		if constant&(constant+1) == 0 {
+			bounds = bounds.And(b.residue(v, op.X, constant+1)...)
+		}
 		return bounds.And(AtLeast(v, Affine{}), AtLeast(Constant(constant), v))
 	case op.Op == ir.Rem:
 		divisor, ok := b.affine(op.Y)
@@ -51,6 +54,9 @@ func (b *builder) boundsOf(v Affine, e ir.Expr) Polyhedron {
 			break
 		}
 		if _, natural := b.natural(op.X); natural || t.IsUnsigned() {
+			if isConstant {
+				bounds = bounds.And(b.residue(v, op.X, constant)...)
+			}
 			return bounds.And(Below(v, divisor), AtLeast(v, Affine{}))
 		}
 		return bounds.And(Below(v, divisor), Below(divisor.Times(-1), v))
@@ -63,6 +69,20 @@ func (b *builder) boundsOf(v Affine, e ir.Expr) Polyhedron {
 		}
 	}
 	return bounds
+}
+
+// residue ties v to dividend, if that is affine and the modulus is small, as when buffers take turns by t % 2.
+func (b *builder) residue(v Affine, dividend ir.Expr, modulus int64) Polyhedron {
+	const largestModulus = 4
+	if modulus > largestModulus {
+		return nil
+	}
+	a, ok := b.affine(dividend)
+	if !ok {
+		return nil
+	}
+	quotient := b.unknownFor(ir.Bin(ir.FloorDiv, a.Expr(), ir.Int(modulus)))
+	return Polyhedron{Same(a, quotient.Affine().Times(modulus).Add(v))}
 }
 
 // natural returns e as an affine expression if it can be required not to be negative.

@@ -67,7 +67,11 @@ func (p *printer) bare(e ir.Expr) (string, level) {
 		if pointer := dereferenced(e); pointer != nil {
 			return "*" + p.expr(pointer, prefixLevel), prefixLevel
 		}
-		return p.expr(e.Base, postfixLevel) + "[" + p.expr(e.At, anyLevel) + "]", postfixLevel
+		at := e.At
+		if widened, ok := at.(*ir.Convert); ok && widened.To == ir.Int64 && ir.ScalarOf(widened.X.Type()).IsInteger() && widened.X.Type() != ir.Int8 {
+			at = widened.X
+		}
+		return p.expr(e.Base, postfixLevel) + "[" + p.expr(at, anyLevel) + "]", postfixLevel
 	case *ir.Field:
 		return p.field(e), postfixLevel
 	case *ir.Address:
@@ -83,6 +87,10 @@ func (p *printer) bare(e ir.Expr) (string, level) {
 	case *ir.Binary:
 		return p.binary(e)
 	case *ir.Convert:
+		if from := ir.ScalarOf(e.X.Type()); e.To == ir.Int32 && from.IsInteger() && from.Size() < ir.Int32.Size() {
+			// C promotes these by itself.
+			return p.bare(e.X)
+		}
 		return "(" + p.declarator(e.To, "") + ")" + p.typed(e.X, prefixLevel), prefixLevel
 	case *ir.Select:
 		return p.expr(e.Cond, orLevel) + " ? " + p.typed(e.Then, orLevel) + " : " + p.expr(e.Else, selectLevel), selectLevel

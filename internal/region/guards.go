@@ -29,6 +29,7 @@ func (r *Region) guard() {
 	}{
 		{poly.NoWrap, "no_wrap", "that no counter or subscript wraps around"},
 		{poly.InRows, "in_rows", "that subscripts stay within their rows"},
+		{poly.WrittenFirst, "written_first", "that each iteration fills its temporaries before it reads them"},
 	} {
 		var conds []ir.Expr
 		for _, guard := range r.Model.Guards {

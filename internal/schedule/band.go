@@ -3,6 +3,7 @@ package schedule
 import (
 	"slices"
 
+	"heddle/internal/ir"
 	"heddle/internal/poly"
 )
 
@@ -79,13 +80,20 @@ func (p *planner) tileSizes(g group, rows int) []int64 {
 		// Each point is a whole loop.
 		return append([]int64{32}, slices.Repeat([]int64{64}, rows-1)...)
 	}
+	widest := int64(1)
+	for _, array := range poly.ArraysOf(g.stmts) {
+		if array.Base != nil {
+			widest = max(widest, array.Elem.Size())
+		}
+	}
+	long := wideStrip * ir.Float64.Size() / widest
 	switch rows {
 	case 2:
-		return []int64{64, wideStrip}
+		return []int64{64, long}
 	case 3:
-		return []int64{32, 32, wideStrip / 2}
+		return []int64{32, 32, long / 2}
 	}
-	return slices.Concat([]int64{8}, slices.Repeat([]int64{16}, rows-2), []int64{wideStrip})
+	return slices.Concat([]int64{8}, slices.Repeat([]int64{16}, rows-2), []int64{long})
 }
 
 // blockedUpdate plans an update with the shape of a contraction that also reads

@@ -151,11 +151,11 @@ const (
 	irregular
 )
 
-func strideOf(a *poly.Access, loop *poly.Loop) stride {
+func strideOf(s *poly.Statement, a *poly.Access, loop *poly.Loop) stride {
 	const longestShort = 4
 	last := len(a.Subscripts) - 1
 	switch {
-	case !a.IsAffine():
+	case s.Wanders(a, loop.Iterator):
 		return irregular
 	case !a.Uses(loop.Iterator):
 		return still
@@ -174,8 +174,10 @@ func strideOf(a *poly.Access, loop *poly.Loop) stride {
 	return long
 }
 
-// Contiguous reports whether a moves to a neighbouring element with each iteration of loop.
-func Contiguous(a *poly.Access, loop *poly.Loop) bool { return strideOf(a, loop) == unit }
+// Contiguous reports whether a, an access of s, moves to a neighbouring element with each iteration of loop.
+func Contiguous(s *poly.Statement, a *poly.Access, loop *poly.Loop) bool {
+	return strideOf(s, a, loop) == unit
+}
 
 // innermost is a choice of the loop that a group's heaviest statement runs in last.
 type innermost struct {
@@ -203,11 +205,22 @@ func (p *planner) chooseInnermost(g group) innermost {
 	for _, loop := range slices.Backward(candidates) {
 		// A later loop must win clearly, since the source's order is what its author expects.
 		const margin = 0.85
-		if choice, ok := p.tryInnermost(body, loops, loop); ok && choice.cost < margin*best.cost {
+		if choice, ok := p.tryInnermost(body, loops, loop); ok && choice.cost < margin*best.cost && (len(body.stmts) == len(g.stmts) || g.canSink(loop)) {
 			best = choice
 		}
 	}
 	return best
+}
+
+// canSink reports whether g comes apart once the other loops around it all are entered, so that loop can move into the parts.
+func (g group) canSink(loop *poly.Loop) bool {
+	common := g.common()
+	for _, other := range common {
+		if other != loop && g.legal(g.row(other)) {
+			g = g.enter(g.row(other))
+		}
+	}
+	return !slices.Contains(common, loop) || len(g.substantial(g.heaviest())) <= 1 || g.parallel(g.row(loop))
 }
 
 // tryInnermost estimates the cost of an iteration of body with loop moved inside the rest of loops.
@@ -229,9 +242,9 @@ func (p *planner) tryInnermost(body group, loops []*poly.Loop, loop *poly.Loop) 
 		choice.cost += operationsIn(s.Body) / lanes
 		for _, a := range s.Accesses {
 			revisited := choice.independent && slices.ContainsFunc(others, func(other *poly.Loop) bool {
-				return strideOf(a, other) == unit || strideOf(a, other) == short
+				return strideOf(s, a, other) == unit || strideOf(s, a, other) == short
 			})
-			switch strideOf(a, loop) {
+			switch strideOf(s, a, loop) {
 			case still:
 			case unit:
 				choice.cost += 1 / lanes

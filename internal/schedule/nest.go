@@ -158,14 +158,56 @@ func (p *planner) play(m move) Node {
 	case m.done != nil:
 		return m.done
 	case m.width > 0:
-		tile := &Tile{Axis: p.axis(m.row, m.width, m.width, m.width), Body: p.nest(m.strip(m.row))}
-		if m.width == narrowStrip {
-			m.asWritten = true
-			tile.Rest = p.nest(m.group)
+		tile := &Tile{Axis: p.axis(m.row, m.width, m.width, m.width)}
+		if m.width != narrowStrip {
+			tile.Body = p.nest(m.strip(m.row))
+			return tile
 		}
+		tile.Body = p.squared(m.strip(m.row), tile.Axis)
+		m.asWritten = true
+		tile.Rest = p.nest(m.group)
 		return tile
 	}
 	return &Loop{Row: m.row, Hint: m.hint(), Body: p.nest(m.enter(m.row))}
+}
+
+// squared plans a whole narrow strip. Where the bounds of the loop inside move with the
+// strip's own, as in a triangle, it splits off the ends in which only some iterations take part.
+func (p *planner) squared(g group, strip Axis) Node {
+	common, s := g.common(), g.heaviest()
+	if len(common) != 2 || len(g.substantial(s)) != 2 || common[0] != strip.Row.loops[s] || !g.legal(g.row(common[1])) {
+		return p.nest(g)
+	}
+	own, inner := common[0], common[1]
+	row := g.row(inner)
+	var starts, ends []poly.Affine
+	for _, c := range inner.Bounds {
+		// In terms of the two loops' times, the bound is sign*inner + slope*own + rest >= 0.
+		sign, slope := c.Coef(inner.Iterator)*inner.Time().Coef(inner.Iterator), c.Coef(own.Iterator)*own.Time().Coef(own.Iterator)
+		if slope == 0 || sign*sign != 1 {
+			continue
+		}
+		worst := strip.From.Affine().Plus(pick[int64](slope > 0, 0, narrowStrip-1))
+		if rest := c.Without(inner.Iterator).Without(own.Iterator).Add(worst.Times(slope)); sign > 0 {
+			starts = append(starts, rest.Times(-1))
+		} else {
+			ends = append(ends, rest.Plus(1))
+		}
+	}
+	ragged := func(part group) Node {
+		part.asWritten = true
+		return p.nest(part)
+	}
+	split := func(g group, suffix string, bounds []poly.Affine, greatest bool, before, after func(group) Node) Node {
+		if len(bounds) == 0 {
+			return pick(greatest, after, before)(g)
+		}
+		node := &Split{Row: row, Cut: p.solver.NewVar(row.Name+suffix, poly.Outer), Bounds: bounds, Greatest: greatest}
+		earlier, later := g.split(node)
+		node.Before, node.After = before(earlier), after(later)
+		return node
+	}
+	return split(g, "_whole", starts, true, ragged, func(g group) Node { return split(g, "_partial", ends, false, p.nest, ragged) })
 }
 
 func (m move) hint() ir.Hint {
@@ -180,7 +222,7 @@ func (m move) hint() ir.Hint {
 	scattered := false
 	for _, s := range m.stmts {
 		for _, a := range s.Accesses {
-			scattered = scattered || strideOf(a, m.row.loops[s]) > unit
+			scattered = scattered || strideOf(s, a, m.row.loops[s]) > unit
 		}
 	}
 	switch {

@@ -93,7 +93,7 @@ func (p *product) nameOf(value ir.Expr) string {
 
 // contiguous reports whether the values read along a's innermost loop.
 func (p *product) contiguous(values []ir.Expr, a packedAxis) bool {
-	return slices.ContainsFunc(p.accessesIn(values...), func(access *poly.Access) bool { return schedule.Contiguous(access, a.innermost()) })
+	return slices.ContainsFunc(p.accessesIn(values...), func(access *poly.Access) bool { return schedule.Contiguous(p.Statement, access, a.innermost()) })
 }
 
 // panels returns a loop over the panels of the column block, each as wide as the register tile, that the space reaches.

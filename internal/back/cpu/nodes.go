@@ -172,8 +172,20 @@ func (g *generator) leaf(s *poly.Statement, f frame) []ir.Stmt {
 		}
 		return true
 	})
+	g.readAhead(s, body)
 	ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return g.concrete(g.arithmetic(e, s), s, f) })
 	return body.Stmts
+}
+
+// readAhead moves to the top of body the conditional reads that are safe anywhere. Compilers cannot know that, and would not vectorize.
+func (g *generator) readAhead(s *poly.Statement, body *ir.Block) {
+	for _, a := range s.Accesses {
+		if !a.Always && a.Array.Base != nil && s.Harmless(a, g.region.Model.Statements) {
+			early := ir.Let(a.Array.Name+"_value", ir.Ref(a.Slot))
+			ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return map[*ir.Symbol]ir.Expr{a.Slot: ir.Ref(early.Symbol)}[ir.SymbolOf(e)] })
+			body.Stmts = slices.Insert(body.Stmts, 0, ir.Stmt(early))
+		}
+	}
 }
 
 // concrete restates an expression of s with the loops and storage of f.

@@ -1,0 +1,68 @@
+package poly
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+)
+
+// Wanders reports whether a subscript of a, an access of s, can change with iterator in a way that is not affine.
+func (s *Statement) Wanders(a *Access, iterator *Var) bool {
+	return slices.ContainsFunc(a.Subscripts, func(subscript Affine) bool {
+		return subscript.Has(func(v *Var) bool { return isUnknown(v) && s.changesWith(ir.Ref(v.Symbol), iterator) })
+	})
+}
+
+func (s *Statement) changesWith(e ir.Expr, iterator *Var) bool {
+	return ir.Any(e, func(e ir.Expr) bool {
+		sym := ir.SymbolOf(e)
+		if a := s.AccessAt(e); a != nil {
+			return a.Write || a.Uses(iterator) || s.Wanders(a, iterator)
+		}
+		if value := s.Unknowns[sym]; value != nil {
+			return s.changesWith(value, iterator)
+		}
+		return sym == iterator.Symbol || sym != nil && ir.Find(s.Body, func(inner ir.Stmt) bool { return ir.Declared(inner) == sym }) != nil
+	})
+}
+
+// Harmless reports whether a, a read of s, may be made first, even where the source skips
+// it: it lies between two elements of one object that are accessed in the same iteration.
+func (s *Statement) Harmless(a *Access, others []*Statement) bool {
+	_, plain := s.Body.(*ir.Assign)
+	if !plain && slices.ContainsFunc(References([]*Statement{s}, a.Array), func(r Reference) bool { return r.Write }) ||
+		!a.IsAffine() && (!plain || slices.ContainsFunc(s.unknowns, func(v *Var) bool { return a.Uses(v) && !s.isFormula(v) })) {
+		return false
+	}
+	var below, above bool
+	for _, r := range References(others, a.Array) {
+		if !r.Always || a.Array.Indirect() || !slices.Equal(r.Statement.Loops, s.Loops) || !r.Statement.Domain.Equal(s.Domain) {
+			continue
+		}
+		lower, higher := true, true
+		for d, subscript := range r.Subscripts {
+			distance := a.Subscripts[d].Sub(subscript.Substitute(s.sameUnknowns(r.Statement)))
+			lower, higher = lower && distance.IsConstant() && distance.Const >= 0, higher && distance.IsConstant() && distance.Const <= 0
+		}
+		below, above = below || lower, above || higher
+	}
+	return below && above && !a.Write
+}
+
+// sameUnknowns maps the unknowns of other to those of s that are the same function of the iterators and inputs.
+func (s *Statement) sameUnknowns(other *Statement) Values {
+	values := Values{}
+	for _, theirs := range other.unknowns {
+		for _, own := range s.unknowns {
+			if ir.Equal(other.Unknowns[theirs.Symbol], s.Unknowns[own.Symbol]) {
+				values[theirs] = own.Affine()
+			}
+		}
+	}
+	return values
+}
+
+// isFormula reports whether an unknown is computed from iterators and inputs alone.
+func (s *Statement) isFormula(v *Var) bool {
+	return !ir.Any(s.Unknowns[v.Symbol], func(e ir.Expr) bool { return s.AccessAt(e) != nil || mayTrap(e) })
+}
