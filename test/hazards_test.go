@@ -1,13 +1,15 @@
 package test
 
-import (
-	"path/filepath"
-	"testing"
-)
+import "testing"
 
 func TestHazardsMatchGCC(t *testing.T) {
 	t.Parallel()
 	accelerated := map[string]string{
+		"aliased-row-pointers":         "multiply",
+		"argmin-ties-zeros-nan":        "lowest",
+		"dormant-openmp":               "main",
+		"scatter-duplicate-indices":    "scatter",
+		"store-changes-loop-bound":     "fill",
 		"flat-index-past-row-end":      "decay",
 		"float-sum-order":              "totals",
 		"gauss-seidel-in-place":        "relax",
@@ -21,12 +23,7 @@ func TestHazardsMatchGCC(t *testing.T) {
 		"unsigned-wrap-narrow-counter": "fold",
 	}
 	checkFolder(t, "../testdata/hazards", accelerated, func(dir, source string) (output, error) {
-		settings := everySetting()
-		if filepath.Base(source) == "small-loop-called-often.c" {
-			// Forcing threads on it would start millions of parallel sections, which takes minutes.
-			settings = []setting{unforced(), forced(1)}
-		}
-		_, got, err := matchesGCC(dir, []string{"-O2", source}, settings...)
+		_, got, err := matchesGCC(dir, []string{"-O2", source}, everySetting()...)
 		return got, err
 	})
 }

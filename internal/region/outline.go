@@ -157,7 +157,7 @@ func (r *Region) seam(entry *ir.Symbol, sig signature) ir.Stmt {
 		conds = append(conds, ir.Rewrite(cond, withoutDetour))
 	}
 	ran := ir.NewLocal("heddle_ran", ir.Int32)
-	attempt := append(sig.before, &ir.Call{Result: ran, Callee: entry, Args: sig.args})
+	attempt := slices.Concat(sig.before, []ir.Stmt{&ir.Call{Result: ran, Callee: entry, Args: sig.args}})
 	if len(sig.after) > 0 {
 		attempt = append(attempt, ir.When(isZero(ran, ir.Ne), sig.after...)...)
 	}

@@ -1,0 +1,107 @@
+#include "case.h"
+
+void interchange(int n, double a[n][n], double b[n][n])
+{
+    for (int j = 0; j < n; j++) /* expect: ^threads over i; vectors along j$ */
+        for (int i = 0; i < n; i++)
+            a[i][j] += b[i][j];
+}
+
+void fission(int n, double *running, double *squares, const double *x)
+{
+    for (int i = 1; i < n; i++) { /* expect: threads over i */
+        running[i] = running[i - 1] + x[i];
+        squares[i] = exp(x[i]) * x[i];
+    }
+}
+
+void ordered_sums(int n, double *y, double a[n][n], const double *x)
+{
+    for (int i = 0; i < n; i++) { /* expect: 8 iterations of i interleaved */
+        double sum = 0;
+        for (int j = 0; j <= i; j++)
+            sum += a[i][j] * x[j];
+        y[i] = sum;
+    }
+}
+
+void time_tiles(int steps, int n, double a[n][n], double b[n][n])
+{
+    for (int t = 0; t < steps; t++) { /* expect: pipeline of tiles over t, i \(skewed\) and j \(skewed\); vectors along j */
+        for (int i = 1; i < n - 1; i++)
+            for (int j = 1; j < n - 1; j++)
+                b[i][j] = 0.25 * (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]);
+        for (int i = 1; i < n - 1; i++)
+            for (int j = 1; j < n - 1; j++)
+                a[i][j] = b[i][j];
+    }
+}
+
+void in_place(int n, double a[n][n])
+{
+    for (int i = 1; i < n; i++) /* expect: pipeline of tiles over i and j; 8 iterations of i interleaved */
+        for (int j = 1; j < n; j++)
+            a[i][j] = 0.3 * (a[i - 1][j] + a[i][j - 1] + a[i][j]);
+}
+
+void shortest_paths(int n, double d[n][n])
+{
+    for (int k = 0; k < n; k++) /* expect: the loop over i split .* threads over i.* vectors along j */
+        for (int i = 0; i < n; i++)
+            for (int j = 0; j < n; j++)
+                d[i][j] = d[i][k] + d[k][j] < d[i][j] ? d[i][k] + d[k][j] : d[i][j];
+}
+
+double last_values(int n, double a[n][n], double *scratch)
+{
+    int i = -1, j = -2;
+    double last = -3;
+    for (i = 0; i < n; i += 2) { /* expect: threads over i */
+        for (j = 0; j < n; j++)
+            scratch[j] = last = a[i][j] * 0.5;
+        for (j = 0; j < n; j++)
+            a[i][j] = scratch[n - 1 - j] + scratch[j];
+    }
+    return last + i + 1000 * j;
+}
+
+double costly_terms(int n, const double *x)
+{
+    double total = 0;
+    for (int i = 0; i < n; i++) { /* expect: threads over i */
+        double term = exp(x[i]) * sin(x[i]);
+        total += term;
+    }
+    return total;
+}
+
+double cheap_terms(int n, const double *x)
+{
+    double total = 0;
+    for (int i = 0; i < n; i++) /* expect: kept as it is: the order of the floating-point operations on `total` */
+        total += x[i];
+    return total;
+}
+
+int main(void)
+{
+    enum { CELLS = 203 * 203 };
+    FILLED(double, a, CELLS, 0, 1);
+    FILLED(double, b, CELLS, 0, 1);
+    FILLED(double, x, CELLS, 0, 1);
+    FILLED(double, y, CELLS, 0, 1);
+    static const int sizes[] = {1, 2, 9, 70, 203};
+    for (int size = 0; size < 5; size++) {
+        int n = unknown(sizes[size]);
+        interchange(n, (void *)a, (void *)b);
+        fission(n * n, y, b, x);
+        ordered_sums(n, y, (void *)a, x);
+        SHOW(a, CELLS), SHOW(b, CELLS), SHOW(y, CELLS);
+        time_tiles(unknown(37), n, (void *)a, (void *)b);
+        in_place(n, (void *)a);
+        shortest_paths(n, (void *)b);
+        printf("%a %a %a\n", last_values(n, (void *)a, y), costly_terms(n * n, x), cheap_terms(n * n, x));
+        SHOW(a, CELLS), SHOW(b, CELLS), SHOW(y, CELLS);
+    }
+    free(a), free(b), free(x), free(y);
+}
