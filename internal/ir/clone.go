@@ -36,7 +36,7 @@ func cloneStmt(s Stmt) Stmt {
 	case *Parallel:
 		return &Parallel{s.Node, s.Threads, Clone(s.Body), s.Least, s.Greatest}
 	case *Call:
-		return &Call{s.Node, s.Result, s.Callee, slices.Clone(s.Args), s.Declares}
+		return &Call{s.Node, s.Result, s.Callee, slices.Clone(s.Args), s.Outputs, s.Declares}
 	case *Opaque:
 		return &Opaque{s.Node, s.What, slices.Clone(s.Mentions)}
 	case *Declare:

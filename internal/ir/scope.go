@@ -27,6 +27,9 @@ func FreeVariables(s Stmt) []*Symbol {
 	}
 	Walk(s, func(s Stmt) bool {
 		use(Defined(s))
+		if call, ok := s.(*Call); ok {
+			use(call.Callee)
+		}
 		if sym := Declared(s); sym != nil {
 			visitBounds(sym.Type, useAll)
 		}

@@ -123,12 +123,14 @@ type Return struct {
 	Value Expr
 }
 
-// Call calls a function by name, and stores its value in Result if that is not nil.
+// Call calls a function, by name or through a variable that points to a [Signature], and stores its value in Result if that is not nil.
 type Call struct {
 	Node
 	Result *Symbol
 	Callee *Symbol
 	Args   []Expr
+	// Outputs, where an analysis has set them, are the only arguments through which the callee writes.
+	Outputs []int
 	// Declares is set when the call is also Result's declaration.
 	Declares bool
 }

@@ -53,6 +53,8 @@ type Function struct {
 	Inlined bool
 	// Replaceable is set when the linker may choose another body, as for a weak symbol.
 	Replaceable bool
+	// InlineOnly is set when the unit may hold no code for the function, as for one that is inline but not static.
+	InlineOnly bool
 	// Frozen, if not empty, says why no loop of the function may be transformed.
 	Frozen string
 }

@@ -2,7 +2,7 @@ package ir
 
 import "math"
 
-// Type is a [Scalar], [Pointer], [Array], *[Record], [Vector] or [Foreign].
+// Type is a [Scalar], [Pointer], [Array], *[Record], [Vector], *[Signature] or [Foreign].
 type Type interface{ isType() }
 
 // Scalar is an arithmetic type.
@@ -69,18 +69,25 @@ type Vector struct {
 	Lanes int
 }
 
+// Signature is the type of a function that is called through a pointer. Signatures are compared by identity.
+type Signature struct {
+	Result Type
+	Params []Type
+}
+
 // Foreign is a type that the IR can name and point to but not compute with.
 type Foreign struct{ Name string }
 
 // Void is the type of no value, and what an untyped pointer points to.
 var Void = Foreign{Name: "void"}
 
-func (Scalar) isType()  {}
-func (Pointer) isType() {}
-func (Array) isType()   {}
-func (*Record) isType() {}
-func (Vector) isType()  {}
-func (Foreign) isType() {}
+func (Scalar) isType()     {}
+func (Pointer) isType()    {}
+func (Array) isType()      {}
+func (*Record) isType()    {}
+func (Vector) isType()     {}
+func (Foreign) isType()    {}
+func (*Signature) isType() {}
 
 // IsFloat reports whether s is a floating-point type.
 func (s Scalar) IsFloat() bool { return s == Float32 || s == Float64 }

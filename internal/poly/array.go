@@ -18,6 +18,8 @@ type Array struct {
 	Cell *ir.Symbol
 	// Private are the loops whose iterators lead a temporary's subscripts: each iteration has its own copy.
 	Private []*Loop
+	// Pinned is set when a called function reaches the array by its address, so that no copy can stand in for it.
+	Pinned bool
 	// path leads from an element of Base to the array's own.
 	path []step
 	// flatAt is the first of the subscripts that the source applies to the last

@@ -21,7 +21,12 @@ func (b *builder) inner(s ir.Stmt) ir.Stmt {
 		return &ir.If{Node: s.Node, Cond: b.value(s.Cond), Then: b.arm(s.Cond, true, s.Then), Else: b.arm(s.Cond, false, s.Else)}
 	case *ir.For:
 		return b.innerLoop(s)
+	case *ir.Call:
+		return b.call(s)
 	case *ir.Loop:
+		if isOnce(s) && !jumpsOut[*ir.Continue](s.Body) && !jumpsOut[*ir.Break](s.Body) {
+			return b.block(s.Body)
+		}
 		loop := &ir.Loop{Node: s.Node, TestLast: s.TestLast, Init: b.block(s.Init)}
 		defer b.restore(b.site)
 		b.branched, b.guessed = true, true

@@ -16,7 +16,7 @@ const (
 	MostDepth      = 10
 )
 
-// Source is a run of consecutive statements with no call, no opaque statement and no jump into or out of it.
+// Source is a run of consecutive statements with no opaque statement, no jump into or out of it, and only calls whose effects are known.
 type Source struct {
 	Unit     *ir.Unit
 	Function *ir.Function
@@ -39,7 +39,7 @@ func (s Source) LiveOut(sym *ir.Symbol) bool {
 type builder struct {
 	*Model
 	source Source
-	// original maps each loop of the working copy to the source's own, of which the facts speak.
+	// original maps each statement of the working copy to the source's own, of which the facts speak.
 	original map[ir.Stmt]ir.Stmt
 	entry    map[*ir.Symbol]ir.Expr
 	changes  changes
@@ -51,6 +51,7 @@ type builder struct {
 	// flat holds pointers' subscripts until all are known, since each array's are delinearized together.
 	flat     []flatSubscript
 	required []requirement
+	calls    []*ir.Call
 	// reached is what the preconditions test.
 	reached Polyhedron
 	// obstacle is the first loop that had to be swallowed whole, and why.
@@ -89,9 +90,9 @@ func Build(source Source, solver *Solver) (model *Model, obstacle *remark.Refusa
 	}
 	body := ir.Clone(original)
 	b := &builder{Model: &Model{Solver: solver}, source: source, original: map[ir.Stmt]ir.Stmt{}, variables: map[*ir.Symbol]*Array{}}
-	b.pairLoops(body, original)
+	b.pair(body, original)
 	b.entry = forward(source, body)
-	if scalarize(body) {
+	if b.isolateCalls(body); scalarize(body) {
 		maps.Copy(b.entry, forward(source, body))
 	}
 	b.changes = changesOf(body)
@@ -99,6 +100,7 @@ func Build(source Source, solver *Solver) (model *Model, obstacle *remark.Refusa
 	for b.origin = range body.Stmts {
 		b.stmt(body.Stmts[b.origin])
 	}
+	b.checkCalls()
 	b.delinearize()
 	for _, s := range b.Statements {
 		s.markCertain()
@@ -107,12 +109,13 @@ func Build(source Source, solver *Solver) (model *Model, obstacle *remark.Refusa
 	return b.Model, b.obstacle
 }
 
-func (b *builder) pairLoops(copied, original ir.Stmt) {
-	if ir.IsLoop(copied) {
-		b.original[copied] = original
+func (b *builder) pair(copied, original ir.Stmt) {
+	b.original[copied] = original
+	if call, ok := copied.(*ir.Call); ok {
+		call.Outputs = b.effectsOf(call).Outputs
 	}
 	for i, child := range ir.Children(copied) {
-		b.pairLoops(child, ir.Children(original)[i])
+		b.pair(child, ir.Children(original)[i])
 	}
 }
 
@@ -135,7 +138,9 @@ func (b *builder) stmt(s ir.Stmt) {
 			b.whole(s)
 		}
 	case *ir.Loop:
-		b.hinder(s.Span, "the loop has no counter with a fixed limit")
+		if !isOnce(s) {
+			b.hinder(s.Span, "the loop has no counter with a fixed limit")
+		}
 		b.whole(s)
 	default:
 		b.whole(s)
@@ -210,6 +215,15 @@ func (b *builder) add(s ir.Stmt, restate func() ir.Stmt) {
 		}
 	}
 	b.Statements = append(b.Statements, b.statement)
+}
+
+// once returns a loop that runs body one time, which makes it one statement and gives continue somewhere to go.
+func once(body *ir.Block) *ir.Loop {
+	return &ir.Loop{Node: body.Node, Init: ir.Seq(), Head: ir.Seq(), Post: ir.Seq(), Body: body, Cond: ir.Truth(false), TestLast: true}
+}
+
+func isOnce(s *ir.Loop) bool {
+	return s.TestLast && ir.Equal(s.Cond, ir.Truth(false)) && len(s.Init.Stmts)+len(s.Head.Stmts)+len(s.Post.Stmts) == 0
 }
 
 // jumpsOut reports whether body has a statement of type J that belongs to the loop around it.

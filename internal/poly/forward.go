@@ -231,8 +231,9 @@ func removeDead(source Source, body *ir.Block) bool {
 				if branch, ok := s.(*ir.If); ok {
 					return len(branch.Then.Stmts)+len(branch.Else.Stmts) == 0
 				}
+				_, isCall := s.(*ir.Call)
 				sym := ir.Defined(s)
-				return sym != nil && reads[sym] == 0 && !source.LiveOut(sym)
+				return !isCall && sym != nil && reads[sym] == 0 && !source.LiveOut(sym)
 			})
 			removed = removed || len(block.Stmts) < before
 		}

@@ -165,6 +165,11 @@ func changesOf(s ir.Stmt) changes {
 	pointers := map[*ir.Symbol][]ir.Expr{}
 	var places []ir.Expr
 	ir.Walk(s, func(s ir.Stmt) bool {
+		if call, ok := s.(*ir.Call); ok {
+			for _, output := range call.Outputs {
+				places = append(places, leavesOf(ir.At(call.Args[output], ir.Int(0)))...)
+			}
+		}
 		if sym := ir.Defined(s); sym != nil {
 			c.variables[sym] = true
 			if slots := ir.Slots(s); ir.IsPointer(sym.Type) && len(slots) > 0 {

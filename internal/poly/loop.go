@@ -44,7 +44,7 @@ func (b *builder) loop(s *ir.For) bool {
 	b.loops, b.domain = append(slices.Clip(b.loops), loop), b.domain.And(h.bounds...)
 	b.counters = append(slices.Clip(b.counters), counter{s.Counter, h.value})
 	if jumpsOut[*ir.Continue](s.Body) {
-		b.whole(&ir.Loop{Node: s.Body.Node, Init: ir.Seq(), Head: ir.Seq(), Post: ir.Seq(), Body: s.Body, Cond: ir.Truth(false), TestLast: true})
+		b.whole(once(s.Body))
 	} else {
 		b.stmt(s.Body)
 	}

@@ -94,6 +94,8 @@ type Statement struct {
 	// Unknowns are the values, in Body's terms, of the subscripts' Unknown variables.
 	Unknowns map[*ir.Symbol]ir.Expr
 	Span     ir.Span
+	// CalledWork is a guess at the operations in the user's functions that it calls.
+	CalledWork float64
 	// Origin is the index of the statement of the run that this one is or is in.
 	Origin   int
 	unknowns []*Var

@@ -2,6 +2,7 @@
 package print
 
 import (
+	"cmp"
 	"strings"
 
 	"heddle/internal/ir"
@@ -80,19 +81,27 @@ func (p *printer) function(fn *ir.Function) {
 }
 
 func (p *printer) signature(fn *ir.Function, name func(*ir.Symbol) string) string {
-	params := []string{"void"}
-	if len(fn.Params) > 0 {
-		params = params[:0]
+	params := make([]string, len(fn.Params))
+	for i, param := range fn.Params {
+		params[i] = p.declarator(param.Type, name(param))
 	}
-	for _, param := range fn.Params {
-		params = append(params, p.declarator(param.Type, name(param)))
-	}
-	text := p.declarator(fn.Result, fn.Symbol.Name+"("+strings.Join(params, ", ")+")")
+	text := p.declarator(fn.Result, fn.Symbol.Name+parameterList(params))
 	switch {
 	case fn.Inlined:
 		return "HEDDLE_INLINE " + text
+	case ir.Find(fn.Body, callsThroughPointer) != nil && !p.hosted:
+		return "HEDDLE_CALLS_BACK " + text
 	case fn.Symbol.Storage == ir.Static:
 		return "static " + text
 	}
 	return text
+}
+
+func parameterList(params []string) string {
+	return "(" + cmp.Or(strings.Join(params, ", "), "void") + ")"
+}
+
+func callsThroughPointer(s ir.Stmt) bool {
+	call, ok := s.(*ir.Call)
+	return ok && ir.IsPointer(call.Callee.Type)
 }

@@ -121,7 +121,7 @@ func (p *printer) simple(s ir.Stmt) string {
 		}
 		return place + " = " + p.expr(s.Value, anyLevel)
 	case *ir.Call:
-		return p.result(s) + s.Callee.Name + p.arguments(s.Args)
+		return p.result(s) + p.names.lookup(s.Callee) + p.arguments(s.Args)
 	}
 	return ""
 }

@@ -38,10 +38,17 @@ func (p *printer) qualified(t ir.Type, name string, constant bool) string {
 			qualifier += "restrict "
 		}
 		name = strings.TrimSpace("*" + qualifier + name)
-		if _, toArray := t.Elem.(ir.Array); toArray {
+		switch t.Elem.(type) {
+		case ir.Array, *ir.Signature:
 			name = "(" + name + ")"
 		}
 		return p.qualified(t.Elem, name, t.Const)
+	case *ir.Signature:
+		params := make([]string, len(t.Params))
+		for i, param := range t.Params {
+			params[i] = p.declarator(param, "")
+		}
+		return p.declarator(t.Result, name+parameterList(params))
 	case ir.Array:
 		extent := ""
 		if t.Extent != nil {

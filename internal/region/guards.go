@@ -44,7 +44,12 @@ func (r *Region) guard() {
 	var apart []ir.Expr
 	for i, a := range spans {
 		for _, b := range spans[:i] {
-			if r.mayCollide(a, b) {
+			switch {
+			case !r.mayCollide(a, b):
+			case a.base != nil && b.base != nil && r.Source.Facts.StartsObject(a.pointer) && r.Source.Facts.StartsObject(b.pointer):
+				// Whatever their subscripts, two objects do not overlap.
+				apart = append(apart, ir.Bin(ir.Ne, ir.Cast(ir.Int64, ir.Ref(b.base.Symbol)), ir.Cast(ir.Int64, ir.Ref(a.base.Symbol))))
+			default:
 				r.measure(b)
 				r.measure(a)
 				apart = append(apart, ir.Bin(ir.Or, ir.Bin(ir.Le, b.end, a.first), ir.Bin(ir.Le, a.end, b.first)))

@@ -59,8 +59,8 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 		case !slices.Contains(used, input.Symbol):
 		case isPointer:
 			param := ir.NewLocal(input.Symbol.Name, portable(pointer))
-			if renamed[input.Symbol] = ir.Ref(param); slices.Contains(followed, input.Symbol) && !ir.SameType(param.Type, pointer) {
-				// The guards read through this one, so they need its real type.
+			if renamed[input.Symbol] = ir.Ref(param); (isFunction(pointer) || slices.Contains(followed, input.Symbol)) && !ir.SameType(param.Type, pointer) {
+				// C would not convert this one by itself, or the guards read through it.
 				pointer.Restrict = false
 				typed := ir.NewLocal(param.Name, pointer)
 				param.Name, renamed[input.Symbol] = param.Name+"_untyped", ir.Ref(typed)
@@ -91,11 +91,19 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 
 // portable returns a pointer type that means the same in the user's text, whatever that calls the elements.
 func portable(t ir.Pointer) ir.Pointer {
+	if isFunction(t) {
+		return ir.Pointer{Elem: &ir.Signature{Result: ir.Void}}
+	}
 	if !ir.ScalarOf(t.Elem).IsFloat() {
 		t.Elem = ir.Void
 	}
 	t.Restrict = false
 	return t
+}
+
+func isFunction(t ir.Pointer) bool {
+	_, ok := t.Elem.(*ir.Signature)
+	return ok
 }
 
 // passed returns a pointer argument without the casts that the user's text could not spell, or does not need.

@@ -108,7 +108,7 @@ func (p *planner) shapeOf(g group, s *poly.Statement) *Contraction {
 	// Columns should run along the result's rows, and be the loop that is last in them.
 	candidates := slices.Clone(outputs)
 	slices.Reverse(candidates)
-	slices.SortStableFunc(candidates, func(a, b *poly.Loop) int { return int(strideOf(s, result, a)) - int(strideOf(s, result, b)) })
+	slices.SortStableFunc(candidates, func(a, b *poly.Loop) int { return int(g.strideOf(s, result, a)) - int(g.strideOf(s, result, b)) })
 	for _, column := range candidates {
 		c := &Contraction{Statement: s, Result: result, Value: value, Depth: depth}
 		c.divide(outputs, column)

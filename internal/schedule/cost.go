@@ -24,7 +24,7 @@ const (
 
 // Operations estimates the work in one instance of s.
 func Operations(s *poly.Statement) float64 {
-	operations := operationsIn(s.Body)
+	operations := operationsIn(s.Body) + s.CalledWork
 	for _, a := range s.Accesses {
 		if !a.Array.IsTemporary() {
 			operations++
@@ -89,7 +89,7 @@ func hasExpr(s ir.Stmt, test func(ir.Expr) bool) bool {
 }
 
 // HidesLoop reports whether s has a loop inside that the model does not schedule.
-func HidesLoop(s *poly.Statement) bool { return ir.Find(s.Body, repeats) != nil }
+func HidesLoop(s *poly.Statement) bool { return s.CalledWork > 0 || ir.Find(s.Body, repeats) != nil }
 
 // vectorizable reports whether a compiler can run instances of s in lanes, dependences aside.
 func vectorizable(s *poly.Statement) bool { return !HidesLoop(s) && !hasExpr(s.Body, isCall) }
@@ -151,6 +151,21 @@ const (
 	irregular
 )
 
+// strideOf is like the function, but knows that a temporary is laid out along the loop that is cut into strips.
+func (g group) strideOf(s *poly.Statement, a *poly.Access, loop *poly.Loop) stride {
+	inStrips := func(loop *poly.Loop) bool { return g.stripped(s, loop) && slices.Contains(g.open(s), loop) }
+	switch own := strideOf(s, a, loop); {
+	case own == still || own == irregular:
+		return own
+	case slices.Contains(a.Array.Private, loop) && (inStrips(loop) || g.glued(a.Array, s)):
+		return unit
+	case slices.ContainsFunc(a.Array.Private, inStrips):
+		return long
+	default:
+		return own
+	}
+}
+
 func strideOf(s *poly.Statement, a *poly.Access, loop *poly.Loop) stride {
 	const longestShort = 4
 	last := len(a.Subscripts) - 1
@@ -159,9 +174,6 @@ func strideOf(s *poly.Statement, a *poly.Access, loop *poly.Loop) stride {
 		return irregular
 	case !a.Uses(loop.Iterator):
 		return still
-	case slices.Contains(a.Array.Private, loop):
-		// A temporary is laid out to suit the schedule.
-		return unit
 	case slices.ContainsFunc(a.Subscripts[:last], func(subscript poly.Affine) bool { return subscript.Coef(loop.Iterator) != 0 }):
 		return long
 	}
@@ -182,7 +194,7 @@ func Contiguous(s *poly.Statement, a *poly.Access, loop *poly.Loop) bool {
 // innermost is a choice of the loop that a group's heaviest statement runs in last.
 type innermost struct {
 	loop *poly.Loop
-	// independent is set if its iterations then need no order, and narrow if it crosses
+	// independent is set if no iteration then waits for another, and narrow if it crosses
 	// rows, so that only a few iterations should run before the next loop advances.
 	independent, narrow bool
 	cost                float64
@@ -233,7 +245,7 @@ func (p *planner) tryInnermost(body group, loops []*poly.Loop, loop *poly.Loop) 
 		}
 		inside = inside.enter(inside.row(other))
 	}
-	choice = innermost{loop: loop, independent: inside.parallel(inside.row(loop)), cost: startupCost / max(loop.Trips, 1)}
+	choice = innermost{loop: loop, independent: inside.forward(inside.row(loop)), cost: startupCost / max(loop.Trips, 1)}
 	lanes := 1.0
 	if choice.independent && !slices.ContainsFunc(body.stmts, func(s *poly.Statement) bool { return !vectorizable(s) }) {
 		lanes = min(float64(p.machine.VectorBytes)/float64(ir.Float64.Size()), max(loop.Trips/2, 1))
@@ -242,9 +254,9 @@ func (p *planner) tryInnermost(body group, loops []*poly.Loop, loop *poly.Loop) 
 		choice.cost += operationsIn(s.Body) / lanes
 		for _, a := range s.Accesses {
 			revisited := choice.independent && slices.ContainsFunc(others, func(other *poly.Loop) bool {
-				return strideOf(s, a, other) == unit || strideOf(s, a, other) == short
+				return body.strideOf(s, a, other) == unit || body.strideOf(s, a, other) == short
 			})
-			switch strideOf(s, a, loop) {
+			switch body.strideOf(s, a, loop) {
 			case still:
 			case unit:
 				choice.cost += 1 / lanes

@@ -113,6 +113,15 @@ func (g group) parallel(row Row) bool {
 	return !slices.ContainsFunc(g.deps, func(d poly.Dependence) bool { return g.crosses(row, d) })
 }
 
+// forward reports whether every dependence along row follows the text, so that
+// running each statement for several positions at once keeps it.
+func (g group) forward(row Row) bool {
+	return !slices.ContainsFunc(g.deps, func(d poly.Dependence) bool {
+		from, to := slices.Index(g.stmts, d.From.Statement), slices.Index(g.stmts, d.To.Statement)
+		return (from > to || from == to && (d.From.Write || HidesLoop(d.From.Statement))) && g.crosses(row, d)
+	})
+}
+
 // narrowed returns g with each dependence confined by more, and without those that vanish.
 func (g group) narrowed(more func(poly.Dependence) poly.Polyhedron) group {
 	deps := g.deps

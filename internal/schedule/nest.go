@@ -13,6 +13,8 @@ const (
 	narrowStrip = 8
 	// wideStrip keeps a few arrays' worth of one strip in the first-level cache.
 	wideStrip = 1024
+	// contractionStrip spreads the cost of packing thinly.
+	contractionStrip = 256
 )
 
 // move is the next node of a nest: a loop over row or, if width is not 0, tiles of that width.
@@ -56,6 +58,10 @@ func (p *planner) nextMove(g group) move {
 		}
 		return move{group: g, row: g.row(batch[0])}
 	}
+	if c := p.gluedContraction(g); c != nil && slices.Contains(slices.Concat(c.Rows, c.Columns), common[0]) {
+		g.loose = true
+		return move{group: g, row: g.row(common[0]), width: contractionStrip}
+	}
 	if last := common[len(common)-1]; !g.asWritten && len(g.open(g.heaviest())) == len(common) {
 		if split := p.pivot(g, g.row(last), p.nest); split != nil {
 			return move{group: g, done: split}
@@ -80,6 +86,14 @@ func (p *planner) nextMove(g group) move {
 	return move{group: g, row: g.row(common[0])}
 }
 
+// gluedContraction returns the contraction that only the temporaries around it keep from being taken out of g.
+func (p *planner) gluedContraction(g group) *Contraction {
+	if g.loose || g.asWritten || len(g.ties()) == 0 || p.shapeOf(g, g.heaviest()) == nil {
+		return nil
+	}
+	return p.contractionIn(g, g.heaviest())
+}
+
 // stripWidth returns the width of the tiles into which the innermost loop should be cut now, or 0.
 func (g group) stripWidth(inner innermost, common []*poly.Loop) int64 {
 	heaviest := g.heaviest()
@@ -100,9 +114,23 @@ func (g group) stripWidth(inner innermost, common []*poly.Loop) int64 {
 		return a.Write && a.Uses(inner.loop.Iterator) && !a.Uses(common[0].Iterator)
 	})
 	if sinks && len(g.ties()) > 0 || (sinks || rewritten) && g.parallel(g.row(inner.loop)) && (!inner.loop.Constant || inner.loop.Trips > wideStrip) {
-		return wideStrip
+		return g.widthThatFits(inner.loop)
 	}
 	return 0
+}
+
+// widthThatFits returns the widest strip of loop whose temporaries stay in the second-level cache.
+func (g group) widthThatFits(loop *poly.Loop) int64 {
+	const room, fewestLanes = 256 << 10, 32
+	bytes := 1.0
+	for _, array := range poly.ArraysOf(g.stmts) {
+		if r := poly.References(g.stmts, array)[0]; slices.Contains(array.Private, loop) {
+			bytes += float64(array.Elem.Size()) * tripsOf(without(g.open(r.Statement), func(other *poly.Loop) bool {
+				return slices.Contains(array.Private, other) || !r.Uses(other.Iterator)
+			}))
+		}
+	}
+	return min(max(int64(room/bytes)/fewestLanes, 1)*fewestLanes, wideStrip)
 }
 
 // stripped reports whether loop has been cut into strips, as opposed to the larger tiles of a step.
@@ -111,7 +139,7 @@ func (g group) stripped(s *poly.Statement, loop *poly.Loop) bool {
 }
 
 func (p *planner) fuseMoves(g group, a, b move) (move, bool) {
-	if a.done != nil || b.done != nil || a.width != b.width || !related(a.group, a.row, b.group, b.row) {
+	if a.done != nil || b.done != nil || a.width != b.width || a.loose != b.loose || !related(a.group, a.row, b.group, b.row) {
 		return move{}, false
 	}
 	fused := move{group: g.joining(a.group, b.group), row: a.row.merged(b.row), width: a.width}
@@ -222,7 +250,7 @@ func (m move) hint() ir.Hint {
 	scattered := false
 	for _, s := range m.stmts {
 		for _, a := range s.Accesses {
-			scattered = scattered || strideOf(s, a, m.row.loops[s]) > unit
+			scattered = scattered || m.strideOf(s, a, m.row.loops[s]) > unit
 		}
 	}
 	switch {

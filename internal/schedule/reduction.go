@@ -20,6 +20,8 @@ const (
 	Taking
 	// Keeping keeps the total if total Op value holds, so that a NaN starts it afresh.
 	Keeping
+	// Latest keeps the last value stored, as a flag does that some iterations set.
+	Latest
 	// Counting adds integers to the elements of an array, as a histogram does.
 	Counting
 )
@@ -50,7 +52,7 @@ func (f Fold) strict() Fold {
 
 // Tracked reports whether combining needs to know more of a tile than its result.
 func (r *Reduction) Tracked() bool {
-	return r.Folding == Keeping || r.Folding == Taking && (len(r.Companions) > 0 || !r.IsStrict())
+	return r.Folding == Keeping || r.Folding == Latest || r.Folding == Taking && (len(r.Companions) > 0 || !r.IsStrict())
 }
 
 func (r *Reduction) covers(array *poly.Array) bool {
@@ -76,6 +78,12 @@ func (p *planner) reductions(g group, row Row) []*Reduction {
 			if r := p.reduction(g, poly.References(g.stmts, array)); r != nil {
 				found = append(found, r)
 			}
+		}
+	}
+	for _, d := range crossing {
+		references := poly.References(g.stmts, d.From.Array)
+		if !covered(found, d.From.Array) && !slices.ContainsFunc(references, func(r poly.Reference) bool { return r.Read || !g.isCell(r) || !r.SameElement(d.From.Access) }) {
+			found = append(found, &Reduction{Reference: d.From, Fold: Fold{Folding: Latest}})
 		}
 	}
 	if slices.ContainsFunc(crossing, func(d poly.Dependence) bool { return !covered(found, d.From.Array) }) ||
@@ -107,7 +115,7 @@ func (p *planner) reduction(g group, references []poly.Reference) *Reduction {
 	}
 	isFloat := r.Array.Elem.IsFloat()
 	switch {
-	case r.Folding == 0, isFloat && r.Folding == Arithmetic && !p.reassociates:
+	case r.Folding == 0, r.Array.Pinned, isFloat && r.Folding == Arithmetic && !p.reassociates:
 		return nil
 	case !cell && (isFloat || len(r.Array.Private) > 0 || r.Fold != Fold{Folding: Arithmetic, Op: ir.Add}):
 		return nil

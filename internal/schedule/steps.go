@@ -83,7 +83,7 @@ func (p *planner) share(g group) []sharing {
 	for _, part := range parts {
 		s := p.shareWhole(part)
 		sharings = append(sharings, s)
-		worthwhile = worthwhile || slices.Contains(part.stmts, g.heaviest()) && (len(s.axes) > 0 || p.shapeOf(part, g.heaviest()) != nil)
+		worthwhile = worthwhile || slices.Contains(part.stmts, g.heaviest()) && (len(s.axes) > 0 || p.shapeOf(part, g.heaviest()) != nil || len(part.common()) > 0 && p.pipeline(part) != nil)
 	}
 	if !worthwhile {
 		return []sharing{{group: g}}

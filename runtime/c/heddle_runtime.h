@@ -11,6 +11,13 @@
 #define HEDDLE_API extern
 #define HEDDLE_INLINE static inline __attribute__((always_inline, unused))
 
+/* A kernel calls the user's functions with its own, equivalent, definitions of their types. */
+#ifdef __clang__
+#define HEDDLE_CALLS_BACK static __attribute__((no_sanitize("function")))
+#else
+#define HEDDLE_CALLS_BACK static
+#endif
+
 enum {
     HEDDLE_MOST_AXES = 3,
     /* The most tiles in a step whose axes set no largest size. */

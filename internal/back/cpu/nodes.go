@@ -166,8 +166,10 @@ func (g *generator) leaf(s *poly.Statement, f frame) []ir.Stmt {
 	body := ir.Seq(ir.Clone(s.Body))
 	ir.Walk(body, func(s ir.Stmt) bool {
 		if block, ok := s.(*ir.Block); ok {
-			if at := slices.IndexFunc(block.Stmts, func(s ir.Stmt) bool { return f.tracking[ir.Defined(s)] != nil }); at >= 0 {
-				block.Stmts = slices.Insert(block.Stmts, at+1, ir.Clone[ir.Stmt](f.tracking[ir.Defined(block.Stmts[at])]))
+			for at, child := range slices.Backward(block.Stmts) {
+				if tracking := f.tracking[ir.Defined(child)]; tracking != nil {
+					block.Stmts = slices.Insert(block.Stmts, at+1, ir.Clone(tracking))
+				}
 			}
 		}
 		return true

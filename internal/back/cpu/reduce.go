@@ -33,7 +33,7 @@ func (g *generator) reduce(reductions []*schedule.Reduction, stmts []*poly.State
 		if r.Folding == schedule.Counting {
 			g.count(r, poly.References(stmts, r.Array), code, outside, inside)
 		} else {
-			g.fold(r, code, outside, inside)
+			g.fold(r, poly.References(stmts, r.Array), code, outside, inside)
 		}
 	}
 	return code
@@ -48,7 +48,7 @@ func (g *generator) perTile(name string, start ir.Expr, code *reduction) (own, r
 	return ir.Ref(variable), ir.At(results, ir.Ref(code.each))
 }
 
-func (g *generator) fold(r *schedule.Reduction, code *reduction, outside frame, inside *frame) {
+func (g *generator) fold(r *schedule.Reduction, references []poly.Reference, code *reduction, outside frame, inside *frame) {
 	total := g.element(r.Access, r.Statement, outside)
 	own, part := g.perTile(r.Array.Name, startOf(r, total), code)
 	inside.storage[r.Array] = storage{base: own}
@@ -66,12 +66,16 @@ func (g *generator) fold(r *schedule.Reduction, code *reduction, outside frame, 
 		if slot := ir.Ref(r.Slot); r.Folding == schedule.Keeping {
 			news = &ir.Select{Cond: ir.Bin(ir.Ne, slot, slot), Then: bits(metNaN), Else: news}
 		}
-		inside.tracking[r.Slot] = &ir.Assign{Place: state, Value: ir.Bin(ir.BitOr, state, news)}
+		for _, reference := range references {
+			inside.tracking[reference.Slot] = &ir.Assign{Place: state, Value: ir.Bin(ir.BitOr, state, news)}
+		}
 		met = func(bit int64) ir.Expr { return ir.Bin(ir.Ne, ir.Bin(ir.BitAnd, final, bits(bit)), bits(0)) }
 	}
 	switch r.Folding {
 	case schedule.Taking:
 		take = ir.When(ir.Bin(ir.And, met(metValue), ir.Bin(r.Op, part, total)), take...)
+	case schedule.Latest:
+		take = ir.When(met(metValue), take...)
 	case schedule.Keeping:
 		take = ir.When(ir.Bin(ir.Or, met(metNaN), ir.Bin(ir.And, met(metValue), ir.Negate(ir.Bin(r.Op, total, part)))), take...)
 	case schedule.Library:
@@ -95,7 +99,7 @@ func startOf(r *schedule.Reduction, total ir.Expr) ir.Expr {
 		return &ir.Const{Of: t, Float: math.Inf(-1)}
 	case r.Op == ir.Add && t.IsFloat():
 		return &ir.Const{Of: t, Float: math.Copysign(0, -1)}
-	case r.Op == ir.Add || r.Op == ir.BitXor:
+	case r.Op == ir.Add || r.Op == ir.BitXor || r.Folding == schedule.Latest:
 		return ir.Number(t, 0)
 	case r.Op == ir.Mul:
 		return ir.Number(t, 1)

@@ -115,6 +115,7 @@ func (l *lowerer) noteAttributes(e *entity, d declaring) {
 			e.attributes = append(e.attributes, name)
 		}
 	}
+	e.inline = e.inline || d.inline
 	e.bindsLocally = e.bindsLocally || d.inline || l.restrictsVisibility(d.text)
 	isFunction := e.typ.signature != nil
 	// The C library renames functions with assembly labels, but never to another that a program uses.

@@ -84,6 +84,7 @@ func (u *unit) lower(def *definition, waiting int) {
 	overridable := e.attributes.has("weak", "gnu_inline") || u.host.interposes() && !e.bindsLocally
 	def.function = &ir.Function{
 		Node: u.node(def.text), Symbol: e.symbol, Result: def.signature.result.ir,
+		InlineOnly:  e.inline && e.symbol.Storage == ir.External,
 		Replaceable: overridable && e.symbol.Storage == ir.External,
 	}
 	l := &lowerer{unit: u, scope: u.fileScope, function: def.function, result: def.signature.result, waiting: waiting}

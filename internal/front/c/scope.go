@@ -15,6 +15,8 @@ type entity struct {
 	system bool
 	// definition is a function's body, if the unit has it.
 	definition *definition
+	// inline is set on a function that some declaration calls so.
+	inline bool
 	// bindsLocally is set on a function that is declared inline, or with other than default visibility.
 	bindsLocally bool
 	// initialized is set once a static variable's initializer has been seen.
