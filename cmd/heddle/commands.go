@@ -81,24 +81,32 @@ func (ccCommand) Run(ctx context.Context, session *driver.Session, args hostArgs
 
 type explainCommand struct {
 	sourceArgs
-	JSON bool `help:"Print a JSON array with one object per loop nest."`
+	JSON  bool   `xor:"format" help:"Print a JSON array with one object per loop nest."`
+	HTML  string `xor:"format" placeholder:"FILE" help:"Write one self-contained page, with the tilings and the generated code."`
+	Stats string `placeholder:"FILE" help:"Rank the nests by the times in FILE, the standard error of a run under HEDDLE_STATS=1."`
 }
 
 func (explainCommand) Help() string {
-	return `Example:
+	return `The nests with the most work come first.
 
-	heddle explain solver.c -- -O2 -Iinclude`
+Examples:
+
+	heddle explain solver.c -- -O2 -Iinclude
+	HEDDLE_STATS=1 ./solver 2>stats.txt
+	heddle explain --html solver.html --stats stats.txt solver.c`
 }
 
 func (c explainCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
-	remarks, err := session.Explain(ctx, c.line(flags))
-	if err != nil {
+	explanation, err := session.Explain(ctx, c.line(flags), c.Stats)
+	switch {
+	case err != nil:
 		return err
+	case c.JSON:
+		return remark.WriteJSON(os.Stdout, explanation.Remarks)
+	case c.HTML != "":
+		return explanation.WritePage(c.HTML)
 	}
-	if c.JSON {
-		return remark.WriteJSON(os.Stdout, remarks)
-	}
-	return remark.WriteText(os.Stdout, remarks, os.ReadFile)
+	return remark.WriteText(os.Stdout, explanation.Remarks, explanation.Sources)
 }
 
 type emitCommand struct {
@@ -119,8 +127,9 @@ func (c emitCommand) Run(ctx context.Context, session *driver.Session, flags hos
 
 type checkCommand struct {
 	sourceArgs
-	Arg   []string `sep:"none" placeholder:"WORD" help:"An argument for the program. Repeat it for each one."`
-	Input string   `placeholder:"FILE" help:"The program's standard input."`
+	Arg    []string `sep:"none" placeholder:"WORD" help:"An argument for the program. Repeat it for each one."`
+	Input  string   `placeholder:"FILE" help:"The program's standard input."`
+	Bisect bool     `help:"If the builds differ, find the regions at fault."`
 }
 
 func (checkCommand) Help() string {
@@ -132,7 +141,7 @@ Example:
 }
 
 func (c checkCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
-	return check.Run(ctx, session, check.Program{Files: c.Files, Flags: flags, Args: c.Arg, Input: c.Input})
+	return check.Run(ctx, session, check.Program{Files: c.Files, Flags: flags, Args: c.Arg, Input: c.Input, Bisect: c.Bisect})
 }
 
 type versionCommand struct{}

@@ -26,6 +26,8 @@ type Program struct {
 	Args         []string
 	// Input names the file that is the program's standard input, if it has one.
 	Input string
+	// Bisect asks for the regions at fault, if the builds differ.
+	Bisect bool
 }
 
 // outcome is what one run of the program did.
@@ -33,6 +35,20 @@ type outcome struct {
 	stdout, stderr []byte
 	status         int
 	elapsed        time.Duration
+}
+
+func (o outcome) agrees(other outcome) bool {
+	return o.status == other.status && bytes.Equal(o.stdout, other.stdout)
+}
+
+// trial is a program that can be built and run again and again, in dir.
+type trial struct {
+	session           driver.Session
+	args, programArgs []string
+	input             []byte
+	dir               string
+	// plain is what the host compiler's build did.
+	plain outcome
 }
 
 // Run checks the program, and prints a report.
@@ -52,24 +68,38 @@ func Run(ctx context.Context, session *driver.Session, program Program) error {
 		fmt.Fprintln(out, "note:", note)
 	}
 	return driver.WithTempDir(func(dir string) error {
-		plainPath, heddlePath := filepath.Join(dir, "plain"), filepath.Join(dir, "heddle")
-		if err := session.Host.Run(ctx, session.Streams, slices.Concat(args, []string{"-o", plainPath})); err != nil {
+		t := &trial{session: *session, args: args, programArgs: program.Args, input: input, dir: dir}
+		if err := session.Host.Run(ctx, session.Streams, slices.Concat(args, []string{"-o", t.plainPath()})); err != nil {
 			return err
 		}
-		// The first build has shown the warnings.
-		if err := session.Build(ctx, slices.Concat(args, []string{"-w", "-o", heddlePath})); err != nil {
-			return err
-		}
-		plain, err := execute(ctx, plainPath, program.Args, input)
+		heddle, err := t.runWith(ctx, session.Selects)
 		if err != nil {
 			return err
 		}
-		heddle, err := execute(ctx, heddlePath, program.Args, input)
-		if err != nil {
+		if t.plain, err = t.execute(ctx, t.plainPath()); err != nil {
 			return err
 		}
-		return report(out, plain, heddle)
+		verdict := report(out, t.plain, heddle)
+		if verdict != nil && program.Bisect {
+			if err := t.bisect(ctx, out); err != nil {
+				return err
+			}
+		}
+		return verdict
 	})
+}
+
+func (t *trial) plainPath() string { return filepath.Join(t.dir, "plain") }
+
+// runWith builds the program with the selected regions, and runs it.
+func (t *trial) runWith(ctx context.Context, selects func(driver.RegionID) bool) (outcome, error) {
+	session, path := t.session, filepath.Join(t.dir, "heddle")
+	session.Selects = selects
+	// The plain build has shown the warnings.
+	if err := session.Build(ctx, slices.Concat(t.args, []string{"-w", "-o", path})); err != nil {
+		return outcome{}, err
+	}
+	return t.execute(ctx, path)
 }
 
 // buildArgs returns the command line that both builds share, and notes on what was added to it.
@@ -93,12 +123,12 @@ func buildArgs(program Program) (args, notes []string, err error) {
 	return slices.Concat(before, program.Files, after, args, []string{"-lm"}), notes, nil
 }
 
-func execute(ctx context.Context, path string, args []string, input []byte) (outcome, error) {
+func (t *trial) execute(ctx context.Context, path string) (outcome, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, path, args...)
+	cmd := exec.CommandContext(ctx, path, t.programArgs...)
 	cmd.Args[0] = "a.out" // The program may print its own name.
 	cmd.Env = append(os.Environ(), "HEDDLE_STATS=1")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(t.input), &stdout, &stderr
 	cmd.WaitDelay = host.KillDelay
 	started := time.Now()
 	status, err := host.Status(cmd.Run())

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"heddle/internal/remark"
 )
 
 // excerptBytes is how much of a line is shown on each side of its first difference.
@@ -40,13 +41,12 @@ func report(w io.Writer, plain, heddle outcome) error {
 
 // summarizeRegions counts the regions in what HEDDLE_STATS printed.
 func summarizeRegions(stderr []byte) string {
-	lines := regexp.MustCompile(`heddle: region .* ran=(\d+) guard_failures=(\d+)`).FindAllSubmatch(stderr, -1)
 	ran, guarded := 0, 0
-	for _, counts := range lines {
-		if string(counts[1]) != "0" {
+	for _, stat := range remark.ParseStats(stderr) {
+		if stat.Ran > 0 {
 			ran++
 		}
-		if string(counts[2]) != "0" {
+		if stat.GuardFailures > 0 {
 			guarded++
 		}
 	}

@@ -45,7 +45,13 @@ func C(name string, preprocessed []byte, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.SwitchedOff != nil {
+		found.SwitchOff(options.SwitchedOff)
+	}
 	result := &Result{Remarks: found.Remarks}
+	if options.Explains {
+		result.attachCode(found.Kernels)
+	}
 	for _, fault := range found.Faults {
 		if options.Strict {
 			return nil, fault
@@ -67,9 +73,7 @@ func transform(name string, preprocessed []byte, options Options) (found region.
 	}()
 	unit, err := c.Parse(name, preprocessed, c.Config{Macros: options.Macros, WrapsSigned: options.WrapsSigned})
 	if refusal := (*remark.Refusal)(nil); errors.As(err, &refusal) {
-		return region.Found{Remarks: []remark.Remark{{
-			File: refusal.At.File, Line: refusal.At.Line, Reason: "the whole file is kept as it is: " + refusal.Reason,
-		}}}, nil
+		return region.Unread(options.Loops, refusal), nil
 	} else if err != nil {
 		return found, err
 	}
@@ -86,6 +90,8 @@ func transform(name string, preprocessed []byte, options Options) (found region.
 		Lower:    func(r *region.Region) region.Code { return cpu.Lower(r, backEnd) },
 		Prefix:   strings.TrimSuffix("heddle_"+options.Unit, "_") + "_",
 		Editable: options.Editable,
+		Explains: options.Explains,
+		Loops:    options.Loops,
 		Solver:   sync.OnceValues(isl.Load),
 	})
 }
@@ -105,9 +111,23 @@ func (r *Result) print(name string, kernels []*region.Kernel) {
 		entry := kernel.Functions[len(kernel.Functions)-1]
 		functions, entries = append(functions, kernel.Functions...), append(entries, entry)
 		before, after, _ := strings.Cut(print.Hosted(kernel.Seam), print.Hosted(&ir.Comment{Text: region.Original}))
-		r.Seams = append(r.Seams, Seam{Span: kernel.Span, Before: strings.TrimSpace(before), After: strings.TrimRight(after, "\n")})
+		r.Seams = append(r.Seams, Seam{
+			Span: kernel.Span, Before: strings.TrimSpace(before), After: strings.TrimRight(after, "\n"),
+			Region: kernel.Name, Number: kernel.Number, Kernel: entry.Symbol.Name,
+		})
 		r.Symbols = append(r.Symbols, entry.Symbol.Name)
 	}
 	r.Declarations = print.Prototypes([]*ir.Symbol{region.MinWork()}, entries)
 	r.Kernels = print.File("The parallel kernels that Heddle made from the loops of "+name+".", kernelruntime.HeaderName, functions)
+}
+
+// attachCode gives the remark on each transformed nest the text of its kernel.
+func (r *Result) attachCode(kernels []*region.Kernel) {
+	code := map[string]string{}
+	for _, kernel := range kernels {
+		code[kernel.Name] = print.File("The kernel of the region "+kernel.Name+".", kernelruntime.HeaderName, kernel.Functions)
+	}
+	for i := range r.Remarks {
+		r.Remarks[i].Code = code[r.Remarks[i].Region]
+	}
 }

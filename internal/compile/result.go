@@ -23,6 +23,14 @@ type Options struct {
 	Unit string
 	// Editable, if not nil, returns why no text can be put around the given statement, or "".
 	Editable func(ir.Span) string
+	// SwitchedOff, if not nil, returns why the region with this number and name must stay as it is, or "".
+	// Regions count from 1 in each unit. Switching one off changes no other, so a fault can be found by bisection.
+	SwitchedOff func(number int, name string) string
+	// Explains asks for what only a reader needs in the remarks: the work and the generated code.
+	Explains bool
+	// Loops are the loop statements of the text, outer ones first. Each nest
+	// among them gets a remark, even if the front end does not model it.
+	Loops []ir.Span
 }
 
 // Seam diverts a run of statements to a kernel: Before goes in front of the
@@ -31,6 +39,9 @@ type Options struct {
 type Seam struct {
 	Span          ir.Span
 	Before, After string
+	// Region and Number identify its region, and Kernel names the function that it calls.
+	Region, Kernel string
+	Number         int
 }
 
 // Result is a compiled translation unit. With no Seams, only Remarks and Warnings are set.

@@ -1,20 +1,46 @@
 package driver
 
 import (
+	"bytes"
 	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 
+	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
+	"heddle/internal/ir"
 	"heddle/internal/remark"
 )
 
-// Explain returns the verdict on every loop nest in the command line's sources.
-func (s *Session) Explain(ctx context.Context, line gccargs.Line) ([]remark.Remark, error) {
+// stdinName is what line markers call standard input.
+const stdinName = "<stdin>"
+
+// Explanation is the verdict on every loop nest of some sources.
+type Explanation struct {
+	// Remarks are ranked, the heaviest first.
+	Remarks []remark.Remark
+	Sources *remark.Sources
+	// inputs are the files on the command line, and others the rest of those that were read.
+	inputs, others []string
+}
+
+// Explain judges the command line's sources. If statsPath is not empty, it names the standard error of a run under HEDDLE_STATS.
+func (s *Session) Explain(ctx context.Context, line gccargs.Line, statsPath string) (*Explanation, error) {
+	stats, err := readStats(statsPath)
+	if err != nil {
+		return nil, err
+	}
 	sources, err := s.Load(ctx, line)
 	if err != nil {
 		return nil, err
 	}
-	var remarks []remark.Remark
+	e := &Explanation{Sources: remark.NewSources(s.readMarked), others: []string{statsPath}}
 	for _, source := range sources {
+		source.explains = true
 		result, err := s.Translate(ctx, source)
 		if err != nil {
 			return nil, err
@@ -22,7 +48,63 @@ func (s *Session) Explain(ctx context.Context, line gccargs.Line) ([]remark.Rema
 		for _, warning := range result.Warnings {
 			s.Warn(warning)
 		}
-		remarks = append(remarks, result.Remarks...)
+		findColumns(result.Remarks, source, e.Sources)
+		e.Remarks = append(e.Remarks, result.Remarks...)
+		e.inputs, e.others = append(e.inputs, source.markedName()), append(e.others, ctext.UserHeaders(source.Text)...)
 	}
-	return remarks, nil
+	if statsPath != "" && !remark.Measure(e.Remarks, stats) {
+		s.Warn(statsPath + " has no time for any region of these sources, so they are ranked by estimated work; was the run under HEDDLE_STATS=1?")
+	}
+	remark.Rank(e.Remarks)
+	return e, nil
+}
+
+func readStats(path string) ([]remark.Stat, error) {
+	if path == "" {
+		return nil, nil
+	}
+	stderr, err := os.ReadFile(path)
+	return remark.ParseStats(stderr), err
+}
+
+// markedName is the source's name in line markers.
+func (s *Source) markedName() string {
+	if s.Input.Value == gccargs.Stdin {
+		return stdinName
+	}
+	return s.Input.Value
+}
+
+// readMarked reads a file that a line marker names. A pipe or a device would not give the same text twice.
+func (s *Session) readMarked(name string) ([]byte, error) {
+	if name == stdinName {
+		return s.stdin, nil
+	}
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, fs.ErrInvalid
+	}
+	return os.ReadFile(name)
+}
+
+// loopsOf returns the loop statements in the user's part of a source.
+func loopsOf(source *Source) []ir.Span {
+	var spans []ir.Span
+	for _, loop := range ctext.Loops(ctext.Code(source.Input.Value, source.Text)) {
+		first, last := loop[0], loop[len(loop)-1]
+		spans = append(spans, ir.Span{File: first.File, Line: first.Line, EndLine: last.Line, Start: first.Start, End: last.End()})
+	}
+	return spans
+}
+
+// WritePage writes the explanation as HTML, but never over a file that it read or that is named as a source is.
+func (e *Explanation) WritePage(path string) error {
+	isRead := slices.ContainsFunc(slices.Concat(e.inputs, e.others), func(name string) bool { return host.SameFile(name, path) })
+	if isRead || slices.Contains([]string{".c", ".h", ".i"}, filepath.Ext(path)) {
+		return fmt.Errorf("the page would take the place of the source or input %s: give --html a name such as loops.html", path)
+	}
+	var page bytes.Buffer
+	if err := remark.WriteHTML(&page, e.Remarks, e.inputs, e.Sources); err != nil {
+		return err
+	}
+	return os.WriteFile(path, page.Bytes(), 0o666)
 }

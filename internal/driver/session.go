@@ -19,6 +19,8 @@ type Session struct {
 	Streams host.Streams
 	// Strict makes a failure of Heddle's own an error instead of a warning.
 	Strict bool
+	// Selects, if not nil, reports whether a region is to be transformed.
+	Selects func(RegionID) bool
 	// stdin holds standard input, if it is a source, since several steps read it.
 	stdin []byte
 }
@@ -29,7 +31,15 @@ func NewSession(streams host.Streams) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{Host: compiler, Streams: streams, Strict: os.Getenv("HEDDLE_STRICT") == "1"}, nil
+	s := &Session{Host: compiler, Streams: streams, Strict: os.Getenv("HEDDLE_STRICT") == "1"}
+	if list := os.Getenv(SelectionVariable); list != "" {
+		chosen, err := parseSelection(list)
+		if err != nil {
+			return nil, err
+		}
+		s.Selects = chosen.has
+	}
+	return s, nil
 }
 
 // CheckTarget returns an error unless Heddle generates code for the named target.

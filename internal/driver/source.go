@@ -22,6 +22,8 @@ type Source struct {
 	Editable func(ir.Span) string
 
 	line gccargs.Line
+	// explains is set when the remarks will be read.
+	explains bool
 }
 
 // preprocess runs the host's preprocessor on an input, unless that has been done.
@@ -47,6 +49,15 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	}
 	opts := optionsFor(source.line, macros)
 	opts.Strict, opts.Unit, opts.Editable = s.Strict, source.Unit, source.Editable
+	if opts.Explains = source.explains; opts.Explains {
+		opts.Loops = loopsOf(source)
+	}
+	opts.SwitchedOff = func(number int, name string) string {
+		if s.Selects == nil || s.Selects(RegionID{source.Input.Value, number, name}) {
+			return ""
+		}
+		return fmt.Sprintf("%s switches off its region, number %d (`%s`)", SelectionVariable, number, name)
+	}
 	obstacle := cmp.Or(source.line.Obstacle(), targetObstacle(macros))
 	if obstacle != "" {
 		// The compiler is still needed to list the loops.
@@ -64,7 +75,7 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	refused := &compile.Result{}
 	for _, r := range result.Remarks {
 		refused.Remarks = append(refused.Remarks,
-			remark.Remark{File: r.File, Line: r.Line, Function: r.Function, Reason: "compiled unchanged: " + obstacle})
+			remark.Remark{Place: r.Place, Work: r.Work, Function: r.Function, Reason: "compiled unchanged: " + obstacle})
 	}
 	return refused, nil
 }

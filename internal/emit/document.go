@@ -59,7 +59,7 @@ func (d *document) margin(offset int) string {
 
 // lastOnLine returns the last of the comments that follow a token on its line, or the token itself.
 func (d *document) lastOnLine(token ctext.Token) ctext.Token {
-	for _, next := range d.tokens[indexAt(d.tokens, token.End()):] {
+	for _, next := range d.tokens[ctext.IndexAt(d.tokens, token.End()):] {
 		if next.Kind != ctext.Comment || strings.Contains(d.text[token.End():next.Start], "\n") {
 			break
 		}

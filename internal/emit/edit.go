@@ -139,7 +139,7 @@ func (e *editor) writeCode(code, margin string, depth int) int {
 		e.writeLine(margin + strings.Repeat(e.indent, max(level, 0)) + line)
 		for _, token := range ctext.Code("", []byte(line)) {
 			if token.Text == "{" || token.Text == "}" {
-				depth += nesting(token.Text)
+				depth += ctext.Nesting(token.Text)
 			}
 			continued = token.Text != "{" && token.Text != "}" && token.Text != ";"
 		}

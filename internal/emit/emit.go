@@ -13,6 +13,7 @@ import (
 
 	"heddle/internal/compile"
 	"heddle/internal/driver"
+	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/remark"
 	heddlert "heddle/runtime"
@@ -106,7 +107,7 @@ func newProject(session *driver.Session, line gccargs.Line, sources []*driver.So
 		}
 	}
 	for _, source := range sources {
-		for _, header := range userHeaders(source.Text) {
+		for _, header := range ctext.UserHeaders(source.Text) {
 			if err := p.read(header); err != nil {
 				return nil, err
 			}
@@ -182,7 +183,7 @@ func (p *project) report(dir string) error {
 			}
 		}
 	}
-	if err := remark.WriteText(p.session.Streams.Err, skipped, os.ReadFile); err != nil {
+	if err := remark.WriteText(p.session.Streams.Err, skipped, remark.NewSources(os.ReadFile)); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintf(p.session.Streams.Out, "regions: %d\nbuild with: make -C %s\n", regions, shellQuote(dir))

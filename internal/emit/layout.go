@@ -105,15 +105,3 @@ func (l layout) relocate(line gccargs.Line) gccargs.Line {
 	}
 	return moved
 }
-
-// userHeaders lists the files that preprocessed text includes, apart from the system's.
-func userHeaders(preprocessed []byte) []string {
-	var headers []string
-	for token := range ctext.Scan("", preprocessed) {
-		// Names such as <built-in> are not files.
-		if m, ok := token.Marker(); ok && m.Enters && !m.System && !strings.HasPrefix(m.File, "<") {
-			headers = append(headers, m.File)
-		}
-	}
-	return headers
-}

@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"cmp"
 	"slices"
 
 	"heddle/internal/driver/ctext"
@@ -45,15 +44,9 @@ func newLocator(name string, original, preprocessed []byte) *locator {
 	return l
 }
 
-// indexAt returns the index of the first token that starts at or after the offset.
-func indexAt(tokens []ctext.Token, offset int) int {
-	i, _ := slices.BinarySearchFunc(tokens, offset, func(t ctext.Token, offset int) int { return cmp.Compare(t.Start, offset) })
-	return i
-}
-
 // locate returns the original's tokens for a span, or why they cannot be found.
 func (l *locator) locate(span ir.Span) (tokens []ctext.Token, whyNot string) {
-	first, end := indexAt(l.expanded, span.Start), indexAt(l.expanded, span.End)
+	first, end := ctext.IndexAt(l.expanded, span.Start), ctext.IndexAt(l.expanded, span.End)
 	if first >= end {
 		return nil, fromMacro
 	}
@@ -62,7 +55,7 @@ func (l *locator) locate(span ir.Span) (tokens []ctext.Token, whyNot string) {
 	}
 	start, ok := l.counterpart(first)
 	if ok {
-		tokens = leadingStatements(l.original[start:], countStatements(l.expanded[first:end]))
+		tokens = ctext.LeadingStatements(l.original[start:], ctext.CountStatements(l.expanded[first:end]))
 	}
 	switch {
 	case len(tokens) == 0:
@@ -101,7 +94,7 @@ func occurrences(tokens []ctext.Token, start int, text string) []int {
 			found = append(found, i)
 		}
 		if tokens[i].Text == "(" || tokens[i].Text == ")" {
-			depth += nesting(tokens[i].Text)
+			depth += ctext.Nesting(tokens[i].Text)
 		}
 	}
 	return found

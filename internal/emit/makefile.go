@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"heddle/internal/driver"
+	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
 	heddlert "heddle/runtime"
 )
@@ -33,7 +34,7 @@ func (p *project) makefile() []byte {
 		if u.hasKernels() {
 			own = append(own, compileRule(u.id+"_kernels", u.kernelSource(), "$(KERNEL_CFLAGS)", heddlert.HeaderName))
 		}
-		if definesMain(u.locator.expanded) {
+		if ctext.DefinesMain(u.locator.expanded) {
 			mains[firstFree(u.id, func(name string) bool {
 				return name == "all" || name == "clean" || name == makefileName || p.files.has(name) || mains[name] != nil
 			})] = own

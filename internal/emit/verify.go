@@ -72,7 +72,8 @@ func (p *project) place(ctx context.Context, u *unit, seams []compile.Seam) erro
 		if whyNot != "" {
 			return fmt.Errorf("%s:%d: %s", seam.Span.File, seam.Span.Line, whyNot)
 		}
-		insertions = append(insertions, insertion{statements, seam.Before, seam.After})
+		comment := fmt.Sprintf("/* Runs the kernel %s; the original loops below are the fallback. */\n", seam.Kernel)
+		insertions = append(insertions, insertion{statements, comment + seam.Before, seam.After})
 	}
 	delete(p.files, u.kernelHeaderPath())
 	if len(seams) > 0 {

@@ -28,6 +28,10 @@ type Options struct {
 	Prefix string
 	// Editable, if not nil, returns why no seam can go around a statement, or "".
 	Editable func(ir.Span) string
+	// Explains asks for an estimate of each nest's work.
+	Explains bool
+	// Loops are the loop statements of the text, outer ones first, whether or not the IR has them.
+	Loops []ir.Span
 	// Solver is called when isl is first needed.
 	Solver func() (*isl.Library, error)
 }
@@ -46,15 +50,21 @@ type finder struct {
 	unit     *ir.Unit
 	facts    *analysis.Facts
 	function *ir.Function
-	err      error
+	// work holds the estimates for the statements of function, if they are wanted.
+	work map[ir.Stmt]float64
+	err  error
 }
 
 // Find outlines every region of unit that is worth it, and gives a verdict on every loop nest.
 func Find(unit *ir.Unit, options Options) (Found, error) {
 	f := &finder{Options: options, unit: unit, facts: analysis.Analyze(unit)}
 	for _, f.function = range unit.Functions {
+		if f.Explains && ir.Find(f.function.Body, ir.IsLoop) != nil {
+			f.work = schedule.EstimateWork(f.function.Body, f.trips)
+		}
 		f.search(f.function.Body, nil)
 	}
+	f.remarkOnHiddenLoops()
 	return f.Found, f.err
 }
 
@@ -92,32 +102,13 @@ func (f *finder) search(s ir.Stmt, outer *remark.Refusal) {
 
 // keep leaves s as it is, says why if it is a loop, and searches inside it.
 func (f *finder) keep(s ir.Stmt, refusal, outer *remark.Refusal) {
-	if isNest(s) {
+	if isNest(s) && !runsOnce(s) {
 		if outer == nil || outer.Reason != refusal.Reason {
-			f.remark(s, remark.Remark{Reason: "kept as it is: " + refusal.Reason, CauseLine: causeLine(s, refusal), Notes: nonEmpty(refusal.Help)})
+			f.remark(s, kept(s.Pos(), refusal))
 		}
 		outer = refusal
 	}
 	f.search(s, outer)
-}
-
-func causeLine(s ir.Stmt, refusal *remark.Refusal) int {
-	if refusal.At.File != s.Pos().File || refusal.At.Line == s.Pos().Line {
-		return 0
-	}
-	return refusal.At.Line
-}
-
-func nonEmpty(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return []string{text}
-}
-
-func (f *finder) remark(nest ir.Stmt, r remark.Remark) {
-	r.File, r.Line, r.Function = nest.Pos().File, nest.Pos().Line, f.function.Symbol.Name
-	f.Remarks = append(f.Remarks, r)
 }
 
 // attemptRun makes regions of a run of statements that passed the screen: one if it can, and otherwise of its parts.
@@ -190,11 +181,13 @@ func (f *finder) accept(r *Region, kernel *Kernel) {
 		}
 	}
 	f.Kernels = append(f.Kernels, kernel)
+	kernel.Number = len(f.Kernels)
 	for _, nest := range nestsOf(r.Source.Stmts) {
 		own := r.statementsOf(nest)
+		about := func(s *poly.Statement) bool { return slices.Contains(own, s) }
 		f.remark(nest, remark.Remark{
-			Transformed: true, Region: r.Name, Notes: r.notes,
-			Reason: schedule.Describe(r.Plan, func(s *poly.Statement) bool { return slices.Contains(own, s) }),
+			Place: remark.PlaceOf(nest.Pos()), Transformed: true, Region: r.Name, RegionNumber: kernel.Number, Notes: r.notes,
+			Reason: schedule.Describe(r.Plan, about), Schedule: schedule.Outline(r.Plan, about),
 		})
 	}
 }
@@ -215,6 +208,12 @@ func isNest(s ir.Stmt) bool {
 	return ir.IsLoop(s) || isBlock && block.Inline && slices.ContainsFunc(block.Stmts, isNest)
 }
 
+// runsOnce reports whether s is only spelled as a loop, as a macro's do-while(0) is.
+func runsOnce(s ir.Stmt) bool {
+	loop, ok := s.(*ir.Loop)
+	return ok && ir.Equal(loop.Cond, ir.Truth(false))
+}
+
 // isInlinedCall reports whether the loops in s all come from a function that it calls.
 func isInlinedCall(s ir.Stmt) bool {
 	own := func(inner ir.Stmt) bool {
@@ -228,13 +227,14 @@ func (f *finder) screen(s ir.Stmt) *remark.Refusal {
 	span := s.Pos()
 	switch {
 	case f.function.Frozen != "":
-		return remark.Refuse(span, "%s", f.function.Frozen)
+		return remark.Refuse(span, "all of `%s` is left alone, because %s", f.function.Symbol.Name, f.function.Frozen).
+			Helped("move the loop to a function of its own")
 	case span.Start == span.End:
 		return remark.Refuse(span, "it was rewritten as part of the loop around it")
 	case !isNest(s) && !isPlainStore(s):
 		return remark.Refuse(span, "it is not a loop")
 	}
-	refusal := unmodelled(s, false)
+	refusal := f.unmodelled(s, false)
 	if refusal == nil && f.Editable != nil {
 		if reason := f.Editable(span); reason != "" {
 			refusal = remark.Refuse(span, "%s", reason)
@@ -253,14 +253,17 @@ func isPlainStore(s ir.Stmt) bool {
 }
 
 // unmodelled returns the first thing in s that no kernel can do, given whether the innermost thing around s is a switch.
-func unmodelled(s ir.Stmt, inSwitch bool) *remark.Refusal {
+func (f *finder) unmodelled(s ir.Stmt, inSwitch bool) *remark.Refusal {
 	switch s := s.(type) {
 	case *ir.Opaque:
 		return remark.Refuse(s.Span, "it contains %s", s.What)
 	case *ir.Call:
-		return remark.Refuse(s.Span, "it calls `%s`, whose effects must stay in order", s.Callee.Name)
+		if effects, obstacle := f.facts.EffectsOf(f.function, s); effects == nil {
+			return remark.Refuse(s.Span, "it calls `%s`, which %s", s.Callee.Name, obstacle).
+				Helped("give the call a loop of its own; calls run in parallel if this file or a header defines the function and it only computes")
+		}
 	case *ir.Return:
-		return remark.Refuse(s.Span, "a return can end it early")
+		return remark.Refuse(s.Span, "a return can end it early").Helped("record the outcome in a variable, and return after the loop")
 	case *ir.Goto, *ir.Label:
 		return remark.Refuse(s.Pos(), "it contains a goto or a label")
 	case *ir.Case:
@@ -273,7 +276,7 @@ func unmodelled(s ir.Stmt, inSwitch bool) *remark.Refusal {
 		inSwitch = false
 	}
 	for _, child := range ir.Children(s) {
-		if refusal := unmodelled(child, inSwitch); refusal != nil {
+		if refusal := f.unmodelled(child, inSwitch); refusal != nil {
 			return refusal
 		}
 	}

@@ -3,7 +3,6 @@
 package region
 
 import (
-	"fmt"
 	"slices"
 
 	"heddle/internal/ir"
@@ -40,7 +39,9 @@ type Code struct {
 // Kernel is an outlined region.
 type Kernel struct {
 	Name string
-	Span ir.Span
+	// Number counts the unit's kernels from 1.
+	Number int
+	Span   ir.Span
 	// Functions ends with the entry point.
 	Functions []*ir.Function
 	// Seam calls the entry point from the user's code, and runs [Original] if that declines.
@@ -75,26 +76,7 @@ func (r *Region) verdict(nest ir.Stmt, obstacle *remark.Refusal) *remark.Refusal
 	if !found {
 		return remark.Refuse(nest.Pos(), "it has too few iterations to share among threads")
 	}
-	name := d.From.Array.Name
-	switch {
-	case schedule.IsFloatSum(d):
-		refusal := remark.Refuse(d.From.Span, "the order of the floating-point operations on `%s` decides its value", name)
-		refusal.Help = "-fassociative-math (with -fno-signed-zeros -fno-trapping-math) or -ffast-math would let it run in parallel"
-		return refusal
-	case !d.From.IsAffine() || !d.To.IsAffine():
-		return remark.Refuse(d.From.Span, "a subscript of `%s` depends on data, so two iterations may touch one element", name)
-	case d.From.Write && d.To.Read:
-		return remark.Refuse(d.To.Span, "each iteration may read the `%s` that an earlier one wrote %s", name, where(d.From.Span, nest))
-	}
-	return remark.Refuse(d.To.Span, "each iteration may overwrite the `%s` that an earlier one used %s", name, where(d.From.Span, nest))
-}
-
-// where names a line as seen from a nest.
-func where(at ir.Span, nest ir.Stmt) string {
-	if at.File != nest.Pos().File {
-		return fmt.Sprintf("at %s:%d", at.File, at.Line)
-	}
-	return fmt.Sprintf("on line %d", at.Line)
+	return blockedBy(d, nest)
 }
 
 // tooSmall reports whether the sizes are all known, and too small to pay for a kernel.

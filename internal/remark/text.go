@@ -1,39 +1,114 @@
 package remark
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/rivo/uniseg"
 )
 
-// WriteText writes the remarks as a compiler writes diagnostics. It quotes the
-// lines that they refer to, from the files that readFile can supply.
-func WriteText(w io.Writer, remarks []Remark, readFile func(name string) ([]byte, error)) error {
+const tabStop = 8
+
+// WriteText writes the remarks as a compiler writes diagnostics, with the lines that they refer to.
+func WriteText(w io.Writer, remarks []Remark, sources *Sources) error {
 	var out strings.Builder
-	files := map[string][]string{}
 	for _, r := range remarks {
-		lines, seen := files[r.File]
-		if !seen {
-			if text, err := readFile(r.File); err == nil {
-				lines = slices.Collect(strings.Lines(strings.TrimPrefix(string(text), "\ufeff")))
+		fmt.Fprintf(&out, "%s: %s\n", r.Place, decode(r.Reason))
+		file, marks := r.File, r.marks()
+		for _, at := range r.quotedLines() {
+			line, ok := sources.line(at.file, at.number)
+			if !ok {
+				continue
 			}
-			files[r.File] = lines
-		}
-		position := r.File
-		if r.Line > 0 {
-			position = fmt.Sprintf("%s:%d", r.File, r.Line)
-		}
-		fmt.Fprintf(&out, "%s: %s\n", position, r.Reason)
-		for _, number := range slices.Compact([]int{min(r.Line, r.CauseLine), max(r.Line, r.CauseLine)}) {
-			if 1 <= number && number <= len(lines) {
-				fmt.Fprintf(&out, "%5d | %s\n", number, strings.TrimRight(lines[number-1], " \t\r\n"))
+			if at.file != file {
+				file = at.file
+				fmt.Fprintf(&out, "  in %s:\n", decode(file))
+			}
+			fmt.Fprintf(&out, "%5d | %s\n", at.number, expandTabs(line))
+			for _, row := range carets(line, marksOn(at, marks)) {
+				fmt.Fprintf(&out, "      | %s\n", row)
 			}
 		}
 		for _, note := range r.Notes {
-			fmt.Fprintf(&out, "  note: %s\n", note)
+			fmt.Fprintf(&out, "  note: %s\n", decode(note))
+		}
+		if r.Measured != nil {
+			fmt.Fprintf(&out, "  measured: region %s took %s\n", r.Region, r.Measured)
 		}
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// lineRef names a line of a file.
+type lineRef struct {
+	file   string
+	number int
+}
+
+// quotedLines returns the nest's first line, the extra ones of its file and those with marks. Other files come last.
+func (r *Remark) quotedLines(extra ...int) []lineRef {
+	lines := []lineRef{{r.File, r.Line}}
+	for _, number := range extra {
+		lines = append(lines, lineRef{r.File, number})
+	}
+	for _, m := range r.marks() {
+		lines = append(lines, lineRef{m.File, m.Line})
+	}
+	foreign := func(at lineRef) string {
+		if at.file == r.File {
+			return ""
+		}
+		return at.file
+	}
+	slices.SortFunc(lines, func(a, b lineRef) int { return cmp.Or(cmp.Compare(foreign(a), foreign(b)), a.number-b.number) })
+	return slices.Compact(lines)
+}
+
+// marksOn returns the marks of one line, from left to right.
+func marksOn(at lineRef, marks []mark) []mark {
+	own := slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return m.File != at.file || m.Line != at.number })
+	slices.SortStableFunc(own, func(a, b mark) int { return a.Column - b.Column })
+	return own
+}
+
+// carets returns the rows that go under a line: the underlines with the last label, and then the other labels.
+func carets(line string, marks []mark) []string {
+	var underline string
+	var labels []string
+	for i, m := range marks {
+		start, end, ok := m.extent(line)
+		if !ok {
+			continue
+		}
+		left, right := displayWidth(line[:start]), displayWidth(line[:end])
+		if left >= len(underline) {
+			underline += strings.Repeat(" ", left-len(underline)) + "^" + strings.Repeat("~", max(right-left-1, 0))
+		}
+		switch {
+		case m.label == "":
+		case i == len(marks)-1:
+			underline += " " + m.label
+		default:
+			labels = append(labels, strings.Repeat(" ", left)+m.label)
+		}
+	}
+	if underline == "" {
+		return nil
+	}
+	return append([]string{underline}, labels...)
+}
+
+func displayWidth(text string) int { return uniseg.StringWidth(expandTabs(text)) }
+
+// expandTabs is needed because the margin would move the terminal's own tab stops.
+func expandTabs(line string) string {
+	parts := strings.Split(line, "\t")
+	for i, part := range parts[:len(parts)-1] {
+		parts[i] += strings.Repeat(" ", tabStop-uniseg.StringWidth(part)%tabStop)
+	}
+	return strings.Join(parts, "")
 }

@@ -38,8 +38,8 @@ func phrasesOf(node Node, s *poly.Statement) []string {
 		}
 		return phrases
 	case *Pipeline:
-		for tile, ok := n.Body.(*Tile); ok; tile, ok = tile.Body.(*Tile) {
-			names = append(names, tile.Axis.Row.nameFor(s))
+		for _, axis := range n.tiledAxes()[len(names):] {
+			names = append(names, axis.Row.nameFor(s))
 		}
 		return []string{"threads in a pipeline of tiles over " + list(names)}
 	case *Split:

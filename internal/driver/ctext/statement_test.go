@@ -1,10 +1,8 @@
-package emit
+package ctext
 
 import (
 	"strings"
 	"testing"
-
-	"heddle/internal/driver/ctext"
 )
 
 // In each text the first statement ends at the ^.
@@ -24,7 +22,7 @@ func TestStatementEnds(t *testing.T) {
 		"_Pragma(\"x\") for (;;) if (a) b; else c;^ d;",
 		"#pragma x\nfor (;;) /* ; */ a;^ b;",
 	} {
-		tokens := leadingStatements(ctext.Code("", []byte(strings.Replace(marked, "^", "", 1))), 1)
+		tokens := LeadingStatements(Code("", []byte(strings.Replace(marked, "^", "", 1))), 1)
 		if len(tokens) == 0 || tokens[len(tokens)-1].End() != strings.Index(marked, "^") {
 			t.Errorf("%q: got %+v", marked, tokens)
 		}
@@ -33,7 +31,7 @@ func TestStatementEnds(t *testing.T) {
 
 func TestCountStatements(t *testing.T) {
 	for text, want := range map[string]int{"a; for (;;) b; {}": 3, "a; b": 0, "for (;;) }": 0, "a; } b;": 0, "do a; b;": 0} {
-		if got := countStatements(ctext.Code("", []byte(text))); got != want {
+		if got := CountStatements(Code("", []byte(text))); got != want {
 			t.Errorf("%q: got %d, want %d", text, got, want)
 		}
 	}
@@ -46,7 +44,7 @@ func TestDefinesMain(t *testing.T) {
 		"int main(void); int f(void) { return main(); }": false,
 		"struct s { int main; }; int domain(void) {}":    false,
 	} {
-		if got := definesMain(ctext.Code("", []byte(text))); got != want {
+		if got := DefinesMain(Code("", []byte(text))); got != want {
 			t.Errorf("%q: got %v, want %v", text, got, want)
 		}
 	}

@@ -1,11 +1,9 @@
-package emit
-
-import "heddle/internal/driver/ctext"
+package ctext
 
 // statementScanner steps over C statements without understanding them, so that
 // it works on text whose macros are not expanded. It passes over directives.
 type statementScanner struct {
-	tokens []ctext.Token
+	tokens []Token
 	// next is the index just past the last token consumed.
 	next int
 }
@@ -13,7 +11,7 @@ type statementScanner struct {
 // peek returns the text and index of the next token, or "" at the end.
 func (s *statementScanner) peek() (string, int) {
 	for i := s.next; i < len(s.tokens); i++ {
-		if s.tokens[i].Kind != ctext.Directive {
+		if s.tokens[i].Kind != Directive {
 			return s.tokens[i].Text, i
 		}
 	}
@@ -46,7 +44,7 @@ func (s *statementScanner) statement() bool {
 // simpleStatement consumes up to a semicolon, unless the first word turns out
 // to be a label, or a macro that stands for a loop's header.
 func (s *statementScanner) simpleStatement() bool {
-	if _, i := s.peek(); i < len(s.tokens) && s.tokens[i].Kind == ctext.Word {
+	if _, i := s.peek(); i < len(s.tokens) && s.tokens[i].Kind == Word {
 		s.next = i + 1
 		if s.accept(":") {
 			return s.statement()
@@ -54,7 +52,7 @@ func (s *statementScanner) simpleStatement() bool {
 		if next, _ := s.peek(); next == "(" && !s.element() {
 			return false
 		}
-		if next, i := s.peek(); next == "{" || next != "" && s.tokens[i].Kind == ctext.Word {
+		if next, i := s.peek(); next == "{" || next != "" && s.tokens[i].Kind == Word {
 			return s.statement()
 		}
 	}
@@ -70,7 +68,7 @@ func (s *statementScanner) simpleStatement() bool {
 func (s *statementScanner) element() bool {
 	for depth := 0; ; {
 		next, i := s.peek()
-		if depth += nesting(next); next == "" || depth < 0 {
+		if depth += Nesting(next); next == "" || depth < 0 {
 			return false
 		}
 		if s.next = i + 1; depth == 0 {
@@ -79,8 +77,8 @@ func (s *statementScanner) element() bool {
 	}
 }
 
-// nesting returns 1 for an opening bracket, -1 for a closing one, and otherwise 0.
-func nesting(text string) int {
+// Nesting returns 1 for an opening bracket, -1 for a closing one, and otherwise 0.
+func Nesting(text string) int {
 	switch text {
 	case "(", "[", "{":
 		return 1
@@ -90,8 +88,8 @@ func nesting(text string) int {
 	return 0
 }
 
-// countStatements returns how many statements the tokens make, or 0 if they are not a run of whole ones.
-func countStatements(tokens []ctext.Token) int {
+// CountStatements returns how many statements the tokens make, or 0 if they are not a run of whole ones.
+func CountStatements(tokens []Token) int {
 	s := statementScanner{tokens: tokens}
 	count := 0
 	for ; s.next < len(tokens); count++ {
@@ -102,8 +100,8 @@ func countStatements(tokens []ctext.Token) int {
 	return count
 }
 
-// leadingStatements returns the tokens of the first count statements, or nil if there are not as many.
-func leadingStatements(tokens []ctext.Token, count int) []ctext.Token {
+// LeadingStatements returns the tokens of the first count statements, or nil if there are not as many.
+func LeadingStatements(tokens []Token, count int) []Token {
 	s := statementScanner{tokens: tokens}
 	for range count {
 		if !s.statement() {
@@ -113,8 +111,8 @@ func leadingStatements(tokens []ctext.Token, count int) []ctext.Token {
 	return tokens[:s.next]
 }
 
-// definesMain reports whether preprocessed tokens hold a definition of main.
-func definesMain(tokens []ctext.Token) bool {
+// DefinesMain reports whether preprocessed tokens hold a definition of main.
+func DefinesMain(tokens []Token) bool {
 	for s := (statementScanner{tokens: tokens}); ; {
 		if s.accept("main") && s.element() {
 			// In an old-style definition the parameters' declarations come next.

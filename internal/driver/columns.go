@@ -1,0 +1,86 @@
+package driver
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"heddle/internal/driver/ctext"
+	"heddle/internal/remark"
+)
+
+// longestLine is the most tokens on a line that is searched, since the search is quadratic.
+const longestLine = 2000
+
+// columnFinder finds places of the preprocessed text in the lines that the user wrote.
+type columnFinder struct {
+	expanded []ctext.Token
+	sources  *remark.Sources
+	files    map[string]*writtenFile
+}
+
+// writtenFile is a source as it is displayed.
+type writtenFile struct {
+	text string
+	// lines holds the tokens of each line.
+	lines map[int][]ctext.Token
+}
+
+// findColumns sets the column and text of each place in the remarks on a source, where that can be done.
+func findColumns(remarks []remark.Remark, source *Source, sources *remark.Sources) {
+	f := &columnFinder{expanded: ctext.Code(source.Input.Value, source.Text), sources: sources, files: map[string]*writtenFile{}}
+	for i := range remarks {
+		r := &remarks[i]
+		f.find(&r.Place, r.Start+1)
+		if r.Cause != nil {
+			f.find(r.Cause, r.Cause.End)
+		}
+		if d := r.Dependence; d != nil {
+			f.find(&d.From.Place, d.From.End)
+			f.find(&d.To.Place, d.To.End)
+		}
+	}
+}
+
+// find looks for the tokens from the start of a place to the given offset, or to the end of their line.
+func (f *columnFinder) find(place *remark.Place, until int) {
+	first, end := ctext.IndexAt(f.expanded, place.Start), ctext.IndexAt(f.expanded, until)
+	onLine := func(i int) bool {
+		return 0 <= i && i < len(f.expanded) && f.expanded[i].File == place.File && f.expanded[i].Line == place.Line
+	}
+	if place.Start == place.End || first >= end || !onLine(first) {
+		return
+	}
+	from, to := first, first
+	for onLine(from - 1) {
+		from--
+	}
+	for onLine(to) {
+		to++
+	}
+	if end = min(end, to); end > first+1 && f.expanded[end-1].Text == ";" {
+		end--
+	}
+	file := f.file(place.File)
+	written := file.lines[place.Line]
+	if max(len(written), to-from) > longestLine {
+		return
+	}
+	if first, end, ok := ctext.Counterpart(written, f.expanded[from:to], first-from, end-from); ok {
+		start := written[first].Start
+		place.Column = 1 + utf8.RuneCountInString(file.text[strings.LastIndexByte(file.text[:start], '\n')+1:start])
+		place.Text = file.text[start:written[end-1].End()]
+	}
+}
+
+func (f *columnFinder) file(name string) *writtenFile {
+	if f.files[name] == nil {
+		file := &writtenFile{text: strings.Join(f.sources.Lines(name), "\n"), lines: map[int][]ctext.Token{}}
+		tokens := ctext.Code(name, []byte(file.text))
+		for _, token := range slices.DeleteFunc(tokens, func(t ctext.Token) bool { return t.File != name }) {
+			file.lines[token.Line] = append(file.lines[token.Line], token)
+		}
+		f.files[name] = file
+	}
+	return f.files[name]
+}
