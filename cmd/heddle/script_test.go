@@ -9,13 +9,22 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestScripts drives the real binary over each host compiler. Every script
-// starts with the files of testdata/common, and with the host's name in $CC.
-func TestScripts(t *testing.T) {
+// buildHeddle returns a directory that holds heddle and heddle-cc.
+func buildHeddle(t *testing.T) string {
 	bin := t.TempDir()
 	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", bin, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	if err := os.Symlink("heddle", filepath.Join(bin, "heddle-cc")); err != nil {
+		t.Fatal(err)
+	}
+	return bin
+}
+
+// TestScripts drives the real binary over each host compiler. Every script
+// starts with the files of testdata/common, and with the host's name in $CC.
+func TestScripts(t *testing.T) {
+	bin := buildHeddle(t)
 	for _, compiler := range []string{"gcc", "clang-19"} {
 		t.Run(compiler, func(t *testing.T) {
 			if _, err := exec.LookPath(compiler); err != nil {
