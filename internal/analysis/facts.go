@@ -21,6 +21,8 @@ type Facts struct {
 	mu       sync.Mutex // guards the caches below
 	effects  *effects
 	pointers *pointsTo
+	starts   *starts
+	wrappers map[*ir.Function]holders
 	flows    map[*ir.Function]*functionFlow
 }
 
@@ -38,6 +40,7 @@ func Analyze(unit *ir.Unit) *Facts {
 		exposed:  map[*ir.Symbol]bool{},
 		assigned: map[*ir.Symbol]bool{},
 		calls:    newCallGraph(unit),
+		wrappers: map[*ir.Function]holders{},
 		flows:    map[*ir.Function]*functionFlow{},
 	}
 	for _, fn := range unit.Functions {

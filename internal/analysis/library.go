@@ -12,8 +12,12 @@ type behaviour uint8
 
 const (
 	unknownBehaviour behaviour = iota
-	// inspects neither returns nor stores a pointer.
+	// inspects neither returns nor stores a pointer, but uses the library's own state.
 	inspects
+	// scans only reads what its arguments point to.
+	scans
+	// releases ends the life of the object that its argument points to.
+	releases
 	// fills returns its first argument, having stored no pointer there.
 	fills
 	// copies returns its first argument, having stored there what its second points to.
@@ -31,11 +35,17 @@ func (f *Facts) libraryBehaviour(call *ir.Call) behaviour {
 		return unknownBehaviour
 	}
 	switch strings.TrimPrefix(call.Callee.Name, "__builtin_") {
-	case "free", "printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs", "putchar", "fputc",
-		"perror", "memcmp", "strcmp", "strncmp", "strlen", "atoi", "atol", "atof":
+	case "printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs", "putchar", "fputc",
+		"perror", "atoi", "atol", "atof":
 		return inspects
+	case "memcmp", "strcmp", "strncmp", "strlen":
+		return scans
+	case "free":
+		return releases
 	case "memset":
-		return fills
+		if len(call.Args) > 1 {
+			return fills
+		}
 	case "memcpy", "memmove", "strcpy", "strncpy":
 		if len(call.Args) > 1 {
 			return copies

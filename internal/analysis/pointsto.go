@@ -1,18 +1,33 @@
 package analysis
 
-import "heddle/internal/ir"
+import (
+	"slices"
+
+	"heddle/internal/ir"
+)
 
 // MayAlias reports whether the pointers p and q, expressions in any functions
 // of the unit, may ever point into the same object. It trusts neither types nor restrict.
 func (f *Facts) MayAlias(p, q ir.Expr) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	pointers := f.pointsTo()
+	a, b := pointers.value(p), pointers.value(q)
+	pointers.solve()
+	return pointers.overlap(a, b)
+}
+
+// pointsTo returns the constraints of the whole unit.
+func (f *Facts) pointsTo() *pointsTo {
 	if f.pointers == nil {
-		f.pointers = newPointsTo(f)
+		f.pointers = newPointsTo(f, f.unit.Functions)
+		for _, fn := range f.unit.Functions {
+			f.pointers.admitUnseenCallers(fn)
+			f.pointers.function(fn)
+		}
+		f.pointers.complete = true
 	}
-	a, b := f.pointers.value(p), f.pointers.value(q)
-	f.pointers.solve()
-	return f.pointers.overlap(a, b)
+	return f.pointers
 }
 
 // pointsTo turns a unit into inclusion constraints. Values of every type are
@@ -23,24 +38,25 @@ type pointsTo struct {
 	// variables holds the cell of each variable, and results that of what each function returns.
 	variables map[*ir.Symbol]cell
 	results   map[*ir.Function]cell
-	// complete is set once the whole unit has been seen.
+	// ordered holds, for an allocation wrapper, a cell that points to the blocks of all its calls.
+	ordered map[*ir.Function]cell
+	// complete is set once the whole unit has been seen, and unseen holds the variables first met after that.
 	complete bool
+	unseen   map[cell]bool
 }
 
-func newPointsTo(f *Facts) *pointsTo {
+func newPointsTo(f *Facts, functions []*ir.Function) *pointsTo {
 	p := &pointsTo{
 		inclusions: newInclusions(),
 		facts:      f,
 		variables:  map[*ir.Symbol]cell{},
 		results:    map[*ir.Function]cell{},
+		ordered:    map[*ir.Function]cell{},
+		unseen:     map[cell]bool{},
 	}
-	for _, fn := range f.unit.Functions {
-		p.results[fn] = p.newCell()
+	for _, fn := range functions {
+		p.results[fn], p.ordered[fn] = p.newCell(), p.newCell()
 	}
-	for _, fn := range f.unit.Functions {
-		p.function(fn)
-	}
-	p.complete = true
 	return p
 }
 
@@ -55,6 +71,7 @@ func (p *pointsTo) variable(sym *ir.Symbol) cell {
 	case sym.Escaped || sym.Storage == ir.External:
 		p.escape(c)
 	case p.complete:
+		p.unseen[c] = true
 		p.point(c, anywhere)
 	case sym.Storage == ir.Static && sym.Initial == nil:
 		// The IR does not show its initializer.
@@ -63,20 +80,29 @@ func (p *pointsTo) variable(sym *ir.Symbol) cell {
 	return c
 }
 
-func (p *pointsTo) function(fn *ir.Function) {
+func (p *pointsTo) admitUnseenCallers(fn *ir.Function) {
+	if !p.facts.hasUnseenCallers(fn) {
+		return
+	}
 	for _, param := range fn.Params {
 		c := p.variable(param)
-		if p.facts.hasUnseenCallers(fn) {
-			p.point(c, unknown)
-		}
+		p.point(c, unknown)
 		// The hidden callers may be in this unit: inlining may remove a call
 		// from the IR without a trace, though the source still makes it.
 		if fn.Symbol.Escaped {
 			p.point(c, anywhere)
 		}
 	}
-	if p.facts.hasUnseenCallers(fn) {
+	if p.facts.holdersOf(fn) != nil {
+		p.point(p.ordered[fn], unknown)
+	} else {
 		p.copy(unknown, p.results[fn])
+	}
+}
+
+func (p *pointsTo) function(fn *ir.Function) {
+	for _, param := range fn.Params {
+		p.variable(param)
 	}
 	if fn.Frozen != "" {
 		p.point(p.results[fn], unknown)
@@ -106,7 +132,7 @@ func (p *pointsTo) statement(fn *ir.Function, s ir.Stmt) {
 	case *ir.Return:
 		p.flow(p.results[fn], s.Value)
 	case *ir.Call:
-		p.call(s)
+		p.call(fn, s)
 	case *ir.Opaque:
 		for _, sym := range s.Mentions {
 			if IsScalarVariable(sym) {
@@ -125,7 +151,7 @@ func (p *pointsTo) escapeIfInteger(e ir.Expr) {
 	}
 }
 
-func (p *pointsTo) call(call *ir.Call) {
+func (p *pointsTo) call(caller *ir.Function, call *ir.Call) {
 	var result cell
 	if call.Result != nil {
 		result = p.variable(call.Result)
@@ -134,13 +160,19 @@ func (p *pointsTo) call(call *ir.Call) {
 	}
 	if fn := p.facts.calls.bodies[call.Callee]; fn != nil {
 		p.bind(fn, call.Args)
-		p.copy(result, p.results[fn])
+		if p.facts.holdersOf(fn) != nil {
+			block := p.allocate(caller, call.Result)
+			p.copy(result, block)
+			p.copy(p.ordered[fn], block)
+		} else {
+			p.copy(result, p.results[fn])
+		}
 	}
 	if p.facts.Callee(call) != nil {
 		return
 	}
 	switch p.facts.libraryBehaviour(call) {
-	case inspects:
+	case inspects, scans, releases:
 	case fills:
 		p.flow(result, call.Args[0])
 	case copies:
@@ -149,20 +181,49 @@ func (p *pointsTo) call(call *ir.Call) {
 		p.store(p.value(call.Args[0]), contents)
 		p.flow(result, call.Args[0])
 	case allocates:
-		p.point(result, p.newCell())
+		p.copy(result, p.allocate(caller, call.Result))
 	case reallocates:
 		p.point(result, p.newCell())
 		p.flow(result, call.Args[0])
 	case allocatesInto:
-		pointer := p.newCell()
-		p.point(pointer, p.newCell())
-		p.store(p.value(call.Args[0]), pointer)
+		p.store(p.value(call.Args[0]), p.allocate(caller, AddressedVariable(Uncast(call.Args[0]))))
 	case unknownBehaviour:
 		for _, arg := range call.Args {
 			p.flow(unknown, arg)
 		}
 		p.point(result, unknown)
 	}
+}
+
+// allocate returns a cell that points to the new block which fn puts in the variable into.
+// In a wrapper, that is also the block of each of its calls.
+func (p *pointsTo) allocate(fn *ir.Function, into *ir.Symbol) cell {
+	pointer := p.newCell()
+	p.point(pointer, p.newCell())
+	if p.facts.holdersOf(fn)[into] {
+		p.copy(pointer, p.ordered[fn])
+	}
+	return pointer
+}
+
+// targetsOf returns the objects that a pointer may point into, which the caller must not change.
+func (p *pointsTo) targetsOf(pointer ir.Expr) []cell {
+	c := p.value(pointer)
+	p.solve()
+	return slices.Clip(p.cells[c].targets)
+}
+
+// objectsAt returns the objects that place may lie in.
+func (p *pointsTo) objectsAt(place ir.Expr) []cell {
+	variable, pointer := ir.RootOf(place)
+	if variable != nil {
+		return []cell{p.variable(variable)}
+	}
+	if targets := p.targetsOf(pointer); len(targets) > 0 {
+		return targets
+	}
+	// A pointer with no known origin is not trusted to be null.
+	return []cell{anywhere}
 }
 
 // bind passes arguments to parameters. Extra arguments can only be reached by opaque means.

@@ -10,6 +10,7 @@ import (
 
 func TestMayAlias(t *testing.T) {
 	const two = "char *a = malloc(8), *b = malloc(8); "
+	const wrapped = "char *p = get(2), *q = get(2);"
 	var many strings.Builder
 	for i := range 50 {
 		fmt.Fprintf(&many, "char *c%d = malloc(8); if (unknown()) a = c%[1]d; ", i)
@@ -46,6 +47,14 @@ func TestMayAlias(t *testing.T) {
 		{"through opaque code", "", two + "(void)({ b = a; }); char *p = a, *q = b;", true},
 		{"realloc", "", two + "char *p = realloc(a, 9), *q = a;", true},
 		{"posix_memalign", "", "void *a, *b; posix_memalign(&a, 8, 8); posix_memalign(&b, 8, 8); char *p = a, *q = b;", false},
+		{"wrapper", "void *get(int n) { char *v = malloc(n); if (!v) unknown(); memset(v, 0, n); v[0] = 1; return v; }", wrapped, false},
+		{"wrapper of a wrapper", "static void *inner(int n) { return malloc(n); } char *get(int n) { return (char *)inner(n) + 1; }", wrapped, false},
+		{"checked aligned wrapper", "void *get(int n) { void *v; if (posix_memalign(&v, 8, n)) return 0; return v; }", wrapped, false},
+		{"wrapper that caches", "void *get(int n) { static void *v; if (!v) v = malloc(n); return v; }", wrapped, true},
+		{"wrapper that keeps a copy", "static char *last; void *get(int n) { char *v = malloc(n); last = v + 1; return v; }", "char *p = get(2), *q = last;", true},
+		{"wrapper that lends its block", "void *get(int n) { void *v = malloc(n); keep(v); return v; }", "char *p = get(2), *q = give();", true},
+		{"wrapper that may return its argument", "static void *get(char *old) { char *v = old; if (!v) v = malloc(1); return v; }", "char *p = get(in), *q = in;", true},
+		{"wrapper that fills its block", "static char **box(char *x) { char **v = malloc(8); *v = x; return v; }", two + "char *p = *box(a), *q = a;", true},
 		{"own allocator", "static char pool[9]; void *malloc(unsigned long s) { return pool; }", two + "char *p = a, *q = b;", true},
 		{"through a callee", "static char *same(char *x) { return x; }", two + "char *p = same(a), *q = a;", true},
 		{"variadic callee", "static void take(int c, ...) {}", two + "take(1, a); char *p = give(), *q = a;", true},
