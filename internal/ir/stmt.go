@@ -66,6 +66,8 @@ const (
 	NoHint Hint = iota
 	// Independent iterations may run in vector lanes.
 	Independent
+	// Lanes loops visit each lane of one [Vector], and should become single instructions.
+	Lanes
 	// Unrolled loops have a constant trip count of at most [MostUnrolled], and should disappear.
 	Unrolled
 )

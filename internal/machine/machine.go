@@ -5,7 +5,7 @@ package machine
 type Model struct {
 	// VectorBytes is the width of a vector register.
 	VectorBytes int
-	// VectorRegisters is how many of them there are.
+	// VectorRegisters is how many of them a kernel can count on.
 	VectorRegisters int
 	// FMA is set when a fused multiply-add is one instruction.
 	FMA bool
@@ -26,6 +26,10 @@ func FromMacros(macros map[string]string) Model {
 		model.VectorBytes = 32
 	case has("__aarch64__"):
 		model.VectorRegisters = 32
+	}
+	if has("__clang__") && model.VectorRegisters == 16 {
+		// clang keeps a whole column of a register tile's operands alive at once, and would spill.
+		model.VectorRegisters = 14
 	}
 	return model
 }

@@ -182,6 +182,9 @@ func (p *printer) counted(s *ir.For) {
 	switch s.Hint {
 	case ir.Independent:
 		p.pragma("omp simd")
+	case ir.Lanes:
+		// Without the length, gcc uses the width that it prefers for the processor, which may be half.
+		p.pragma("omp simd simdlen(" + p.expr(s.Limit, anyLevel) + ")")
 	case ir.Unrolled:
 		p.pragma("GCC unroll " + strconv.Itoa(ir.MostUnrolled))
 	case ir.NoHint:

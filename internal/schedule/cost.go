@@ -245,7 +245,8 @@ func (p *planner) tryInnermost(body group, loops []*poly.Loop, loop *poly.Loop) 
 		}
 		inside = inside.enter(inside.row(other))
 	}
-	choice = innermost{loop: loop, independent: inside.forward(inside.row(loop)), cost: startupCost / max(loop.Trips, 1)}
+	_, pivoted := inside.pivotOf(inside.row(loop))
+	choice = innermost{loop: loop, independent: pivoted || inside.forward(inside.row(loop)), cost: startupCost / max(loop.Trips, 1)}
 	lanes := 1.0
 	if choice.independent && !slices.ContainsFunc(body.stmts, func(s *poly.Statement) bool { return !vectorizable(s) }) {
 		lanes = min(float64(p.machine.VectorBytes)/float64(ir.Float64.Size()), max(loop.Trips/2, 1))

@@ -62,8 +62,8 @@ func (p *planner) nextMove(g group) move {
 		g.loose = true
 		return move{group: g, row: g.row(common[0]), width: contractionStrip}
 	}
-	if last := common[len(common)-1]; !g.asWritten && len(g.open(g.heaviest())) == len(common) {
-		if split := p.pivot(g, g.row(last), p.nest); split != nil {
+	if !g.asWritten && len(g.open(g.heaviest())) == 1 {
+		if split := p.pivot(g, g.row(common[0]), p.nest); split != nil {
 			return move{group: g, done: split}
 		}
 	}

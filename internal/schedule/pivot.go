@@ -24,7 +24,7 @@ func (p *planner) pivot(g group, row Row, plan func(group) Node) Node {
 		return nil
 	}
 	first.Before, first.After = plan(before), second
-	second.Before, second.After = &Loop{Row: row, Body: plan(one.enter(row))}, plan(after)
+	second.Before, second.After = &Loop{Row: row, Once: true, Body: plan(one.enter(row))}, plan(after)
 	return first
 }
 

@@ -43,7 +43,9 @@ func StepCount(plan Node) ir.Expr {
 			terms = append(terms, iterations(s.Loops, loops, 1))
 			return
 		case *Loop:
-			outer = append(slices.Clip(outer), n.Row)
+			if !n.Once {
+				outer = append(slices.Clip(outer), n.Row)
+			}
 		}
 		for _, child := range Children(n) {
 			visit(child, outer)

@@ -18,6 +18,8 @@ type frame struct {
 	tiles   []tile
 	loops   []schedule.Row
 	storage map[*poly.Array]storage
+	// held gives the variables that hold some elements for the length of the innermost loop.
+	held map[*poly.Access]*ir.Symbol
 	// tracking holds the statements that must follow each update of a reduction's slot.
 	tracking map[*ir.Symbol]ir.Stmt
 	// inStep is set inside a step, where one thread runs.
@@ -57,6 +59,15 @@ func (f frame) images(row schedule.Row, stmts []*poly.Statement, sign int64) []p
 		images[i] = poly.Image{Domain: f.instances[s].domain, Value: f.time(row, s).Times(sign)}
 	}
 	return images
+}
+
+// subscripts returns those of r, in terms of what is in scope and of the iterators that are left.
+func (f frame) subscripts(r poly.Reference) []poly.Affine {
+	subscripts := make([]poly.Affine, len(r.Subscripts))
+	for d, subscript := range r.Subscripts {
+		subscripts[d] = subscript.Substitute(f.instances[r.Statement].values)
+	}
+	return subscripts
 }
 
 func (f frame) knowing(constraints ...poly.Constraint) frame {

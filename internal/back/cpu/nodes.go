@@ -95,7 +95,9 @@ func (g *generator) loop(n *schedule.Loop, stmts []*poly.Statement, f frame) []i
 	if only, ok := r.Single(); ok {
 		return g.node(n.Body, f.at(n.Row, stmts, only.Times(sign)))
 	}
-	body := g.node(n.Body, f.knowing(r.Holds()...).at(n.Row, stmts, counter.Affine().Times(sign)))
+	inside := f.knowing(r.Holds()...).at(n.Row, stmts, counter.Affine().Times(sign))
+	before, after := g.hold(stmts, counter, &inside)
+	body := g.node(n.Body, inside)
 	loop := ir.Count(counter.Symbol, r.First(), r.End(), ir.Int(1), body...)
 	if n.Row.Descending {
 		loop.Start, loop.Test, loop.Limit, loop.Step = r.Last(), ir.Ge, r.First(), ir.Int(-1)
@@ -103,7 +105,10 @@ func (g *generator) loop(n *schedule.Loop, stmts []*poly.Statement, f frame) []i
 	if trips, fixed := ir.IntValue(r.Extent()); n.Hint != ir.Unrolled || fixed && trips <= ir.MostUnrolled {
 		loop.Hint = n.Hint
 	}
-	return []ir.Stmt{loop}
+	if len(before) == 0 {
+		return []ir.Stmt{loop}
+	}
+	return ir.When(ir.Bin(ir.Lt, r.First(), r.End()), slices.Concat(before, []ir.Stmt{loop}, after)...)
 }
 
 // tiles generates a loop over the tiles of an axis.
@@ -150,82 +155,17 @@ func (g *generator) split(n *schedule.Split, stmts []*poly.Statement, f frame) [
 	for i, bound := range n.Bounds {
 		bounds[i] = bound.Substitute(values).Expr()
 	}
-	f = f.knowing(n.Known().Substitute(values)...)
-	code := []ir.Stmt{let(n.Cut, ir.Fold(op, bounds...))}
+	// A plain cut needs no name, and loops around it then simplify.
+	cut, code := poly.Values{n.Cut: n.Bounds[0].Substitute(values)}, []ir.Stmt(nil)
+	if len(n.Bounds) > 1 {
+		cut, code = nil, []ir.Stmt{let(n.Cut, ir.Fold(op, bounds...))}
+		f = f.knowing(n.Known().Substitute(values)...)
+	}
 	for side, body := range []schedule.Node{n.Before, n.After} {
 		code = append(code, g.node(body, f.confined(stmts, func(s *poly.Statement) poly.Polyhedron {
 			before, after := n.Sides(s)
-			return poly.Polyhedron{before, after}[side : side+1]
+			return poly.Polyhedron{before, after}[side : side+1].Substitute(cut)
 		}))...)
 	}
 	return code
-}
-
-// leaf generates the one instance of s that is left in f.
-func (g *generator) leaf(s *poly.Statement, f frame) []ir.Stmt {
-	body := ir.Seq(ir.Clone(s.Body))
-	ir.Walk(body, func(s ir.Stmt) bool {
-		if block, ok := s.(*ir.Block); ok {
-			for at, child := range slices.Backward(block.Stmts) {
-				if tracking := f.tracking[ir.Defined(child)]; tracking != nil {
-					block.Stmts = slices.Insert(block.Stmts, at+1, ir.Clone(tracking))
-				}
-			}
-		}
-		return true
-	})
-	g.readAhead(s, body)
-	ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return g.concrete(g.arithmetic(e, s), s, f) })
-	return body.Stmts
-}
-
-// readAhead moves to the top of body the conditional reads that are safe anywhere. Compilers cannot know that, and would not vectorize.
-func (g *generator) readAhead(s *poly.Statement, body *ir.Block) {
-	for _, a := range s.Accesses {
-		if !a.Always && a.Array.Base != nil && s.Harmless(a, g.region.Model.Statements) {
-			early := ir.Let(a.Array.Name+"_value", ir.Ref(a.Slot))
-			ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return map[*ir.Symbol]ir.Expr{a.Slot: ir.Ref(early.Symbol)}[ir.SymbolOf(e)] })
-			body.Stmts = slices.Insert(body.Stmts, 0, ir.Stmt(early))
-		}
-	}
-}
-
-// concrete restates an expression of s with the loops and storage of f.
-func (g *generator) concrete(e ir.Expr, s *poly.Statement, f frame) ir.Expr {
-	values := f.instances[s].values
-	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
-		sym := ir.SymbolOf(e)
-		if sym == nil {
-			return nil
-		}
-		if a := s.AccessAt(e); a != nil {
-			return g.element(a, s, f)
-		}
-		if value := s.Unknowns[sym]; value != nil {
-			return g.concrete(value, s, f)
-		}
-		for _, iterator := range s.Iterators() {
-			if value, ok := values[iterator]; ok && iterator.Symbol == sym {
-				return value.Expr()
-			}
-		}
-		return e
-	})
-}
-
-// element returns the place that a accesses.
-func (g *generator) element(a *poly.Access, s *poly.Statement, f frame) ir.Expr {
-	subscripts := make([]poly.Affine, len(a.Subscripts))
-	for d, subscript := range a.Subscripts {
-		subscripts[d] = subscript.Substitute(f.instances[s].values)
-	}
-	index := func(subscript poly.Affine) ir.Expr { return g.concrete(subscript.Expr(), s, f) }
-	if stored, ok := f.storage[a.Array]; ok {
-		return stored.element(subscripts, index)
-	}
-	exprs := make([]ir.Expr, len(subscripts))
-	for d, subscript := range subscripts {
-		exprs[d] = index(subscript)
-	}
-	return a.Array.Place(exprs)
 }

@@ -80,7 +80,7 @@ func (p *product) laneUpdate(sp space, vectorOf func(ir.Type) ir.Type) (*ir.Symb
 		func(o operand) ir.Expr { return ir.At(ir.Ref(paramOf[o.buffer]), ir.Ref(lane)) })
 	// Lanes outside the domain pair operands that the source never does.
 	loop := ir.Count(lane, ir.Int(0), ir.Int(int64(p.Lanes)), ir.Int(1), &ir.Assign{Place: element, Value: wrapping(value, func(ir.Expr) bool { return true })})
-	loop.Hint = ir.Independent
+	loop.Hint = ir.Lanes
 	var invariants []ir.Expr
 	for _, free := range ir.FreeVariables(loop) {
 		if free != result && !slices.Contains(params, free) {

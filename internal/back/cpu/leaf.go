@@ -1,0 +1,77 @@
+package cpu
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+	"heddle/internal/poly"
+)
+
+// leaf generates the one instance of s that is left in f.
+func (g *generator) leaf(s *poly.Statement, f frame) []ir.Stmt {
+	body := ir.Seq(ir.Clone(s.Body))
+	ir.Walk(body, func(s ir.Stmt) bool {
+		if block, ok := s.(*ir.Block); ok {
+			for at, child := range slices.Backward(block.Stmts) {
+				if tracking := f.tracking[ir.Defined(child)]; tracking != nil {
+					block.Stmts = slices.Insert(block.Stmts, at+1, ir.Clone(tracking))
+				}
+			}
+		}
+		return true
+	})
+	g.readAhead(s, body)
+	ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return g.concrete(g.arithmetic(e, s), s, f) })
+	return body.Stmts
+}
+
+// readAhead moves to the top of body the conditional reads that are safe anywhere. Compilers cannot know that, and would not vectorize.
+func (g *generator) readAhead(s *poly.Statement, body *ir.Block) {
+	for _, a := range s.Accesses {
+		if !a.Always && a.Array.Base != nil && s.Harmless(a, g.region.Model.Statements) {
+			early := ir.Let(a.Array.Name+"_value", ir.Ref(a.Slot))
+			ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return map[*ir.Symbol]ir.Expr{a.Slot: ir.Ref(early.Symbol)}[ir.SymbolOf(e)] })
+			body.Stmts = slices.Insert(body.Stmts, 0, ir.Stmt(early))
+		}
+	}
+}
+
+// concrete restates an expression of s with the loops and storage of f.
+func (g *generator) concrete(e ir.Expr, s *poly.Statement, f frame) ir.Expr {
+	values := f.instances[s].values
+	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
+		sym := ir.SymbolOf(e)
+		if sym == nil {
+			return nil
+		}
+		if a := s.AccessAt(e); a != nil {
+			return g.element(a, s, f)
+		}
+		if value := s.Unknowns[sym]; value != nil {
+			return g.concrete(value, s, f)
+		}
+		for _, iterator := range s.Iterators() {
+			if value, ok := values[iterator]; ok && iterator.Symbol == sym {
+				return value.Expr()
+			}
+		}
+		return e
+	})
+}
+
+// element returns the place that a accesses.
+func (g *generator) element(a *poly.Access, s *poly.Statement, f frame) ir.Expr {
+	if variable := f.held[a]; variable != nil {
+		return ir.Ref(variable)
+	}
+	subscripts := f.subscripts(poly.Reference{Statement: s, Access: a})
+	index := func(subscript poly.Affine) ir.Expr { return g.concrete(subscript.Expr(), s, f) }
+	if stored, ok := f.storage[a.Array]; ok {
+		return stored.element(subscripts, index)
+	}
+	exprs := make([]ir.Expr, len(subscripts))
+	for d, subscript := range subscripts {
+		exprs[d] = index(subscript)
+	}
+	return a.Array.Place(exprs)
+}
