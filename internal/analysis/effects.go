@@ -23,7 +23,7 @@ const (
 type summary = *varMap[access]
 
 // effects holds the summary of each function, and that of the world outside
-// the unit, which may call any function that has unseen callers.
+// the unit, which may call any function that is exposed.
 type effects struct {
 	variables numbering
 	points    map[*ir.Function]point
@@ -63,7 +63,7 @@ func newEffects(f *Facts) *effects {
 	own := map[point]summary{}
 	for _, fn := range f.unit.Functions {
 		caller, connected := e.points[fn], map[point]bool{}
-		if f.hasUnseenCallers(fn) {
+		if f.Exposed(fn.Symbol) {
 			g.connect(caller, e.outside, struct{}{})
 		}
 		ir.Walk(fn.Body, func(s ir.Stmt) bool {

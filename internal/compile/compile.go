@@ -71,7 +71,7 @@ func transform(name string, preprocessed []byte, options Options) (found region.
 			found = region.Found{Faults: []error{remark.Fault(ir.Span{File: name, Line: 1}, fault)}}
 		}
 	}()
-	unit, err := c.Parse(name, preprocessed, c.Config{Macros: options.Macros, WrapsSigned: options.WrapsSigned})
+	unit, err := c.Parse(name, preprocessed, c.Config{Macros: options.Macros, WrapsSigned: options.WrapsSigned, WholeProgram: options.WholeProgram})
 	if refusal := (*remark.Refusal)(nil); errors.As(err, &refusal) {
 		return region.Unread(options.Loops, refusal), nil
 	} else if err != nil {

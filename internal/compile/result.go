@@ -12,6 +12,8 @@ type Options struct {
 	Macros map[string]string
 	// WrapsSigned is set by -fwrapv and -fno-strict-overflow.
 	WrapsSigned bool
+	// WholeProgram is set when the unit is the program's only source and is linked with nothing but the C library.
+	WholeProgram bool
 	// Contracts is set when the host may fuse a multiply and an add.
 	Contracts bool
 	// Reassociates is set when the user allows floating-point sums to be reordered.

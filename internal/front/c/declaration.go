@@ -118,6 +118,8 @@ func (l *lowerer) noteAttributes(e *entity, d declaring) {
 	e.inline = e.inline || d.inline
 	e.bindsLocally = e.bindsLocally || d.inline || l.restrictsVisibility(d.text)
 	isFunction := e.typ.signature != nil
+	e.declaredBySystem = e.declaredBySystem || l.inSystemHeader(d.text)
+	e.allocated = e.allocated || l.atFileScope() && !isFunction && (!d.extern || d.initializer != nil)
 	// The C library renames functions with assembly labels, but never to another that a program uses.
 	renamed := e.attributes.has("alias", "weakref", "ifunc") || e.attributes.has("asm") && (!e.system || !isFunction)
 	obstacle := ""

@@ -139,7 +139,9 @@ func (l *lowerer) primary(e *cc.PrimaryExpression, use purpose) value {
 		if !ok {
 			panic(unmodelled("a wide string"))
 		}
-		return l.text(ir.Int(int64(len(text))+1), stretch{at, last})
+		v := l.text(ir.Int(int64(len(text))+1), stretch{at, last})
+		l.strings[ir.SymbolOf(v.expr)] = text
+		return v
 	}
 	v := l.expression(e.ExpressionList, use)
 	v.at = stretch{at, l.closer(at)}
@@ -192,7 +194,7 @@ func (l *lowerer) variable(e *entity, at int) value {
 func (l *lowerer) postfix(e *cc.PostfixExpression, use purpose) value {
 	switch e.Case {
 	case cc.PostfixExpressionComplit:
-		panic(unmodelled("a compound literal"))
+		return l.compoundLiteral(e)
 	case cc.PostfixExpressionCall:
 		return l.call(e, use)
 	case cc.PostfixExpressionIndex:

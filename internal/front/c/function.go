@@ -2,6 +2,7 @@ package c
 
 import (
 	"cmp"
+	"slices"
 
 	"modernc.org/cc/v4"
 
@@ -84,7 +85,7 @@ func (u *unit) lower(def *definition, waiting int) {
 	overridable := e.attributes.has("weak", "gnu_inline") || u.host.interposes() && !e.bindsLocally
 	def.function = &ir.Function{
 		Node: u.node(def.text), Symbol: e.symbol, Result: def.signature.result.ir,
-		InlineOnly:  e.inline && e.symbol.Storage == ir.External,
+		InlineOnly:  e.inline && e.symbol.Storage == ir.External || def.hasUnusualConvention(),
 		Replaceable: overridable && e.symbol.Storage == ir.External,
 	}
 	l := &lowerer{unit: u, scope: u.fileScope, function: def.function, result: def.signature.result, waiting: waiting}
@@ -95,6 +96,13 @@ func (u *unit) lower(def *definition, waiting int) {
 	def.function.Body = l.blockItems(def.syntax.CompoundStatement.BlockItemList.BlockItemList, def.body)
 	u.symbols = append(u.symbols, l.temporaries...)
 	def.accesses, def.done = l.effects.outer, true
+}
+
+// hasUnusualConvention reports whether a call passes its arguments other than the IR's parameters suggest.
+func (def *definition) hasUnusualConvention() bool {
+	isFloat := func(t *ctype) bool { return t.scalar() == ir.Float32 }
+	return def.signature.open || def.signature.list == nil && slices.ContainsFunc(def.signature.params, isFloat) ||
+		def.entity.attributes.has("ms_abi", "regcall", "vectorcall", "swiftcall", "preserve_none", "preserve_most", "preserve_all")
 }
 
 func (l *lowerer) declareParameters(def *definition) {

@@ -87,7 +87,17 @@ type filler struct {
 }
 
 func (l *lowerer) initializeElements(place value, init *cc.Initializer) {
-	(&filler{lowerer: l}).fill(place, init)
+	f := &filler{lowerer: l}
+	obstacle := l.attempt(func() { f.fill(place, init) })
+	// An aggregate with too many parts to list can still be cleared as a whole.
+	if size, _, fixed := place.typ.layout(); obstacle == string(complexInitializer) && fixed && f.isZeroList(init) {
+		address := ir.Cast(pointerTo(voidType()).ir, l.address(place, place.at).expr)
+		call := ir.CallOf("__builtin_memset", address, ir.Number(ir.Int32, 0), ir.Number(ir.Uint64, size))
+		call.Node = l.node(place.at)
+		l.emit(call)
+		return
+	}
+	require(obstacle)
 }
 
 // fill initializes a place from init, or with zeros if that is nil.
@@ -119,10 +129,14 @@ func (f *filler) fill(place value, init *cc.Initializer) {
 	}
 }
 
-// isZeroList recognizes {0}, which suits any aggregate.
+// isZeroList recognizes {0}, which suits any aggregate, and the likes of {} and {{0.0}}.
 func (f *filler) isZeroList(init *cc.Initializer) bool {
-	sole := soleExpression(init)
-	return sole != nil && isZero(f.pureValue(sole, f.integerValue))
+	list := init.InitializerList
+	if list == nil {
+		lower := func(e cc.ExpressionNode) ir.Expr { return f.rvalue(e).expr }
+		return init.AssignmentExpression == nil || isZero(f.pureValue(init.AssignmentExpression, lower))
+	}
+	return list.InitializerList == nil && list.Designation == nil && f.isZeroList(list.Initializer)
 }
 
 func (f *filler) assignWhole(place value, init *cc.Initializer) {

@@ -22,6 +22,8 @@ const (
 	maxInitialized = 100
 	// maxRepeated is the most nodes in an expression that the IR may mention more than once.
 	maxRepeated = 100
+	// maxPackedString is the longest string constant whose characters are computed instead of loaded.
+	maxPackedString = 64
 	// maxCaseRange is the most values that a case range lists one by one.
 	maxCaseRange = 256
 )

@@ -24,7 +24,7 @@ func TestShapes(t *testing.T) {
 	const before = "double sqrt(double); int g(int); int twice(int v) { return 2 * v; }"
 	for _, test := range []struct{ body, want string }{
 		{"i++;", "i = i + 1"},
-		{"c += 2;", "c = (signed char)((int)c + 2)"},
+		{"c += 2;", "c = (signed char)(c + 2)"},
 		{"*(p + i) = *p;", "p[i] = *p"},
 		{"p = p - 2u;", "p = &p[-2]"},
 		{"x = *(A[i] + n);", "x = A[i][n]"},
@@ -93,6 +93,10 @@ func TestOpaqueStatements(t *testing.T) {
 		{"", "i = undeclared(n);", "undeclared"},
 		{"", "i = _Generic(x, double: 1);", "_Generic"},
 		{"", "p = (double[]){1, 2};", "compound literal"},
+		{"struct s { int a[2]; }; void g(int *);", "g((struct s){{1, 2}}.a);", "address of a compound literal"},
+		{"", "p = &(double){1};", "address of a compound literal"},
+		{"", "double v[50][50] = {{0.0}};", ""},
+		{"", "double v[500] = {-0.0};", "initializer"},
 		{"", "i = ({ int s = 0; for (;;) { break; } s; });", "statement expression"},
 		{"struct s { int a[4]; };", "i = __builtin_offsetof(struct s, a[n]);", "offsetof"},
 		{"struct s { char a; int b; } __attribute__((packed));", "i = __builtin_offsetof(struct s, b);", "packed"},

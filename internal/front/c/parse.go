@@ -23,6 +23,10 @@ type Config struct {
 	Macros map[string]string
 	// WrapsSigned is set when signed overflow wraps, as under -fwrapv.
 	WrapsSigned bool
+	// WholeProgram is set when the unit is the program's only source and is linked with nothing but the C library.
+	// What it defines is then [ir.Static], unless something outside the unit's C code may name it. That
+	// holds of main too, which counts as called from outside because the unit shows no call of it.
+	WholeProgram bool
 }
 
 // Parse reads the host compiler's -E output, with its line markers and pragmas.
@@ -54,7 +58,7 @@ func parse(name string, preprocessed []byte, cfg Config) (*ir.Unit, *remark.Refu
 	if refusal != nil {
 		return nil, refusal
 	}
-	unit := lowerUnit(tree, host)
+	unit := lowerUnit(tree, host, cfg.WholeProgram)
 	unit.Name, unit.WrapsSigned = name, cfg.WrapsSigned
 	return unit, nil
 }

@@ -1,6 +1,7 @@
 package c
 
 import (
+	"cmp"
 	"strings"
 
 	"modernc.org/cc/v4"
@@ -21,6 +22,7 @@ func (l *lowerer) load(v value) value {
 	case v.unread:
 		require(v.typ.copyObstacle())
 		l.noteRead(v.expr)
+		v.expr = cmp.Or(l.characterOf(v.expr), v.expr)
 	}
 	return value{expr: v.expr, typ: v.typ.unqualified(), at: v.at}
 }
@@ -37,6 +39,9 @@ func (l *lowerer) address(place value, at stretch) value {
 	require(place.typ.obstacle)
 	if !ir.IsPlace(place.expr) || place.typ.isVoid() {
 		panic(unsupportedOperands)
+	}
+	if root, _ := ir.RootOf(place.expr); l.compounds[root] {
+		panic(unmodelled("the address of a compound literal"))
 	}
 	result := value{expr: &ir.Address{Node: l.node(at), Of: place.expr}, typ: pointerTo(place.typ), at: at}
 	if place.typ.signature != nil {

@@ -11,8 +11,10 @@ type entity struct {
 	obstacle string
 	// attributes gathers those of all its declarations.
 	attributes attributeSet
-	// system is set if it was first declared in a system header.
-	system bool
+	// system is set if it was first declared in a system header, and declaredBySystem if it ever was.
+	system, declaredBySystem bool
+	// allocated is set on a variable with linkage that the unit defines.
+	allocated bool
 	// definition is a function's body, if the unit has it.
 	definition *definition
 	// inline is set on a function that some declaration calls so.

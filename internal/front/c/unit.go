@@ -21,6 +21,9 @@ type unit struct {
 	// aliased lists the names that attributes give as the targets of other symbols.
 	aliased  []string
 	useIndex *useIndex
+	// strings holds the text of the variables that stand for string constants, and compounds those for compound literals.
+	strings   map[*ir.Symbol]string
+	compounds map[*ir.Symbol]bool
 }
 
 // lowerer lowers one function, or the declarations at file scope.
@@ -41,12 +44,18 @@ type lowerer struct {
 
 // lowerUnit reads every declaration at file scope before any function's body, so
 // that a body sees the final type and attributes of each name, and its callees.
-func lowerUnit(tree *syntax, host host) *ir.Unit {
-	u := &unit{syntax: tree, host: host, fileScope: &scope{last: len(tree.tokens) - 1}, linked: map[string]*entity{}}
+func lowerUnit(tree *syntax, host host, wholeProgram bool) *ir.Unit {
+	u := &unit{
+		syntax: tree, host: host, fileScope: &scope{last: len(tree.tokens) - 1},
+		linked: map[string]*entity{}, strings: map[*ir.Symbol]string{}, compounds: map[*ir.Symbol]bool{},
+	}
 	l := &lowerer{unit: u, scope: u.fileScope, function: &ir.Function{}}
 	first := 0
 	for list := tree.root; list != nil; list = list.TranslationUnit {
 		first = l.externalDeclaration(list.ExternalDeclaration, first) + 1
+	}
+	if wholeProgram {
+		u.internalize()
 	}
 	result := &ir.Unit{}
 	for _, def := range u.definitions {

@@ -107,4 +107,20 @@ again:
   integer(sum);
 }
 
-void run(int a, double x) { constants(); conversions(a, x); side_effects(a); places(a); control(a); }
+typedef struct { double x, y; } pair;
+typedef struct { pair at; int tags[2]; } spot;
+static pair flipped(pair p) { return (pair){p.y, p.x}; }
+
+static void literals(int a, double x) {
+  pair p = (pair){.y = x};
+  p = (pair){p.y + 1, p.x};
+  spot s = (spot){flipped((pair){a, p.x}), {[1] = a}};
+  real(p.x); real(p.y); real(s.at.x); real(s.at.y); integer(s.tags[0]); integer(s.tags[1]);
+  real((a > 0 ? (pair){1, 2} : (pair){0}).y); integer((char){a} + sizeof (pair){0});
+  long many[300] = {0};
+  integer(many[299]);
+  for (int i = 0; i < 19; i++) integer("0123456\377" "89abcdef\200!"[i]);
+  integer("ACGT"[a & 3]); integer(*"z");
+}
+
+void run(int a, double x) { constants(); conversions(a, x); side_effects(a); places(a); control(a); literals(a, x); }
