@@ -18,12 +18,13 @@ type Facts struct {
 	exposed, assigned map[*ir.Symbol]bool
 	calls             *callGraph
 
-	mu       sync.Mutex // guards the caches below
-	effects  *effects
-	pointers *pointsTo
-	starts   *starts
-	wrappers map[*ir.Function]holders
-	flows    map[*ir.Function]*functionFlow
+	mu        sync.Mutex // guards the caches below
+	effects   *effects
+	pointers  *pointsTo
+	starts    *starts
+	wrappers  map[*ir.Function]holders
+	summaries map[*ir.Function]*calleeEffects
+	flows     map[*ir.Function]*functionFlow
 }
 
 // functionFlow caches the data-flow results of one function.
@@ -36,12 +37,13 @@ type functionFlow struct {
 // Analyze surveys the unit, in time linear in its size.
 func Analyze(unit *ir.Unit) *Facts {
 	f := &Facts{
-		unit:     unit,
-		exposed:  map[*ir.Symbol]bool{},
-		assigned: map[*ir.Symbol]bool{},
-		calls:    newCallGraph(unit),
-		wrappers: map[*ir.Function]holders{},
-		flows:    map[*ir.Function]*functionFlow{},
+		unit:      unit,
+		exposed:   map[*ir.Symbol]bool{},
+		assigned:  map[*ir.Symbol]bool{},
+		calls:     newCallGraph(unit),
+		wrappers:  map[*ir.Function]holders{},
+		summaries: map[*ir.Function]*calleeEffects{},
+		flows:     map[*ir.Function]*functionFlow{},
 	}
 	for _, fn := range unit.Functions {
 		ir.Walk(fn.Body, func(s ir.Stmt) bool {

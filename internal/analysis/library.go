@@ -30,6 +30,9 @@ const (
 	allocatesInto
 )
 
+// isThreadSafe reports whether all that a call does, as far as other threads can tell, is to use its arguments' objects.
+func (b behaviour) isThreadSafe() bool { return b != unknownBehaviour && b != inspects }
+
 func (f *Facts) libraryBehaviour(call *ir.Call) behaviour {
 	if f.calls.bodies[call.Callee] != nil || call.Callee.Storage != ir.External || len(call.Args) == 0 {
 		return unknownBehaviour

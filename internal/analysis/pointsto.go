@@ -146,8 +146,8 @@ func (p *pointsTo) statement(fn *ir.Function, s ir.Stmt) {
 
 // escapeIfInteger handles a pointer that becomes an integer, which can be rebuilt without any flow of data.
 func (p *pointsTo) escapeIfInteger(e ir.Expr) {
-	if c, ok := e.(*ir.Convert); ok && ir.ScalarOf(c.To).IsInteger() && ir.IsPointer(c.X.Type()) {
-		p.flow(unknown, c.X)
+	if isPointerAsInteger(e) {
+		p.flow(unknown, e)
 	}
 }
 
@@ -273,10 +273,25 @@ func (p *pointsTo) flow(to cell, e ir.Expr) {
 		}
 		p.flow(to, e.X)
 	default:
+		if isPointerDifference(e) {
+			// Both objects escape, which covers any pointer that is rebuilt from it.
+			p.point(to, unknown)
+			return
+		}
 		for _, operand := range ir.Operands(e) {
 			p.flow(to, operand)
 		}
 	}
+}
+
+func isPointerDifference(e ir.Expr) bool {
+	difference, ok := e.(*ir.Binary)
+	return ok && difference.Op == ir.Sub && isPointerAsInteger(difference.X) && isPointerAsInteger(difference.Y)
+}
+
+func isPointerAsInteger(e ir.Expr) bool {
+	c, ok := e.(*ir.Convert)
+	return ok && ir.ScalarOf(c.To).IsInteger() && ir.IsPointer(c.X.Type())
 }
 
 func (p *pointsTo) read(to cell, place ir.Expr) {

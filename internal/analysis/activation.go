@@ -1,0 +1,210 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"heddle/internal/ir"
+)
+
+// activation follows the pointers within one call of a function. All that existed before
+// the call is unknown, a static variable, or what one of the pointer arguments points to.
+type activation struct {
+	*pointsTo
+	callee *calleeEffects
+	root   *ir.Function
+	// arguments holds, by position, the object that stands for what an argument points to.
+	arguments []cell
+	// owners names the variable of each cell that has one.
+	owners map[cell]*ir.Symbol
+	// strays says, of an argument's object, how the call may reach past the one element.
+	strays        map[cell]string
+	written, read map[cell]bool
+}
+
+func newActivation(callee *calleeEffects) *activation {
+	a := &activation{
+		pointsTo: newPointsTo(callee.facts, callee.reached), callee: callee, root: callee.reached[0],
+		owners: map[cell]*ir.Symbol{}, strays: map[cell]string{}, written: map[cell]bool{}, read: map[cell]bool{},
+	}
+	for _, sym := range callee.statics {
+		a.escape(a.variable(sym))
+	}
+	for _, param := range a.root.Params {
+		object := a.newCell()
+		a.point(object, unknown)
+		a.arguments = append(a.arguments, object)
+		if !ir.IsPointer(param.Type) {
+			object = unknown
+		}
+		a.point(a.variable(param), object)
+	}
+	for _, fn := range callee.reached {
+		a.function(fn)
+	}
+	a.solve()
+	for sym, c := range a.variables {
+		a.owners[c] = sym
+	}
+	return a
+}
+
+// confine fills in what the callee reads and its outputs, or returns why it may write more than those.
+func (a *activation) confine() (obstacle string) {
+	for _, fn := range a.callee.reached {
+		ir.Walk(fn.Body, func(s ir.Stmt) bool {
+			obstacle = cmp.Or(obstacle, a.statementObstacle(s))
+			return obstacle == ""
+		})
+	}
+	for position, object := range a.arguments {
+		if a.written[object] {
+			a.callee.Outputs = append(a.callee.Outputs, position)
+			obstacle = cmp.Or(obstacle, a.outputObstacle(object, a.root.Params[position].Name))
+		} else if a.read[object] {
+			a.callee.inputs = append(a.callee.inputs, position)
+		}
+	}
+	if obstacle == "" && slices.ContainsFunc(append(a.arguments, a.results[a.root]), a.holdsScratch) {
+		return "hands out memory that it allocates"
+	}
+	return obstacle
+}
+
+func (a *activation) statementObstacle(s ir.Stmt) string {
+	call, isCall := s.(*ir.Call)
+	if isCall && a.facts.Callee(call) == nil {
+		return a.libraryObstacle(call)
+	}
+	for _, slot := range ir.Slots(s) {
+		a.noteUses(s, *slot)
+	}
+	if assign, ok := s.(*ir.Assign); ok {
+		return a.write(s, assign.Place)
+	}
+	return ""
+}
+
+func (a *activation) libraryObstacle(call *ir.Call) string {
+	behaviour := a.facts.libraryBehaviour(call)
+	for _, arg := range call.Args {
+		pointer := Uncast(arg)
+		a.noteUses(call, pointer)
+		if ir.IsPointer(pointer.Type()) {
+			a.noteRead(pointer)
+			if !staysInElement(call, pointer) {
+				a.noteStray(call, pointer)
+			}
+		}
+	}
+	switch first := call.Args[0]; {
+	case behaviour == allocates || behaviour == scans:
+		return ""
+	case behaviour == fills || behaviour == copies || behaviour == allocatesInto:
+		return a.write(call, ir.At(first, ir.Int(0)))
+	case !isZero(first) && slices.ContainsFunc(a.objectsAt(ir.At(first, ir.Int(0))), a.isOlder):
+		return onLine(call, "frees memory that it may not have allocated")
+	}
+	return ""
+}
+
+// staysInElement reports whether a library call uses at most the one element that pointer points to.
+func staysInElement(call *ir.Call, pointer ir.Expr) bool {
+	size, _, known := ir.Layout(ir.ElemOf(pointer.Type()))
+	count, constant := ir.IntValue(call.Args[len(call.Args)-1])
+	return len(call.Args) == 3 && call.Result == nil && known && constant && count >= 0 && count <= size
+}
+
+// write notes a store into place, and returns why that is not allowed, or "".
+func (a *activation) write(s ir.Stmt, place ir.Expr) string {
+	for _, object := range a.objectsAt(place) {
+		switch owner := a.owners[object]; {
+		case slices.Contains(a.arguments, object):
+			a.written[object] = true
+		case !a.isOlder(object):
+		case owner != nil:
+			return onLine(s, "writes `%s`", owner.Name)
+		default:
+			return onLine(s, "writes through a pointer that may lead to shared memory")
+		}
+	}
+	return ""
+}
+
+// isOlder reports whether an object may have existed before the call.
+func (a *activation) isOlder(object cell) bool {
+	owner := a.owners[object]
+	return object <= anywhere || owner != nil && !owner.IsAutomatic() || slices.Contains(a.arguments, object)
+}
+
+func (a *activation) holdsScratch(c cell) bool {
+	return slices.ContainsFunc(a.cells[c].targets, func(object cell) bool { return !a.isOlder(object) })
+}
+
+// noteUses records the pointers that e reads through, moves or converts.
+func (a *activation) noteUses(s ir.Stmt, e ir.Expr) {
+	ir.Visit(e, func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.Index:
+			if ir.IsPointer(e.Base.Type()) {
+				a.noteRead(e.Base)
+			}
+			if _, pointer := ir.RootOf(e); pointer != nil && !isWithinElement(e) {
+				a.noteStray(s, pointer)
+			}
+		case *ir.Convert:
+			if ir.IsPointer(e.X.Type()) && !ir.SameType(e.To, e.X.Type()) {
+				a.noteStray(s, e.X)
+			}
+		}
+	})
+}
+
+// isWithinElement reports whether a subscript is zero, or is into an array whose type bounds it.
+// An array of one element may be the old spelling of a flexible member.
+func isWithinElement(e *ir.Index) bool {
+	array, _ := e.Base.Type().(ir.Array)
+	if extent, _ := ir.IntValue(array.Extent); extent > 1 {
+		return true
+	}
+	return ir.IsPointer(e.Base.Type()) && isZero(e.At)
+}
+
+func (a *activation) noteRead(pointer ir.Expr) {
+	for _, object := range a.objectsAt(ir.At(pointer, ir.Int(0))) {
+		if object <= anywhere && !a.isNoted(pointer) {
+			a.callee.pointers = append(a.callee.pointers, pointer)
+		}
+		a.read[object] = true
+	}
+}
+
+func (a *activation) isNoted(pointer ir.Expr) bool {
+	return slices.ContainsFunc(a.callee.pointers, func(other ir.Expr) bool { return ir.Equal(pointer, other) })
+}
+
+func (a *activation) noteStray(s ir.Stmt, pointer ir.Expr) {
+	for _, object := range a.targetsOf(pointer) {
+		a.strays[object] = cmp.Or(a.strays[object], onLine(s, "may reach other elements"))
+	}
+}
+
+// outputObstacle says why what the call does with a written argument is more than an output allows, or returns "".
+func (a *activation) outputObstacle(object cell, name string) string {
+	if stray := a.strays[object]; stray != "" {
+		return fmt.Sprintf("writes through `%s` and %s", name, stray)
+	}
+	// In memory, the pointer could be moved by rewriting its bytes.
+	keepers := append([]cell{a.results[a.root]}, a.arguments...)
+	for c := range cell(len(a.cells)) {
+		keepers = append(keepers, a.cells[c].targets...)
+		if owner := a.owners[c]; owner != nil && !ir.IsPointer(owner.Type) {
+			keepers = append(keepers, c)
+		}
+	}
+	if a.cells[object].escaped || slices.ContainsFunc(keepers, func(c cell) bool { return slices.Contains(a.cells[c].targets, object) }) {
+		return fmt.Sprintf("writes through `%s` and keeps a copy of it", name)
+	}
+	return ""
+}
