@@ -97,8 +97,12 @@ func DropUnused(body *Block) {
 				_, declared[sym] = s.(*Declare)
 				visitBounds(sym.Type, count)
 			}
-			if _, assigns := s.(*Assign); assigns {
+			switch s := s.(type) {
+			case *Assign:
 				uses[target(s)]--
+			case *Call:
+				uses[s.Result]++
+				uses[s.Callee]++
 			}
 			for _, slot := range Slots(s) {
 				count(*slot)

@@ -83,13 +83,7 @@ func (b *builder) local(s *ir.Declare) ir.Stmt {
 // innerLoop restates a counted loop that the model does not schedule. Affine bounds still limit what it accesses.
 func (b *builder) innerLoop(s *ir.For) ir.Stmt {
 	if b.counterOutlives(s) {
-		counter := ir.Ref(s.Counter)
-		return b.inner(&ir.Loop{
-			Node: s.Node, Head: ir.Seq(), Body: s.Body,
-			Init: ir.Seq(&ir.Assign{Place: counter, Value: s.Start}),
-			Cond: &ir.Binary{Op: s.Test, X: ir.Cast(s.Limit.Type(), counter), Y: s.Limit},
-			Post: ir.Seq(&ir.Assign{Place: counter, Value: &ir.Binary{Op: ir.Add, X: counter, Y: s.Step}}),
-		})
+		return b.inner(generalized(s))
 	}
 	loop := &ir.For{Node: s.Node, Test: s.Test, Scoped: true, Counter: ir.NewLocal(s.Counter.Name, s.Counter.Type)}
 	loop.Start, loop.Limit = b.value(s.Start), b.value(s.Limit)

@@ -91,10 +91,13 @@ func Build(source Source, solver *Solver) (model *Model, obstacle *remark.Refusa
 	body := ir.Clone(original)
 	b := &builder{Model: &Model{Solver: solver}, source: source, original: map[ir.Stmt]ir.Stmt{}, variables: map[*ir.Symbol]*Array{}}
 	b.pair(body, original)
+	first, _ := body.Stmts[0].(*ir.Block)
+	b.countAhead(first)
 	b.entry = forward(source, body)
 	if b.isolateCalls(body); scalarize(body) {
 		maps.Copy(b.entry, forward(source, body))
 	}
+	snapshot(body)
 	b.changes = changesOf(body)
 	b.findTables(body)
 	for b.origin = range body.Stmts {

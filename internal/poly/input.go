@@ -106,8 +106,7 @@ func mayTrap(e ir.Expr) bool {
 		divisor, isConstant := ir.IntValue(op.Y)
 		return !isConstant || divisor <= 0
 	}
-	call, ok := e.(*ir.Apply)
-	return ok && !call.Func.IsInstruction()
+	return isLibraryCall(e)
 }
 
 // isAccessible reports whether l is a member of a variable, or of a structure that is read ahead of the loops already.
@@ -175,7 +174,7 @@ func (b *builder) product(factors []*Var) *Var {
 func nameOf(e ir.Expr) string {
 	switch e := e.(type) {
 	case *ir.Var:
-		return e.Symbol.Name
+		return strings.TrimPrefix(e.Symbol.Name, "heddle_")
 	case *ir.Field:
 		return nameOf(e.Base) + "_" + e.Member.Name
 	case *ir.Address, *ir.Convert, *ir.Index:

@@ -18,6 +18,8 @@ type Model struct {
 	Inputs []*Input
 	// Bases are the inputs that are pointers.
 	Bases []*Base
+	// Prelude, in the source's terms, declares and computes variables that the Inputs need. It changes nothing else.
+	Prelude []ir.Stmt
 	// Preconditions, in the source's terms, must be found true in order before the Inputs are evaluated.
 	Preconditions []ir.Expr
 	// Watched places are read once, or kept in a variable, so no array may overlap them.

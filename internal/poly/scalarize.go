@@ -105,6 +105,12 @@ func splitRecords(body *ir.Block) bool {
 		}
 		wholeUses[ir.SymbolOf(e)]++
 	})
+	ir.Walk(body, func(s ir.Stmt) bool {
+		if call, ok := s.(*ir.Call); ok {
+			wholeUses[call.Result]++
+		}
+		return true
+	})
 	parts := map[*ir.Symbol][]*ir.Symbol{}
 	replace(body, func(s ir.Stmt) []ir.Stmt {
 		declare, ok := s.(*ir.Declare)

@@ -170,6 +170,7 @@ func (r *Region) seam(entry *ir.Symbol, sig signature) ir.Stmt {
 		attempt = append(attempt, ir.When(isZero(ran, ir.Ne), sig.after...)...)
 	}
 	seam := ir.Seq(slices.Concat(
+		r.Model.Prelude,
 		[]ir.Stmt{&ir.Declare{Symbol: ran, Init: ir.Number(ir.Int32, 0)}},
 		ir.When(ir.Fold(ir.And, append(conds, worthwhile)...), attempt...),
 		ir.When(isZero(ran, ir.Eq), &ir.Comment{Text: Original}))...)

@@ -48,8 +48,9 @@ type Kernel struct {
 	Seam ir.Stmt
 }
 
-// leastWork is the operations below which a nest of known size is not worth a kernel. The runtime has the same limit.
-const leastWork = 100000
+// leastWork is the operations below which a nest of known size gets no kernel. It is far
+// below the runtime's own limit, so that HEDDLE_FORCE can still test kernels on small cases.
+const leastWork = 2000
 
 // nestsOf returns the statements of the run that contain loops.
 func nestsOf(run []ir.Stmt) []ir.Stmt {

@@ -75,6 +75,30 @@ double costly_terms(int n, const double *x)
     return total;
 }
 
+double uncounted(double step, double *y)
+{
+    int i = 0;
+    double x;
+    for (x = 0; x < 3; x += step) /* expect: threads over trip */
+        y[i++] = exp(x) * sin(x);
+    return x + i;
+}
+
+int until_negative(int n)
+{
+    static double values[5000], logs[5000];
+    for (int at = 0; at < n; at++)
+        values[at] = unknown(4000 - at);
+    int i;
+    for (i = 0; i < n; i++) { /* expect: threads over trip */
+        if (values[i] <= 0)
+            break;
+        logs[i] = log(values[i]);
+    }
+    show("logs", logs, sizeof logs);
+    return i;
+}
+
 double cheap_terms(int n, const double *x)
 {
     double total = 0;
@@ -101,6 +125,7 @@ int main(void)
         in_place(n, (void *)a);
         shortest_paths(n, (void *)b);
         printf("%a %a %a\n", last_values(n, (void *)a, y), costly_terms(n * n, x), cheap_terms(n * n, x));
+        printf("%a %d\n", uncounted(0.021 / n, y), until_negative(n * 24));
         SHOW(a, CELLS), SHOW(b, CELLS), SHOW(y, CELLS);
     }
     free(a), free(b), free(x), free(y);
