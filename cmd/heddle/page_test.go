@@ -37,7 +37,7 @@ func TestPageInBrowser(t *testing.T) {
 	for _, from := range []string{"testdata/common/recur.h", "testdata/inspect.html"} {
 		writeFile(t, filepath.Join(dir, filepath.Base(from)), readFile(t, from))
 	}
-	source := "\ufeff/* caf\xe9 " + markup + " */\n\tconst char *text = \"</script><script>z()</script>\";\n" + readFile(t, "testdata/common/loops.c")
+	source := "\ufeff/* caf\xe9 " + markup + " */\n\tconst char *text = \"</script><script>z()</script>\";\n" + readFile(t, "testdata/common/nests.c")
 	writeFile(t, filepath.Join(dir, name), strings.ReplaceAll(source, "\n", "\r\n"))
 	explain := exec.Command(filepath.Join(buildHeddle(t), "heddle"), "explain", "--html", "page.html", name)
 	explain.Dir = dir

@@ -31,24 +31,31 @@ func findColumns(remarks []remark.Remark, source *Source, sources *remark.Source
 	f := &columnFinder{expanded: ctext.Code(source.Input.Value, source.Text), sources: sources, files: map[string]*writtenFile{}}
 	for i := range remarks {
 		r := &remarks[i]
-		f.find(&r.Place, r.Start+1)
+		f.find(&r.Place, 1)
 		if r.Cause != nil {
-			f.find(r.Cause, r.Cause.End)
+			f.find(r.Cause, longestLine)
 		}
 		if d := r.Dependence; d != nil {
-			f.find(&d.From.Place, d.From.End)
-			f.find(&d.To.Place, d.To.End)
+			f.find(&d.From.Place, longestLine)
+			f.find(&d.To.Place, longestLine)
+			nest := f.expanded[ctext.IndexAt(f.expanded, r.Start):ctext.IndexAt(f.expanded, r.End)]
+			if !slices.ContainsFunc(nest, func(t ctext.Token) bool { return t.Text == d.Loop }) {
+				d.Loop = "" // Heddle invented the counter.
+			}
 		}
 	}
 }
 
-// find looks for the tokens from the start of a place to the given offset, or to the end of their line.
-func (f *columnFinder) find(place *remark.Place, until int) {
-	first, end := ctext.IndexAt(f.expanded, place.Start), ctext.IndexAt(f.expanded, until)
+// find looks for the tokens that a place has on its first line, up to the given number.
+func (f *columnFinder) find(place *remark.Place, most int) {
+	first, end := ctext.IndexAt(f.expanded, place.Start), ctext.IndexAt(f.expanded, place.End)
+	for first < end && f.expanded[first].Kind == ctext.Directive {
+		first++
+	}
 	onLine := func(i int) bool {
 		return 0 <= i && i < len(f.expanded) && f.expanded[i].File == place.File && f.expanded[i].Line == place.Line
 	}
-	if place.Start == place.End || first >= end || !onLine(first) {
+	if first >= end || !onLine(first) {
 		return
 	}
 	from, to := first, first
@@ -58,7 +65,7 @@ func (f *columnFinder) find(place *remark.Place, until int) {
 	for onLine(to) {
 		to++
 	}
-	if end = min(end, to); end > first+1 && f.expanded[end-1].Text == ";" {
+	if end = min(end, to, first+most); end > first+1 && f.expanded[end-1].Text == ";" {
 		end--
 	}
 	file := f.file(place.File)

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -49,14 +50,33 @@ func (s *Session) Explain(ctx context.Context, line gccargs.Line, statsPath stri
 			s.Warn(warning)
 		}
 		findColumns(result.Remarks, source, e.Sources)
-		e.Remarks = append(e.Remarks, result.Remarks...)
+		for _, r := range result.Remarks {
+			r.Source = source.Input.Value
+			e.Remarks = append(e.Remarks, r)
+		}
 		e.inputs, e.others = append(e.inputs, source.markedName()), append(e.others, ctext.UserHeaders(source.Text)...)
 	}
 	if statsPath != "" && !remark.Measure(e.Remarks, stats) {
 		s.Warn(statsPath + " has no time for any region of these sources, so they are ranked by estimated work; was the run under HEDDLE_STATS=1?")
 	}
 	remark.Rank(e.Remarks)
+	e.Remarks = withoutRepeats(e.Remarks)
 	return e, nil
+}
+
+// withoutRepeats keeps the first of the refusals that several sources give for one loop of a header.
+func withoutRepeats(remarks []remark.Remark) []remark.Remark {
+	type verdict struct {
+		file, reason string
+		line, column int
+	}
+	// Two loops from macros on one line have the same place, but come from the same source.
+	firstSource := map[verdict]string{}
+	return slices.DeleteFunc(remarks, func(r remark.Remark) bool {
+		v := verdict{filepath.Clean(r.File), r.Reason, r.Line, r.Column}
+		firstSource[v] = cmp.Or(firstSource[v], r.Source)
+		return !r.Transformed && firstSource[v] != r.Source
+	})
 }
 
 func readStats(path string) ([]remark.Stat, error) {

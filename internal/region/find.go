@@ -28,7 +28,7 @@ type Options struct {
 	Prefix string
 	// Editable, if not nil, returns why no seam can go around a statement, or "".
 	Editable func(ir.Span) string
-	// Explains asks for an estimate of each nest's work.
+	// Explains asks for what only a reader needs, such as an estimate of each nest's work.
 	Explains bool
 	// Loops are the loop statements of the text, outer ones first, whether or not the IR has them.
 	Loops []ir.Span
@@ -59,12 +59,15 @@ type finder struct {
 func Find(unit *ir.Unit, options Options) (Found, error) {
 	f := &finder{Options: options, unit: unit, facts: analysis.Analyze(unit)}
 	for _, f.function = range unit.Functions {
-		if f.Explains && ir.Find(f.function.Body, ir.IsLoop) != nil {
-			f.work = schedule.EstimateWork(f.function.Body, f.trips)
+		if f.Explains {
+			f.estimateWork()
+			f.remarkOnJumps()
 		}
 		f.search(f.function.Body, nil)
 	}
-	f.remarkOnHiddenLoops()
+	if f.Explains {
+		f.remarkOnHiddenLoops()
+	}
 	return f.Found, f.err
 }
 
@@ -227,8 +230,7 @@ func (f *finder) screen(s ir.Stmt) *remark.Refusal {
 	span := s.Pos()
 	switch {
 	case f.function.Frozen != "":
-		return remark.Refuse(span, "all of `%s` is left alone, because %s", f.function.Symbol.Name, f.function.Frozen).
-			Helped("move the loop to a function of its own")
+		return remark.Refuse(span, "all of `%s` is left alone, because %s", f.function.Symbol.Name, f.function.Frozen)
 	case span.Start == span.End:
 		return remark.Refuse(span, "it was rewritten as part of the loop around it")
 	case !isNest(s) && !isPlainStore(s):

@@ -7,6 +7,7 @@ import (
 
 	"heddle/internal/ir"
 	"heddle/internal/remark"
+	"heddle/internal/schedule"
 )
 
 const (
@@ -14,6 +15,8 @@ const (
 	guessedTrips = 1000
 	// widestRange is the most values that a counter may take for its range to say more than its type does.
 	widestRange = 1 << 30
+	// mostRangedLoops is the most loops in a function for which ranges, whose cost is quadratic, are worth a better estimate.
+	mostRangedLoops = 300
 	// deepestGuess keeps the estimate for an unmodelled nest finite.
 	deepestGuess = 32
 
@@ -40,6 +43,21 @@ func (f *finder) remark(nest ir.Stmt, r remark.Remark) {
 	f.Remarks = append(f.Remarks, r)
 }
 
+func (f *finder) estimateWork() {
+	loops := 0
+	ir.Walk(f.function.Body, func(s ir.Stmt) bool {
+		if ir.IsLoop(s) {
+			loops++
+		}
+		return true
+	})
+	trips := f.trips
+	if loops > mostRangedLoops {
+		trips = func(ir.Stmt) float64 { return guessedTrips }
+	}
+	f.work = schedule.EstimateWork(f.function.Body, trips)
+}
+
 // trips guesses the iterations of a loop of the current function, from the values that its counter can take.
 func (f *finder) trips(s ir.Stmt) float64 {
 	if loop, counted := s.(*ir.For); counted {
@@ -53,6 +71,24 @@ func (f *finder) trips(s ir.Stmt) float64 {
 }
 
 func encloses(outer ir.Span, offset int) bool { return outer.Start <= offset && offset < outer.End }
+
+// remarkOnJumps reports the gotos that lead backwards in the current function, outside its loops.
+func (f *finder) remarkOnJumps() {
+	labels := map[string]*ir.Label{}
+	ir.Walk(f.function.Body, func(s ir.Stmt) bool {
+		switch s := s.(type) {
+		case *ir.Label:
+			labels[s.Name] = s
+		case *ir.Goto:
+			if label := labels[s.Label]; label != nil {
+				delete(labels, s.Label)
+				refusal := remark.Refuse(s.Span, "its gotos do not make a loop that Heddle can follow").Helped("write it with for or while")
+				f.remark(label, kept(label.Span.Through(s.Span), refusal))
+			}
+		}
+		return !ir.IsLoop(s)
+	})
+}
 
 // outermost returns a remark on each nest among loops for which why has a refusal.
 // Nothing is known of such a nest but its depth.
@@ -84,9 +120,6 @@ func Unread(loops []ir.Span, refusal *remark.Refusal) Found {
 
 // remarkOnHiddenLoops reports the loops of the text that the search cannot have met, and puts all remarks in the text's order.
 func (f *finder) remarkOnHiddenLoops() {
-	if len(f.Loops) == 0 {
-		return
-	}
 	functions := map[int]string{}
 	hidden := outermost(f.Loops, func(loop ir.Span) *remark.Refusal {
 		if i := slices.IndexFunc(f.unit.Functions, func(fn *ir.Function) bool { return encloses(fn.Span, loop.Start) }); i >= 0 {

@@ -5,8 +5,8 @@ import "fmt"
 // Dependence is a pair of accesses to one element, in different iterations of a loop, that must stay in order.
 type Dependence struct {
 	Array string `json:"array"`
-	// Loop names the counter of the loop.
-	Loop string `json:"loop"`
+	// Loop names the counter of the loop, if the source has one.
+	Loop string `json:"loop,omitempty"`
 	// Distance is the number of iterations from From to To, or 0 if that varies or is not known.
 	Distance int64  `json:"distance,omitempty"`
 	From     Access `json:"from"`
@@ -38,13 +38,17 @@ func (k AccessKind) Participle() string {
 
 // Earlier says what happened to the element before To touches it.
 func (d *Dependence) Earlier() string {
+	of := ""
+	if d.Loop != "" {
+		of = " of " + d.Loop
+	}
 	switch done := d.From.Kind.Participle(); d.Distance {
 	case 0:
-		return fmt.Sprintf("%s by an earlier iteration of %s", done, d.Loop)
+		return fmt.Sprintf("%s by an earlier iteration%s", done, of)
 	case 1:
-		return fmt.Sprintf("%s by the previous iteration of %s", done, d.Loop)
+		return fmt.Sprintf("%s by the previous iteration%s", done, of)
 	default:
-		return fmt.Sprintf("%s %d iterations of %s earlier", done, d.Distance, d.Loop)
+		return fmt.Sprintf("%s %d iterations%s earlier", done, d.Distance, of)
 	}
 }
 

@@ -165,15 +165,23 @@ func excerpt(r *Remark, sources *Sources) []lineView {
 			continue
 		}
 		line := lineView{Number: at.number, Segments: segments(text, marksOn(at, r.marks()))}
-		if at.file != previous.file {
+		if !at.follows(previous) {
 			line.Heading = "in " + decode(at.file)
 		} else if len(lines) > 0 && at.number > previous.number+1 {
 			line.Heading = "…"
 		}
 		lines, previous = append(lines, line), at
 	}
+	// The nest's own margin would only take up the column.
+	if first, ok := sources.line(r.File, r.Line); ok {
+		for _, line := range lines {
+			line.Segments[0].Text = strings.TrimPrefix(line.Segments[0].Text, marginOf(first))
+		}
+	}
 	return lines
 }
+
+func marginOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
 // segments cuts a line at its marks. If a macro hides them all, the whole line is marked.
 func segments(line string, marks []mark) []segment {
@@ -185,8 +193,8 @@ func segments(line string, marks []mark) []segment {
 		}
 	}
 	if len(parts) == 0 && len(marks) > 0 {
-		code := strings.TrimLeft(line, " \t")
-		return []segment{{Text: line[:len(line)-len(code)]}, {code, marks[0].label, true}}
+		margin := marginOf(line)
+		return []segment{{Text: margin}, {line[len(margin):], marks[0].label, true}}
 	}
 	return append(parts, segment{Text: line[done:]})
 }

@@ -69,10 +69,10 @@ func picturesOf(steps []Step) []picture {
 			p.Title = fmt.Sprintf("Step %d: %s, %s", i+1, strings.ToLower(p.Title), lineRange(step.Line, step.EndLine))
 		}
 		if step.Vector != "" {
-			p.Caption += " Vectors run along " + step.Vector + "."
+			p.Caption += " Vectors run along " + code(step.Vector) + "."
 		}
 		if len(step.Within) > 0 {
-			p.Caption += " It repeats inside the loop over " + strings.Join(step.Within, ", ") + "."
+			p.Caption += " It repeats inside the loop over " + code(step.Within...) + "."
 		}
 		pictures = append(pictures, p)
 		if step.Registers != nil {
@@ -81,6 +81,9 @@ func picturesOf(steps []Step) []picture {
 	}
 	return pictures
 }
+
+// code lists names in the backquotes that the page shows as code.
+func code(names ...string) string { return "`" + strings.Join(names, "`, `") + "`" }
 
 func (a Axis) label() string {
 	if a.TileSize == 0 {
@@ -102,7 +105,7 @@ func drawIndependent(step Step) picture {
 		p.draw(cell(n/columns, rows, n%columns, columns), threadClass(n), "")
 	}
 	if len(step.Reductions) > 0 {
-		p.Caption += " Each tile computes a part of " + strings.Join(step.Reductions, ", ") + "."
+		p.Caption += " Each tile computes a part of " + code(step.Reductions...) + "."
 	}
 	return p
 }
@@ -134,7 +137,7 @@ func drawPipeline(step Step) picture {
 	}
 	for i, axis := range step.Axes {
 		if axis.Skewed != "" {
-			p.Caption += fmt.Sprintf(" Tiles of %s are skewed: they cut %s.", axis.Loop, axis.Skewed)
+			p.Caption += fmt.Sprintf(" Tiles of %s are skewed: they cut %s.", code(axis.Loop), code(axis.Skewed))
 		}
 		if i > 1 {
 			p.Caption += " Not drawn: " + axis.label() + "."
@@ -149,7 +152,7 @@ func drawRegisters(tile *RegisterTile) picture {
 		Down:   fmt.Sprintf("%d of %s", tile.Rows, strings.Join(tile.RowLoops, ", ")),
 		Across: fmt.Sprintf("%d of %s", tile.Columns, strings.Join(tile.ColumnLoops, ", ")),
 		Caption: fmt.Sprintf("Each outlined box is a vector register of %d elements of %s. They stay there while %s runs, in the source's order.",
-			tile.Lanes, tile.Array, strings.Join(tile.DepthLoops, ", ")),
+			tile.Lanes, code(tile.Array), code(tile.DepthLoops...)),
 	}
 	for n := range tile.Rows * tile.Columns {
 		p.draw(cell(n/tile.Columns, tile.Rows, n%tile.Columns, tile.Columns), threadClass(0), "")

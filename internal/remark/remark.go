@@ -11,6 +11,8 @@ import (
 type Remark struct {
 	// Place is the nest itself.
 	Place
+	// Source is the input that was being compiled, which may have the nest from a header.
+	Source      string `json:"source"`
 	Function    string `json:"function"`
 	Transformed bool   `json:"transformed"`
 	// Reason says what was done, or what prevented it.

@@ -27,6 +27,7 @@ func TestWriteText(t *testing.T) {
 		{Place: loop, Reason: "flow", Dependence: &Dependence{Loop: "i", Distance: 1, From: Access{store, Write}, To: Access{load, Read}}},
 		{Place: loop, Reason: "anti", Dependence: &Dependence{Loop: "i", From: Access{load, Read}, To: Access{store, Write}}},
 		{Place: loop, Reason: "call", Cause: &Place{File: "b.h", Line: 1, Column: 8, Text: "f(x)"}, Notes: []string{"help"}},
+		{Place: store, Reason: "helper above", Cause: &loop},
 		{Place: Place{File: "a.c", Line: 9}, Reason: "past the end", Region: "f_9", Measured: &Measurement{3, 2, 1, 0.25}},
 		{Place: Place{File: "gone.c"}, Reason: "unreadable"},
 	}, sources)
@@ -45,6 +46,11 @@ a.c:1:1: call
     1 | /*漢 */ f(x);
       |         ^~~~
   note: help
+a.c:2:8: helper above
+    2 |         /*é*/ u[i] = u[i-1];
+  in a.c:
+    1 | for (;;)
+      | ^~~
 a.c:9: past the end
   measured: region f_9 took 0.25 s; the kernel ran in 2 of 3 calls, and 1 failed a run-time check
 gone.c: unreadable

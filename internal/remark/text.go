@@ -17,16 +17,16 @@ func WriteText(w io.Writer, remarks []Remark, sources *Sources) error {
 	var out strings.Builder
 	for _, r := range remarks {
 		fmt.Fprintf(&out, "%s: %s\n", r.Place, decode(r.Reason))
-		file, marks := r.File, r.marks()
+		previous, marks := lineRef{r.File, r.Line}, r.marks()
 		for _, at := range r.quotedLines() {
 			line, ok := sources.line(at.file, at.number)
 			if !ok {
 				continue
 			}
-			if at.file != file {
-				file = at.file
-				fmt.Fprintf(&out, "  in %s:\n", decode(file))
+			if !at.follows(previous) {
+				fmt.Fprintf(&out, "  in %s:\n", decode(at.file))
 			}
+			previous = at
 			fmt.Fprintf(&out, "%5d | %s\n", at.number, expandTabs(line))
 			for _, row := range carets(line, marksOn(at, marks)) {
 				fmt.Fprintf(&out, "      | %s\n", row)
@@ -49,7 +49,12 @@ type lineRef struct {
 	number int
 }
 
-// quotedLines returns the nest's first line, the extra ones of its file and those with marks. Other files come last.
+func (at lineRef) follows(previous lineRef) bool {
+	return at.file == previous.file && at.number >= previous.number
+}
+
+// quotedLines returns the nest's first line, the extra ones of its file and those with marks.
+// Those of an inlined helper, above the nest or in another file, come last.
 func (r *Remark) quotedLines(extra ...int) []lineRef {
 	lines := []lineRef{{r.File, r.Line}}
 	for _, number := range extra {
@@ -59,7 +64,7 @@ func (r *Remark) quotedLines(extra ...int) []lineRef {
 		lines = append(lines, lineRef{m.File, m.Line})
 	}
 	foreign := func(at lineRef) string {
-		if at.file == r.File {
+		if at.follows(lineRef{r.File, r.Line}) {
 			return ""
 		}
 		return at.file

@@ -13,9 +13,8 @@ import (
 func Describe(plan Node, about func(*poly.Statement) bool) string {
 	var phrases []string
 	for _, node := range All[Node](plan) {
-		stmts := Statements(node)
-		if i := slices.IndexFunc(stmts, about); i >= 0 {
-			for _, phrase := range phrasesOf(node, stmts[i]) {
+		if stmts := statementsAbout(node, about); len(stmts) > 0 {
+			for _, phrase := range phrasesOf(node, heaviestOf(stmts)) {
 				if !slices.Contains(phrases, phrase) {
 					phrases = append(phrases, phrase)
 				}
@@ -23,6 +22,10 @@ func Describe(plan Node, about func(*poly.Statement) bool) string {
 		}
 	}
 	return strings.Join(phrases, "; ")
+}
+
+func statementsAbout(node Node, about func(*poly.Statement) bool) []*poly.Statement {
+	return without(Statements(node), func(s *poly.Statement) bool { return !about(s) })
 }
 
 func phrasesOf(node Node, s *poly.Statement) []string {

@@ -14,7 +14,7 @@ import (
 
 // Outline is [Describe] as data: the steps of a plan that run statements of which about holds.
 func Outline(plan Node, about func(*poly.Statement) bool) []remark.Step {
-	stmts := without(Statements(plan), func(s *poly.Statement) bool { return !about(s) })
+	stmts := statementsAbout(plan, about)
 	if len(stmts) == 0 {
 		return nil
 	}
