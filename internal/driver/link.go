@@ -31,6 +31,13 @@ func mayLinkKernels(line gccargs.Line) bool {
 	return len(line.Only(gccargs.Input)) > len(line.Sources()) || line.Has("-l* -Wl,* -Xlinker")
 }
 
+// linksAlone reports whether the command makes a program of one source and the C library, so that no other code can name its symbols.
+func linksAlone(line gccargs.Line) bool {
+	const ordinary = "-lm -lc -lrt -lpthread -static -pie -no-pie -s -L*"
+	return line.Links() && len(line.Sources()) == 1 && len(line.Only(gccargs.Input)) == 1 &&
+		!slices.ContainsFunc(line.Only(gccargs.Link), func(arg gccargs.Arg) bool { return !gccargs.Line{arg}.Has(ordinary) })
+}
+
 // relink repeats the user's link with objects in place of the C sources.
 func (s *Session) relink(ctx context.Context, line gccargs.Line, objects []string, output string) error {
 	libraries, err := s.kernelLibraries(ctx, line)

@@ -49,6 +49,8 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	}
 	opts := optionsFor(source.line, macros)
 	opts.Strict, opts.Unit, opts.Editable = s.Strict, source.Unit, source.Editable
+	// Emitted sources are a start for the user's own build, which may grow.
+	opts.WholeProgram = source.Editable == nil && linksAlone(source.line)
 	if opts.Explains = source.explains; opts.Explains {
 		opts.Loops = loopsOf(source)
 	}

@@ -110,7 +110,12 @@ func (p *printer) recordName(t *ir.Record) string {
 		end, align = member.Offset+size, max(align, memberAlign)
 	}
 	padTo(t.Size, align)
-	fmt.Fprintf(&p.types.definitions, "%s {\n%s%s\n};\n\n", name, indentation, strings.Join(lines, "\n"+indentation))
+	aligned := ""
+	if t.Align > align {
+		aligned = fmt.Sprintf(" __attribute__((aligned(%d)))", t.Align)
+	}
+	fmt.Fprintf(&p.types.definitions, "%s {\n%s%s\n}%s;\n_Static_assert(sizeof(%[1]s) == %[5]d, \"as in the source\");\n\n",
+		name, indentation, strings.Join(lines, "\n"+indentation), aligned, t.Size)
 	return name
 }
 

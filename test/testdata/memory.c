@@ -54,6 +54,21 @@ void structures(int n, struct body *bodies)
         b->at = moved(b->at, b->speed, 0.1 * b->kind);
 }
 
+struct tagged {
+    union {
+        double real;
+        void *pointer;
+    } value;
+    unsigned flag : 3;
+    unsigned char tag;
+};
+
+void tags(int n, struct tagged *items)
+{
+    for (int i = 0; i < n; i++) /* expect: threads over i */
+        items[i].tag = (unsigned char)i;
+}
+
 void sparse(int n, const int *start, const int *column, const double *value, const double *x, double *y)
 {
     for (int i = 0; i < n; i++) { /* expect: threads over i; sometimes declines */
@@ -114,6 +129,10 @@ int main(void)
         bodies[i].kind = (char)unknown(i), bodies[i].speed.x = a[i], bodies[i].speed.y = b[i];
     structures(n, bodies);
     show("bodies", bodies, sizeof bodies);
+
+    static struct tagged items[N];
+    tags(n, items);
+    show("items", items, sizeof items);
 
     for (int i = 0; i <= N; i++)
         start[i] = unknown(3 * i - i % 3);
