@@ -45,11 +45,7 @@ func (f *Facts) EffectsOf(caller *ir.Function, call *ir.Call) (effects *Effects,
 	if fn.InlineOnly {
 		return nil, "cannot be called through a pointer: it is only inline, or takes its arguments in an unusual way"
 	}
-	callee := f.summaries[fn]
-	if callee == nil {
-		callee = f.summarize(fn)
-		f.summaries[fn] = callee
-	}
+	callee := f.summarize(fn)
 	if callee.obstacle != "" {
 		return nil, callee.obstacle
 	}
@@ -62,6 +58,16 @@ func (f *Facts) EffectsOf(caller *ir.Function, call *ir.Call) (effects *Effects,
 		own.pointers = append(own.pointers, call.Args[position])
 	}
 	return &own, ""
+}
+
+// Readers returns a test for the functions of unit that write nothing that their callers could notice.
+func Readers(unit *ir.Unit) func(*ir.Function) bool {
+	f := Analyze(unit)
+	return func(fn *ir.Function) bool {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		return !fn.Replaceable && fn.Frozen == "" && f.summarize(fn).obstacle == "" && len(f.summarize(fn).Outputs) == 0
+	}
 }
 
 // MayRead reports whether the call may read, other than through its Outputs,
@@ -98,7 +104,11 @@ func Suits(call *ir.Call, fn *ir.Function) bool {
 }
 
 func (f *Facts) summarize(fn *ir.Function) *calleeEffects {
+	if c := f.summaries[fn]; c != nil {
+		return c
+	}
 	c := &calleeEffects{Effects: Effects{facts: f}, reached: []*ir.Function{fn}}
+	f.summaries[fn] = c
 	for i := 0; i < len(c.reached) && c.obstacle == ""; i++ {
 		ir.Walk(c.reached[i].Body, func(s ir.Stmt) bool {
 			c.obstacle = cmp.Or(c.obstacle, c.follow(s))

@@ -121,3 +121,17 @@ func TestWorkGrowsWithLoopsAndRecursion(t *testing.T) {
 		previous = effects.Work
 	}
 }
+
+func TestReadersMayBeCalledInAnyOrder(t *testing.T) {
+	for callee, want := range map[string]bool{
+		"int g(int *q, int n) { return n < 2 ? *q : g(q, n - 1) + g(q, n - 2); }":     true,
+		"void h(int *q) { *q = 1; } int g(int *q, int n) { int t; h(&t); return t; }": true,
+		"int v; int g(int *q, int n) { return n ? g(q, n - 1) - g(q, n / 2) : v++; }": false,
+		"int g(int *q, int n) { return ++*q; }":                                       false,
+	} {
+		_, s := analyze(t, callee+"void f(int *p) { /*@*/p[0] += g(p, 1) - g(p, 2); }").marked()
+		if _, modelled := ir.Find(s, analysis.RunsOtherCode).(*ir.Call); modelled != want {
+			t.Errorf("%s: modelled is not %v", callee, want)
+		}
+	}
+}

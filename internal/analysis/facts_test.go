@@ -29,7 +29,7 @@ type program struct {
 func analyze(t testing.TB, snippet string, passes ...func(*ir.Unit)) program {
 	t.Helper()
 	source := prelude + snippet
-	unit, err := c.Parse("test.c", []byte(source), c.Config{})
+	unit, err := c.Parse("test.c", []byte(source), c.Config{Readers: analysis.Readers})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,6 +102,26 @@ func TestCallsMayTouch(t *testing.T) {
 		p := analyze(t, callees+snippet)
 		if _, s := p.marked(); p.CallsMayTouch(s, p.symbol("x")) != want {
 			t.Errorf("%s: touched is not %v", snippet, want)
+		}
+	}
+}
+
+func TestUnseenCodeStaysOutOfAWholeProgram(t *testing.T) {
+	const start = prelude + "int x; void bump(void) { x++; } int main(void) { bump(); /*@*/"
+	for rest, want := range map[string]bool{
+		"unknown(); }":              false,
+		`__asm__("nop"); }`:         false,
+		"keep((void *)bump); }":     true,
+		"unknown(); keep(&x); }":    true,
+		"unknown(); (void)&main; }": true,
+	} {
+		unit, err := c.Parse("test.c", []byte(start+rest), c.Config{WholeProgram: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := program{analysis.Analyze(unit), t, start + rest, unit}
+		if _, s := p.marked(); p.CallsMayTouch(s, p.symbol("x")) != want {
+			t.Errorf("%s: touched is not %v", rest, want)
 		}
 	}
 }

@@ -33,11 +33,19 @@ const (
 // isThreadSafe reports whether all that a call does, as far as other threads can tell, is to use its arguments' objects.
 func (b behaviour) isThreadSafe() bool { return b != unknownBehaviour && b != inspects }
 
+// LibraryName returns the plain name of what call calls, or "" if that is the unit's own.
+func (f *Facts) LibraryName(call *ir.Call) string {
+	if f.calls.bodies[call.Callee] != nil || call.Callee.Storage != ir.External {
+		return ""
+	}
+	return strings.TrimPrefix(call.Callee.Name, "__builtin_")
+}
+
 func (f *Facts) libraryBehaviour(call *ir.Call) behaviour {
-	if f.calls.bodies[call.Callee] != nil || call.Callee.Storage != ir.External || len(call.Args) == 0 {
+	if len(call.Args) == 0 {
 		return unknownBehaviour
 	}
-	switch strings.TrimPrefix(call.Callee.Name, "__builtin_") {
+	switch f.LibraryName(call) {
 	case "printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs", "putchar", "fputc",
 		"perror", "atoi", "atol", "atof":
 		return inspects

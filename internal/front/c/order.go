@@ -47,6 +47,27 @@ func (e effects) conflictWith(other effects) bool {
 	return e.called.conflictWith(other.own.with(other.called)) || e.own.conflictWith(other.called)
 }
 
+// draft is a lowering of the unit that took operands from left to right where their order seemed
+// to matter. What its functions may write does not depend on that order, and the analyses see
+// further than accesses do: through recursion, and through pointers to a caller's own variables.
+type draft struct {
+	isReader func(*ir.Function) bool
+	// functions is indexed by the offset of each definition.
+	functions map[int]*ir.Function
+}
+
+func newDraft(unit *ir.Unit, isReader func(*ir.Function) bool) *draft {
+	d := &draft{isReader, map[int]*ir.Function{}}
+	for _, fn := range unit.Functions {
+		d.functions[fn.Span.Start] = fn
+	}
+	return d
+}
+
+func (d *draft) onlyReads(def *definition) bool {
+	return d != nil && def.function != nil && d.isReader(d.functions[def.function.Span.Start])
+}
+
 // unordered lowers one of several operands whose order C leaves open; others holds the
 // effects of those before it. If the order could matter, only the host knows which it takes.
 func (l *lowerer) unordered(others *effects, lower func() value) value {
@@ -54,7 +75,10 @@ func (l *lowerer) unordered(others *effects, lower func() value) value {
 	l.effects = effects{}
 	v := lower()
 	if l.effects.conflictWith(*others) {
-		panic(unmodelled("an expression that may depend on the order in which its calls are made"))
+		if !l.mayGuessOrder {
+			panic(unmodelled("an expression that may depend on the order in which its calls are made"))
+		}
+		l.guessedOrder = true
 	}
 	*others = others.with(l.effects)
 	l.effects = l.effects.with(before)
@@ -110,6 +134,10 @@ func (l *lowerer) accessesOfCall(callee *entity, args []ir.Expr) accesses {
 	library := def == nil && callee.system
 	takesAddress := slices.ContainsFunc(args, func(arg ir.Expr) bool { return ir.ScalarOf(arg.Type()) == 0 })
 	switch {
+	case def != nil && !def.done && l.draft.onlyReads(def):
+		return accesses{read: allStorage}
+	case def != nil && def.accesses.written != 0 && l.draft.onlyReads(def):
+		return accesses{read: def.accesses.read}
 	case def != nil && def.done && !def.function.Replaceable:
 		return def.accesses
 	case library && callee.attributes.has("const"):

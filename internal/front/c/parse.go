@@ -27,6 +27,9 @@ type Config struct {
 	// What it defines is then [ir.Static], unless something outside the unit's C code may name it. That
 	// holds of main too, which counts as called from outside because the unit shows no call of it.
 	WholeProgram bool
+	// Readers, if not nil, returns a test for the functions of a unit that write nothing their callers
+	// could notice. The order of their calls within an expression then does not make it opaque.
+	Readers func(*ir.Unit) func(*ir.Function) bool
 }
 
 // Parse reads the host compiler's -E output, with its line markers and pragmas.
@@ -58,7 +61,7 @@ func parse(name string, preprocessed []byte, cfg Config) (*ir.Unit, *remark.Refu
 	if refusal != nil {
 		return nil, refusal
 	}
-	unit := lowerUnit(tree, host, cfg.WholeProgram)
+	unit := lowerUnit(tree, host, cfg, nil)
 	unit.Name, unit.WrapsSigned = name, cfg.WrapsSigned
 	return unit, nil
 }

@@ -21,6 +21,9 @@ type unit struct {
 	// aliased lists the names that attributes give as the targets of other symbols.
 	aliased  []string
 	useIndex *useIndex
+	// draft is nil in the first lowering, which sets guessedOrder if it becomes one.
+	draft                       *draft
+	mayGuessOrder, guessedOrder bool
 	// strings holds the text of the variables that stand for string constants, and compounds those for compound literals.
 	strings   map[*ir.Symbol]string
 	compounds map[*ir.Symbol]bool
@@ -44,17 +47,19 @@ type lowerer struct {
 
 // lowerUnit reads every declaration at file scope before any function's body, so
 // that a body sees the final type and attributes of each name, and its callees.
-func lowerUnit(tree *syntax, host host, wholeProgram bool) *ir.Unit {
+// Without an earlier draft, it starts again if the result turns out to be one.
+func lowerUnit(tree *syntax, host host, cfg Config, earlier *draft) *ir.Unit {
 	u := &unit{
-		syntax: tree, host: host, fileScope: &scope{last: len(tree.tokens) - 1},
-		linked: map[string]*entity{}, strings: map[*ir.Symbol]string{}, compounds: map[*ir.Symbol]bool{},
+		syntax: tree, host: host, draft: earlier, mayGuessOrder: earlier == nil && cfg.Readers != nil,
+		fileScope: &scope{last: len(tree.tokens) - 1},
+		linked:    map[string]*entity{}, strings: map[*ir.Symbol]string{}, compounds: map[*ir.Symbol]bool{},
 	}
 	l := &lowerer{unit: u, scope: u.fileScope, function: &ir.Function{}}
 	first := 0
 	for list := tree.root; list != nil; list = list.TranslationUnit {
 		first = l.externalDeclaration(list.ExternalDeclaration, first) + 1
 	}
-	if wholeProgram {
+	if cfg.WholeProgram {
 		u.internalize()
 	}
 	result := &ir.Unit{}
@@ -69,6 +74,9 @@ func lowerUnit(tree *syntax, host host, wholeProgram bool) *ir.Unit {
 	}
 	slices.SortStableFunc(u.symbols, func(a, b *ir.Symbol) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	result.Symbols = u.symbols
+	if u.guessedOrder {
+		return lowerUnit(tree, host, cfg, newDraft(result, cfg.Readers(result)))
+	}
 	return result
 }
 
