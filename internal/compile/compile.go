@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"heddle/internal/analysis"
 	"heddle/internal/back/cpu"
 	"heddle/internal/front/c"
 	"heddle/internal/ir"
@@ -33,6 +34,7 @@ func passes() []pass {
 		{"structure-gotos", normalize.StructureGotos},
 		{"fold-constants", normalize.FoldConstants},
 		{"inline-helpers", normalize.InlineHelpers},
+		{"expand-block-calls", normalize.ExpandBlockCalls},
 		{"count-loops", normalize.CountLoops},
 		{"substitute-inductions", normalize.SubstituteInductions},
 	}
@@ -71,7 +73,9 @@ func transform(name string, preprocessed []byte, options Options) (found region.
 			found = region.Found{Faults: []error{remark.Fault(ir.Span{File: name, Line: 1}, fault)}}
 		}
 	}()
-	unit, err := c.Parse(name, preprocessed, c.Config{Macros: options.Macros, WrapsSigned: options.WrapsSigned, WholeProgram: options.WholeProgram})
+	unit, err := c.Parse(name, preprocessed, c.Config{
+		Macros: options.Macros, WrapsSigned: options.WrapsSigned, WholeProgram: options.WholeProgram, Readers: analysis.Readers,
+	})
 	if refusal := (*remark.Refusal)(nil); errors.As(err, &refusal) {
 		return region.Unread(options.Loops, refusal), nil
 	} else if err != nil {

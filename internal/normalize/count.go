@@ -14,7 +14,7 @@ import (
 func CountLoops(unit *ir.Unit) {
 	functions, facts := loopingFunctions(unit)
 	for _, fn := range functions {
-		c := loopCounter{unit: unit, facts: facts, jumps: countJumps(fn.Body)}
+		c := loopCounter{unit: unit, facts: facts, function: fn, jumps: countJumps(fn.Body)}
 		rewriteBlocks(fn.Body, func(b *ir.Block) {
 			for i, s := range b.Stmts {
 				switch loop := s.(type) {
@@ -35,9 +35,10 @@ func runsOnce(loop *ir.Loop) bool {
 }
 
 type loopCounter struct {
-	unit  *ir.Unit
-	facts *analysis.Facts
-	jumps jumpCounts
+	unit     *ir.Unit
+	facts    *analysis.Facts
+	function *ir.Function
+	jumps    jumpCounts
 }
 
 func (c loopCounter) invent(sym *ir.Symbol) *ir.Symbol {
@@ -228,6 +229,6 @@ func (c loopCounter) keepsContract(loop *ir.For) bool {
 	if ir.Mentions(loop.Limit, loop.Counter) || invariant.namesAssigned(loop.Limit) {
 		return false
 	}
-	// Stores to what the limit reads are visible in the body, but those of a callee are not.
-	return invariant.holds(loop.Limit) || !contains(loop.Body, analysis.RunsOtherCode)
+	// Stores to what the limit reads are visible in the body, but those of a callee with no summary are not.
+	return invariant.holds(loop.Limit) || !runsUnsummarizedCode(c.facts, c.function, loop.Body)
 }

@@ -16,7 +16,7 @@ func SubstituteInductions(unit *ir.Unit) {
 	p := inductionPass{unit: unit, facts: facts, totals: map[ir.Stmt]update{}}
 	for _, fn := range functions {
 		replaceStatements(fn.Body, func(s ir.Stmt) ir.Stmt {
-			if loop, ok := s.(*ir.For); ok && runsWholeIterations(loop.Body) {
+			if loop, ok := s.(*ir.For); ok && runsWholeIterations(facts, fn, loop.Body) {
 				return p.rewrite(loop)
 			}
 			return s
@@ -38,12 +38,11 @@ type induction struct {
 }
 
 // runsWholeIterations reports whether each iteration goes from the top of the
-// body to its end. A call might not return, and keeps the loop sequential anyway.
-func runsWholeIterations(body *ir.Block) bool {
+// body to its end. A call with no summary might not return, and keeps the loop sequential anyway.
+func runsWholeIterations(facts *analysis.Facts, fn *ir.Function, body *ir.Block) bool {
 	return !breaksOut(body) && !continuesOut(body) && !switchedInto(body) &&
-		!contains(body, func(s ir.Stmt) bool {
-			return analysis.RunsOtherCode(s) || is[*ir.Goto](s) || is[*ir.Label](s) || is[*ir.Return](s)
-		})
+		!contains(body, func(s ir.Stmt) bool { return is[*ir.Goto](s) || is[*ir.Label](s) || is[*ir.Return](s) }) &&
+		!runsUnsummarizedCode(facts, fn, body)
 }
 
 func (p inductionPass) rewrite(loop *ir.For) ir.Stmt {
@@ -98,7 +97,7 @@ func findInductions(unit *ir.Unit, body *ir.Block, invariant invariance, totals 
 			u, ok = updateOf(unit, *s)
 		}
 		// The amount will be evaluated even if the loop does not run.
-		if ok && assignments[u.variable] == 1 && !invariant.facts.Exposed(u.variable) &&
+		if ok && assignments[u.variable] == 1 && isPrivate(invariant.facts, body, u.variable) &&
 			invariant.holds(u.amount) && !mayTrap(u.amount) && !boundsArrays(body, u.variable) {
 			found = append(found, induction{u, *s})
 		}

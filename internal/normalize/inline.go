@@ -1,8 +1,6 @@
 package normalize
 
 import (
-	"slices"
-
 	"heddle/internal/analysis"
 	"heddle/internal/ir"
 )
@@ -14,19 +12,21 @@ const (
 )
 
 // InlineHelpers replaces the calls inside loops by the bodies of their callees,
-// where those are small, structured and, after their own inlining, call nothing.
+// where those are small, structured and, after their own inlining, make only calls that have
+// a summary. A call that has one itself stays if its body would keep the loop from being modelled.
 //
 // The text still makes those calls, and so runs the callee's own loops. For the analyses of
 // those, the copy starts by assigning the arguments to the callee's parameters, which it never reads.
 func InlineHelpers(unit *ir.Unit) {
 	functions, facts := loopingFunctions(unit)
-	in := inliner{facts: facts, candidates: map[*ir.Function]bool{}, helpers: map[*ir.Function]*helper{}}
+	in := inliner{unit: unit, facts: facts, candidates: map[*ir.Function]bool{}, helpers: map[*ir.Function]*helper{}}
 	for _, fn := range functions {
-		in.inlineInLoops(unit, fn)
+		in.inlineInLoops(fn)
 	}
 }
 
 type inliner struct {
+	unit  *ir.Unit
 	facts *analysis.Facts
 	// candidates says of each function considered whether it is small enough, and helpers holds those that qualify.
 	candidates map[*ir.Function]bool
@@ -36,14 +36,16 @@ type inliner struct {
 // helper is a function in the form in which it is copied into its callers.
 type helper struct {
 	fn *ir.Function
-	// body has no Call and no Return, and nothing in it can be picked. It ends by assigning result.
+	// body has no Return, and nothing in it can be picked. It ends by assigning result.
 	body    *ir.Block
 	result  *ir.Symbol
 	size    int
 	hasLoop bool
+	// defeatsModel is set if a loop is better off with the call than with the body.
+	defeatsModel bool
 }
 
-func (in inliner) inlineInLoops(unit *ir.Unit, fn *ir.Function) {
+func (in inliner) inlineInLoops(fn *ir.Function) {
 	var changed []ir.Stmt
 	budget := growthPerCaller
 	for _, nest := range outermostLoops(fn.Body) {
@@ -54,12 +56,12 @@ func (in inliner) inlineInLoops(unit *ir.Unit, fn *ir.Function) {
 				return s
 			}
 			h := in.helperFor(call, callee)
-			if h == nil || h.size > budget {
+			if h == nil || h.size > budget || in.prefersCall(fn, call, h) {
 				return s
 			}
 			budget -= h.size
 			copied, symbols := h.instantiate(in.facts, call)
-			unit.Symbols = append(unit.Symbols, symbols...)
+			in.unit.Symbols = append(in.unit.Symbols, symbols...)
 			if h.hasLoop {
 				copied.Stmts = append(showArguments(call, callee), copied.Stmts...)
 			}
@@ -98,8 +100,7 @@ func (in inliner) resolve(s ir.Stmt) (*ir.Call, *ir.Function) {
 		return nil, nil
 	}
 	fn := in.facts.Callee(call)
-	if fn == nil || call.Result != nil && !ir.SameType(call.Result.Type, fn.Result) ||
-		!slices.EqualFunc(fn.Params, call.Args, func(p *ir.Symbol, arg ir.Expr) bool { return ir.SameType(p.Type, arg.Type()) }) {
+	if fn == nil || !analysis.Suits(call, fn) {
 		return nil, nil
 	}
 	return call, fn
@@ -136,16 +137,18 @@ func (in inliner) prepare(fn *ir.Function) *helper {
 	if h.body = withoutReturns(ir.Clone(fn.Body), h.result); h.body == nil {
 		return nil
 	}
+	expandBlockCalls(in.facts, h.body)
 	replaceStatements(h.body, func(s ir.Stmt) ir.Stmt {
 		call, callee := in.resolve(s)
-		if callee == nil || in.helperOf(callee) == nil {
+		if callee == nil || in.helperOf(callee) == nil || in.prefersCall(fn, call, in.helperOf(callee)) {
 			return s
 		}
 		copied, _ := in.helperOf(callee).instantiate(in.facts, call)
 		return copied
 	})
 	h.size, h.hasLoop = sizeOf(h.body), contains(h.body, ir.IsLoop)
-	if h.size > largestHelper || contains(h.body, cannotBeCopied) || h.hasLoop && lendsLocals(fn) {
+	if h.size > largestHelper || contains(h.body, cannotBeCopied) || runsUnsummarizedCode(in.facts, fn, h.body) ||
+		h.hasLoop && lendsLocals(fn) {
 		return nil
 	}
 	ir.Walk(h.body, func(s ir.Stmt) bool {
@@ -154,11 +157,16 @@ func (in inliner) prepare(fn *ir.Function) *helper {
 		}
 		return true
 	})
+	h.defeatsModel = defeatsModel(in.unit, h)
 	return h
 }
 
+func (in inliner) prefersCall(caller *ir.Function, call *ir.Call, h *helper) bool {
+	return h.defeatsModel && !runsUnsummarizedCode(in.facts, caller, call)
+}
+
 func cannotBeCopied(s ir.Stmt) bool {
-	return analysis.RunsOtherCode(s) || is[*ir.Goto](s) || is[*ir.Label](s) || is[*ir.Parallel](s)
+	return is[*ir.Goto](s) || is[*ir.Label](s) || is[*ir.Parallel](s)
 }
 
 func sizeOf(s ir.Stmt) int {

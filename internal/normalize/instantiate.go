@@ -50,6 +50,10 @@ func (c *instance) rename(s ir.Stmt) bool {
 		s.Symbol = c.variable(s.Symbol)
 	case *ir.For:
 		s.Counter = c.variable(s.Counter)
+	case *ir.Call:
+		if s.Result != nil {
+			s.Result = c.variable(s.Result)
+		}
 	}
 	for _, slot := range ir.Slots(s) {
 		*slot = cancelAddresses(c.expr(*slot))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"heddle/internal/analysis"
 	"heddle/internal/front/c"
 	"heddle/internal/ir"
 	"heddle/internal/normalize"
@@ -26,6 +27,7 @@ func TestPasses(t *testing.T) {
 		{"induction", []func(*ir.Unit){normalize.CountLoops, normalize.SubstituteInductions}},
 		{"recount", []func(*ir.Unit){normalize.CountLoops, normalize.SubstituteInductions}},
 		{"goto", []func(*ir.Unit){normalize.StructureGotos, normalize.CountLoops}},
+		{"calls", []func(*ir.Unit){normalize.InlineHelpers, normalize.ExpandBlockCalls, normalize.CountLoops, normalize.SubstituteInductions}},
 		{"constant", []func(*ir.Unit){normalize.FoldConstants, normalize.InlineHelpers, normalize.CountLoops}},
 	}
 	for _, test := range tests {
@@ -44,7 +46,7 @@ func casesOf(unit *ir.Unit) []*ir.Function {
 
 func normalized(t *testing.T, source string, passes ...func(*ir.Unit)) *ir.Unit {
 	t.Helper()
-	unit, err := c.Parse("test.c", []byte(source), c.Config{})
+	unit, err := c.Parse("test.c", []byte(source), c.Config{Readers: analysis.Readers})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,7 +32,7 @@ func (c loopCounter) recount(loop *ir.Loop, test *ir.Binary, known knownValues) 
 	} else {
 		r.iteration.Stmts = slices.Concat([]ir.Stmt{head}, loop.Body.Stmts, []ir.Stmt{post})
 	}
-	if !runsWholeIterations(r.iteration) || slices.ContainsFunc(r.head, r.isMoreThanBookkeeping) {
+	if !runsWholeIterations(c.facts, c.function, r.iteration) || slices.ContainsFunc(r.head, r.isMoreThanBookkeeping) {
 		return nil
 	}
 	r.invariant = invarianceOf(c.facts, r.iteration)

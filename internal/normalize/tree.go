@@ -90,6 +90,18 @@ func containsExpr(s ir.Stmt, test func(ir.Expr) bool) bool {
 	return found
 }
 
+// runsUnsummarizedCode reports whether s, in fn, holds an Opaque or a call that has no
+// [analysis.Effects]. The other calls return, and write only through their arguments.
+func runsUnsummarizedCode(facts *analysis.Facts, fn *ir.Function, s ir.Stmt) bool {
+	return contains(s, func(s ir.Stmt) bool {
+		if call, ok := s.(*ir.Call); ok {
+			effects, _ := facts.EffectsOf(fn, call)
+			return effects == nil
+		}
+		return is[*ir.Opaque](s)
+	})
+}
+
 // containsOutside reports whether test holds of a statement in s that no shield encloses.
 func containsOutside(s ir.Stmt, test, shield func(ir.Stmt) bool) bool {
 	found := false
