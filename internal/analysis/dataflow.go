@@ -46,25 +46,27 @@ func (p problem[A, S]) solve(given map[point]S) []S {
 	for at, state := range given {
 		states[at] = state
 	}
-	for again := true; again; {
-		again = false
-		for i := range count {
-			at := point(i)
-			if p.backward {
-				at = point(count - 1 - i)
-			}
-			if !settled[at] {
-				settled[at] = true
-				again = p.propagate(at, states, settled) || again
-			}
+	// A sweep goes back as soon as a cycle changes, so that each loop settles before what follows it is visited.
+	for turn := 0; turn < count; turn++ {
+		if at := point(p.turnOf(point(turn))); !settled[at] {
+			settled[at] = true
+			turn = min(turn, p.propagate(at, states, settled)-1)
 		}
 	}
 	return states
 }
 
-// propagate sends the state at a point to its neighbours, and reports whether
-// that changed one that the current sweep has passed.
-func (p problem[A, S]) propagate(at point, states []S, settled []bool) (again bool) {
+// turnOf returns a point's place in the sweep. It is its own inverse.
+func (p problem[A, S]) turnOf(at point) int {
+	if p.backward {
+		return len(p.graph.in) - 1 - int(at)
+	}
+	return int(at)
+}
+
+// propagate sends the state at a point to its neighbours, and returns the earliest turn of one that changed.
+func (p problem[A, S]) propagate(at point, states []S, settled []bool) (earliest int) {
+	earliest = len(states)
 	leaving := p.graph.out[at]
 	if p.backward {
 		leaving = p.graph.in[at]
@@ -81,10 +83,10 @@ func (p problem[A, S]) propagate(at point, states []S, settled []bool) (again bo
 		}
 		if state := combine(states[target], p.transfer(e.action, states[at])); state != states[target] {
 			states[target], settled[target] = state, false
-			again = again || closesCycle
+			earliest = min(earliest, p.turnOf(target))
 		}
 	}
-	return again
+	return earliest
 }
 
 // narrow recomputes each state of a solved forward problem from its

@@ -60,7 +60,7 @@ func Find(unit *ir.Unit, options Options) (Found, error) {
 	f := &finder{Options: options, unit: unit, facts: analysis.Analyze(unit)}
 	for _, f.function = range unit.Functions {
 		if f.Explains {
-			f.estimateWork()
+			f.work = schedule.EstimateWork(f.function.Body, f.trips)
 			f.remarkOnJumps()
 		}
 		f.search(f.function.Body, nil)

@@ -7,7 +7,6 @@ import (
 
 	"heddle/internal/ir"
 	"heddle/internal/remark"
-	"heddle/internal/schedule"
 )
 
 const (
@@ -15,8 +14,6 @@ const (
 	guessedTrips = 1000
 	// widestRange is the most values that a counter may take for its range to say more than its type does.
 	widestRange = 1 << 30
-	// mostRangedLoops is the most loops in a function for which ranges, whose cost is quadratic, are worth a better estimate.
-	mostRangedLoops = 300
 	// deepestGuess keeps the estimate for an unmodelled nest finite.
 	deepestGuess = 32
 
@@ -41,21 +38,6 @@ func kept(nest ir.Span, refusal *remark.Refusal) remark.Remark {
 func (f *finder) remark(nest ir.Stmt, r remark.Remark) {
 	r.Function, r.Work = f.function.Symbol.Name, f.work[nest]
 	f.Remarks = append(f.Remarks, r)
-}
-
-func (f *finder) estimateWork() {
-	loops := 0
-	ir.Walk(f.function.Body, func(s ir.Stmt) bool {
-		if ir.IsLoop(s) {
-			loops++
-		}
-		return true
-	})
-	trips := f.trips
-	if loops > mostRangedLoops {
-		trips = func(ir.Stmt) float64 { return guessedTrips }
-	}
-	f.work = schedule.EstimateWork(f.function.Body, trips)
 }
 
 // trips guesses the iterations of a loop of the current function, from the values that its counter can take.
