@@ -231,3 +231,11 @@ func RootOf(place Expr) (variable *Symbol, pointer Expr) {
 		}
 	}
 }
+
+// Uncast returns e without the conversions from one pointer type to another around it.
+func Uncast(e Expr) Expr {
+	if cast, ok := e.(*Convert); ok && IsPointer(cast.To) && IsPointer(cast.X.Type()) {
+		return Uncast(cast.X)
+	}
+	return e
+}

@@ -126,7 +126,7 @@ func (b *builder) value(e ir.Expr) ir.Expr {
 		if input := b.input(e); input != nil && ir.ScalarOf(e.Type()) != 0 {
 			return ir.Cast(e.Type(), ir.Ref(input.Symbol))
 		}
-		remark.Bail(e.Pos(), "it computes with pointers as values")
+		return b.value(withAddresses(e))
 	}
 	under := func(cond ir.Expr, want bool, operand ir.Expr) ir.Expr {
 		defer b.restore(b.site)
@@ -144,6 +144,26 @@ func (b *builder) value(e ir.Expr) ir.Expr {
 		}
 	}
 	return ir.MapOperands(e, b.value)
+}
+
+// withAddresses restates a comparison of pointers, or a conversion of one to an integer, as arithmetic on addresses.
+func withAddresses(e ir.Expr) ir.Expr {
+	moves := false
+	restated := ir.MapOperands(e, func(operand ir.Expr) ir.Expr {
+		if !ir.IsPointer(operand.Type()) {
+			return operand
+		}
+		address, offset := asAddress(operand)
+		if !offset {
+			return &ir.Convert{To: ir.Int64, X: operand}
+		}
+		moves = true
+		return address
+	})
+	if !moves || ir.ScalarOf(e.Type()) == 0 {
+		remark.Bail(e.Pos(), "it computes with pointers as values")
+	}
+	return restated
 }
 
 // place restates a place that is read or written.

@@ -93,8 +93,12 @@ func Build(source Source, solver *Solver) (model *Model, obstacle *remark.Refusa
 	b.pair(body, original)
 	first, _ := body.Stmts[0].(*ir.Block)
 	b.countAhead(first)
+	closeForms(body, source.Facts)
 	b.entry = forward(source, body)
 	if b.isolateCalls(body); scalarize(body) {
+		maps.Copy(b.entry, forward(source, body))
+	}
+	if asOffsets(source, body, b.entry) {
 		maps.Copy(b.entry, forward(source, body))
 	}
 	snapshot(body)

@@ -18,7 +18,7 @@ func (b *builder) effectsOf(call *ir.Call) *analysis.Effects {
 // isolateCalls makes each call one statement that passes and receives whole values
 // through variables of its own, so that the region's variables can be taken apart.
 func (b *builder) isolateCalls(body *ir.Block) {
-	done := map[ir.Stmt]bool{}
+	done, changed := map[ir.Stmt]bool{}, changesOf(body)
 	replace(body, func(s ir.Stmt) []ir.Stmt {
 		call, ok := s.(*ir.Call)
 		if !ok || done[call] {
@@ -32,13 +32,21 @@ func (b *builder) isolateCalls(body *ir.Block) {
 			return ir.Ref(variable)
 		}
 		for i, arg := range call.Args {
-			address, isAddress := arg.(*ir.Address)
-			switch _, byValue := arg.Type().(*ir.Record); {
-			case byValue:
+			if _, byValue := arg.Type().(*ir.Record); byValue {
 				call.Args[i] = own("argument", arg.Type(), arg)
-			case isAddress && ir.SymbolOf(address.Of) != nil && slices.Contains(call.Outputs, i):
-				copied := own(nameOf(arg), address.Of.Type(), address.Of)
-				call.Args[i], after = &ir.Address{Of: copied}, append(after, &ir.Assign{Node: call.Node, Place: address.Of, Value: copied})
+				continue
+			}
+			arg = ir.Uncast(arg)
+			address, isAddress := arg.(*ir.Address)
+			if !isAddress {
+				continue
+			}
+			if variable, _ := ir.RootOf(address.Of); changed.variables[variable] && variable.IsAutomatic() {
+				copied := own(variable.Name, variable.Type, ir.Ref(variable))
+				call.Args[i] = ir.Substitute(arg, map[*ir.Symbol]ir.Expr{variable: copied})
+				if slices.Contains(call.Outputs, i) {
+					after = append(after, &ir.Assign{Node: call.Node, Place: ir.Ref(variable), Value: copied})
+				}
 			}
 		}
 		if call.Result != nil {
@@ -84,9 +92,7 @@ func untyped(t ir.Type) ir.Type {
 }
 
 func (b *builder) argument(arg ir.Expr, isOutput bool) ir.Expr {
-	for cast, ok := arg.(*ir.Convert); ok && ir.IsPointer(cast.X.Type()); cast, ok = arg.(*ir.Convert) {
-		arg = cast.X
-	}
+	arg = ir.Uncast(arg)
 	if _, isConstant := arg.(*ir.Const); isConstant {
 		return arg
 	}

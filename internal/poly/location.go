@@ -196,11 +196,7 @@ func (c *changes) store(place ir.Expr, pointers map[*ir.Symbol][]ir.Expr) {
 	if variable := l.variable(); variable != nil && isValue(variable.Type) {
 		c.variables[variable] = true
 	}
-	root := l.root
-	for cast, ok := root.(*ir.Convert); ok; cast, ok = root.(*ir.Convert) {
-		root = cast.X
-	}
-	pointer := ir.SymbolOf(root)
+	pointer := ir.SymbolOf(ir.Uncast(l.root))
 	others := maps.Clone(pointers)
 	delete(others, pointer)
 	for _, value := range pointers[pointer] {

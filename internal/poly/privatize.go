@@ -63,10 +63,10 @@ func (m *Model) privatizeIn(loop *Loop, source Source) {
 	}
 }
 
-// usedElsewhere reports whether anything but the references, which are to one array, may see that.
+// usedElsewhere reports whether anything but the references, which are to one array, may read that.
 func (m *Model) usedElsewhere(references []Reference) bool {
 	array := references[0].Array
-	return !array.IsTemporary() || len(References(m.Statements, array)) > len(references)
+	return !array.IsTemporary() || slices.ContainsFunc(References(m.Statements, array), func(r Reference) bool { return r.Read && !slices.Contains(references, r) })
 }
 
 func (a *Array) isScalar() bool { return a.from != nil && ir.ScalarOf(a.from.Type) != 0 }

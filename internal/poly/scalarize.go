@@ -20,7 +20,7 @@ func scalarize(body *ir.Block) bool {
 			before, place, value = []ir.Stmt{&ir.Declare{Node: s.Node, Symbol: s.Symbol}}, ir.Ref(s.Symbol), s.Init
 		}
 		// A subscript that reads a member could change halfway through the copy.
-		if value == nil || !isRecord(place.Type()) || subscriptReadsMember(place) || subscriptReadsMember(value) {
+		if value == nil || isValue(place.Type()) || subscriptReadsMember(place) || subscriptReadsMember(value) {
 			return nil
 		}
 		copies, ok := memberwise(s.Pos(), place, value)

@@ -24,23 +24,9 @@ func (b *builder) countAhead(first *ir.Block) {
 	trips := ir.NewLocal("heddle_trips", ir.Int64)
 	b.Prelude = prelude(trips, loop.Cond, init, steps, deciding, b.source)
 
-	count := ir.NewLocal("trip", ir.Int64)
-	var starts, closedForms []ir.Stmt
-	for _, s := range steps {
-		sym := ir.Defined(s)
-		if step, ok := constantStep(sym, steps); ok && !b.source.Facts.Exposed(sym) {
-			start := ir.Let(sym.Name+"_first", ir.Ref(sym))
-			moved := ir.Bin(ir.Mul, ir.Ref(count), ir.Int(step))
-			var value ir.Expr = &ir.Address{Of: ir.At(ir.Ref(start.Symbol), moved)}
-			if !ir.IsPointer(sym.Type) {
-				value = ir.Cast(sym.Type, ir.Bin(ir.Add, ir.Cast(ir.Int64, ir.Ref(start.Symbol)), moved))
-			}
-			starts, closedForms = append(starts, start), append(closedForms, &ir.Assign{Node: loop.Node, Place: ir.Ref(sym), Value: value})
-		}
-	}
-	counted := ir.Count(count, ir.Int(0), ir.Ref(trips), ir.Int(1), append(closedForms, steps...)...)
+	counted := ir.Count(ir.NewLocal("trip", ir.Int64), ir.Int(0), ir.Ref(trips), ir.Int(1), steps...)
 	counted.Node, b.original[counted] = loop.Node, b.original[first.Stmts[0]]
-	first.Stmts = slices.Concat(init, starts, []ir.Stmt{counted})
+	first.Stmts = append(init, counted)
 }
 
 // asGeneralLoop returns s if it is an uncounted loop, or a counted one that starts with a test for leaving early, as one.
@@ -170,30 +156,4 @@ func prelude(trips *ir.Symbol, cond ir.Expr, init, steps []ir.Stmt, deciding []*
 	tally := &ir.Assign{Place: ir.Ref(trips), Value: ir.Bin(ir.Add, ir.Ref(trips), ir.Int(1))}
 	loop := &ir.Loop{Init: ir.Seq(), Head: ir.Seq(), Post: ir.Seq(), Cond: ir.Substitute(cond, copies), Body: ir.Seq(append(copied(steps), tally)...)}
 	return slices.Concat(code, copied(init), []ir.Stmt{loop})
-}
-
-// constantStep returns what steps add to an integer or a pointer, if that is one constant.
-func constantStep(sym *ir.Symbol, steps []ir.Stmt) (int64, bool) {
-	updates := slices.DeleteFunc(slices.Clone(steps), func(s ir.Stmt) bool { return !changesOf(s).variables[sym] })
-	if len(updates) != 1 {
-		return 0, false
-	}
-	update, ok := updates[0].(*ir.Assign)
-	if !ok || !isIndexType(sym.Type) {
-		return 0, false
-	}
-	switch value := update.Value.(type) {
-	case *ir.Address:
-		if element, ok := value.Of.(*ir.Index); ok && ir.SymbolOf(element.Base) == sym {
-			return ir.IntValue(element.At)
-		}
-	case *ir.Binary:
-		if step, ok := ir.IntValue(value.Y); ok && ir.SymbolOf(value.X) == sym && (value.Op == ir.Add || value.Op == ir.Sub) {
-			if value.Op == ir.Sub {
-				step = -step
-			}
-			return step, true
-		}
-	}
-	return 0, false
 }

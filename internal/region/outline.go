@@ -108,9 +108,7 @@ func isFunction(t ir.Pointer) bool {
 
 // passed returns a pointer argument without the casts that the user's text could not spell, or does not need.
 func passed(pointer ir.Expr, to ir.Type) ir.Expr {
-	for cast, ok := pointer.(*ir.Convert); ok && ir.IsPointer(cast.X.Type()); cast, ok = pointer.(*ir.Convert) {
-		pointer = cast.X
-	}
+	pointer = ir.Uncast(pointer)
 	from, isPointer := pointer.Type().(ir.Pointer)
 	target, _ := to.(ir.Pointer)
 	if _, isCast := pointer.(*ir.Convert); isCast {

@@ -180,12 +180,24 @@ func (g group) confine(constraints func(*poly.Statement) poly.Polyhedron) group 
 
 // glued reports whether the statements that share a temporary must stay together so that few of its copies are alive.
 func (g group) glued(temporary *poly.Array, s *poly.Statement) bool {
-	if g.loose && len(temporary.Private) < len(g.heaviest().Loops) {
+	unbounded := without(temporary.Private, func(loop *poly.Loop) bool { return !slices.Contains(g.open(s), loop) || g.isTiled(s, loop) })
+	if len(unbounded) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(temporary.Private, func(loop *poly.Loop) bool {
-		return slices.Contains(g.open(s), loop) && !g.isTiled(s, loop)
+	// Stored whole, it must be no larger than the data: not a copy of an array for every time step.
+	return !g.loose || len(temporary.Private) >= len(g.heaviest().Loops) || len(unbounded) > 1 && slices.ContainsFunc(unbounded, g.isTime)
+}
+
+// isTime reports whether loop goes over the same memory again and again.
+func (g group) isTime(loop *poly.Loop) bool {
+	return !slices.ContainsFunc(g.stmts, func(s *poly.Statement) bool {
+		return slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool { return a.Array.Base != nil && a.Uses(loop.Iterator) && g.sweeps(s, a, loop) })
 	})
+}
+
+// sweeps reports whether a, which moves with loop, is more than one value for each of its iterations.
+func (g group) sweeps(s *poly.Statement, a *poly.Access, loop *poly.Loop) bool {
+	return slices.ContainsFunc(g.open(s), func(other *poly.Loop) bool { return other != loop && a.Uses(other.Iterator) })
 }
 
 // ties returns the dependences that glue statements together.

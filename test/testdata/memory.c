@@ -69,6 +69,19 @@ void tags(int n, struct tagged *items)
         items[i].tag = (unsigned char)i;
 }
 
+void walks(double *out, const double *in, int n)
+{
+    static const double taps[6] = {1, 2, 3, 4, 5, 6};
+    for (int i = 0; i < n; i++) { /* expect: threads over i */
+        const double *tap = taps + i % 3;
+        double sum = in[i];
+        while (tap != taps + 6 && sum < 9)
+            sum += *tap++;
+        *out++ = sum;
+        *out++ = (double)(tap - taps);
+    }
+}
+
 void sparse(int n, const int *start, const int *column, const double *value, const double *x, double *y)
 {
     for (int i = 0; i < n; i++) { /* expect: threads over i; sometimes declines */
@@ -130,6 +143,7 @@ int main(void)
     structures(n, bodies);
     show("bodies", bodies, sizeof bodies);
 
+    walks(b, a, n);
     static struct tagged items[N];
     tags(n, items);
     show("items", items, sizeof items);
