@@ -7,9 +7,9 @@ func checkBenchmarks(t *testing.T, check check, flags []string, settings ...sett
 	accelerated := map[string]string{
 		"acoustic_wave_2d":    "propagate",
 		"biquad_cascade":      "filter",
-		"nbody":               "kick",
-		"harris_corners":      "harris",
-		"sequence_alignment":  "align",
+		"nbody":               "main",
+		"harris_corners":      "main",
+		"sequence_alignment":  "main",
 		"tridiagonal_columns": "main",
 		"adam_optimizer":      "train",
 		"advection_1d":        "simulate",

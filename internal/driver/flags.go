@@ -23,7 +23,8 @@ func RuntimeFlags(line gccargs.Line) []string {
 	return slices.Concat(
 		[]string{"-std=gnu11", "-O2", "-fopenmp"},
 		line.Only(gccargs.Target, gccargs.Codegen).Words(),
-		[]string{"-fno-lto"},
+		// Debug information would name the working directory, and the object is reused in others.
+		[]string{"-fno-lto", "-g0"},
 	)
 }
 

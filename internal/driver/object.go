@@ -30,23 +30,32 @@ func (s *Session) buildObject(ctx context.Context, source *Source, result *compi
 		name  string
 		args  []string
 		stdin []byte
+		// reused parts are the same for every source.
+		reused bool
 	}{
 		// ld -r silently drops code when only some of its inputs hold LTO bytecode,
 		// and clang expands its predefined macros even in preprocessed text.
-		{"rewritten source", append(line.CompileFlags(), "-fno-lto", "-undef", rewritten), nil},
-		{"kernels", append(KernelFlags(line), piped...), withRuntimeHeader(source.Input.Stem()+"_kernels.c", result.Kernels)},
-		{"runtime", append(RuntimeFlags(line), piped...), withRuntimeHeader(heddlert.SourceName, heddlert.Source)},
+		{"rewritten source", append(line.CompileFlags(), "-fno-lto", "-undef", rewritten), nil, false},
+		{"kernels", append(KernelFlags(line), piped...), withRuntimeHeader(source.Input.Stem()+"_kernels.c", result.Kernels), false},
+		{"runtime", append(RuntimeFlags(line), piped...), withRuntimeHeader(heddlert.SourceName, heddlert.Source), true},
 	}
 	join := append(targetFlags(line), "-w", "-r", "-nostdlib", "-Wl,--build-id=none", "-o", object)
 	group, groupCtx := errgroup.WithContext(ctx)
 	for i, part := range parts {
 		path := fmt.Sprintf("%s.%d.o", object, i)
 		join = append(join, path)
-		group.Go(func() error {
-			if _, err := s.Host.Output(groupCtx, part.stdin, append(part.args, "-w", "-c", "-o", path)...); err != nil {
+		build := func() error {
+			if _, err := s.Host.Output(groupCtx, part.stdin, slices.Concat(part.args, []string{"-w", "-c", "-o", path})...); err != nil {
 				return fmt.Errorf("compiling the %s: %w", part.name, err)
 			}
 			return nil
+		}
+		group.Go(func() error {
+			if !part.reused {
+				return build()
+			}
+			// The macros tell the compiler's version, and what -march=native means here.
+			return cached(path, build, append([]string{fmt.Sprint(source.macros), string(part.stdin)}, part.args...)...)
 		})
 	}
 	if err := group.Wait(); err != nil {

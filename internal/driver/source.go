@@ -9,6 +9,7 @@ import (
 	"heddle/internal/compile"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
 	"heddle/internal/ir"
 	"heddle/internal/remark"
 )
@@ -22,6 +23,8 @@ type Source struct {
 	Editable func(ir.Span) string
 
 	line gccargs.Line
+	// macros are the host's predefined ones, once the source is translated.
+	macros host.Macros
 	// explains is set when the remarks will be read.
 	explains bool
 }
@@ -47,6 +50,7 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	if err != nil {
 		return nil, err
 	}
+	source.macros = macros
 	opts := optionsFor(source.line, macros)
 	opts.Strict, opts.Unit, opts.Editable = s.Strict, source.Unit, source.Editable
 	// Emitted sources are a start for the user's own build, which may grow.

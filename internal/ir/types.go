@@ -195,6 +195,29 @@ func Layout(t Type) (size, align int64, known bool) {
 	return 0, 0, false
 }
 
+// IsPlain reports whether t is fully described by its members' types: it holds
+// no union, nothing that the IR leaves out, and no padding but what they need.
+func IsPlain(t Type) bool {
+	switch t := t.(type) {
+	case Array:
+		return IsPlain(t.Elem)
+	case *Record:
+		end, widest := int64(0), int64(1)
+		for _, member := range t.Members {
+			size, align, known := Layout(member.Type)
+			if !known || !IsPlain(member.Type) || member.Offset != RoundUp(end, align) {
+				return false
+			}
+			end, widest = member.Offset+size, max(widest, align)
+		}
+		return !t.Union && !t.Partial && t.Align == widest && t.Size == RoundUp(end, widest)
+	}
+	return ScalarOf(t) != 0 || IsPointer(t)
+}
+
+// RoundUp returns the least multiple of unit that is not below n.
+func RoundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
+
 // SameType reports whether a and b are one type, qualifiers and array bounds aside.
 func SameType(a, b Type) bool {
 	switch a := a.(type) {

@@ -1,6 +1,7 @@
 package poly
 
 import (
+	"cmp"
 	"slices"
 
 	"heddle/internal/ir"
@@ -22,7 +23,7 @@ type flatSubscript struct {
 // access records a read or write of place in the current statement, and returns the slot that stands for it.
 func (b *builder) access(place ir.Expr, write bool) ir.Expr {
 	defer b.restore(b.site)
-	a := &Access{Read: !write, Write: write, Always: !b.branched, Span: place.Pos()}
+	a := &Access{Read: !write, Write: write, Always: !b.branched, Span: cmp.Or(place.Pos(), b.statement.Span)}
 	var flat polynomial
 	if sym := ir.SymbolOf(place); sym != nil {
 		a.Array = b.scalar(sym)

@@ -69,7 +69,7 @@ func (b *builder) arm(cond ir.Expr, want bool, body *ir.Block) *ir.Block {
 
 // local declares a variable that lives only inside the statement.
 func (b *builder) local(s *ir.Declare) ir.Stmt {
-	if _, _, fixedSize := ir.Layout(s.Symbol.Type); !fixedSize || ir.IsPointer(s.Symbol.Type) {
+	if _, _, fixedSize := ir.Layout(s.Symbol.Type); !fixedSize || ir.IsPointer(s.Symbol.Type) || !ir.IsPlain(s.Symbol.Type) {
 		bailOnVariable(s.Span, s.Symbol)
 	}
 	declare := &ir.Declare{Node: s.Node, Symbol: ir.NewLocal(s.Symbol.Name, s.Symbol.Type)}

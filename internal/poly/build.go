@@ -2,7 +2,6 @@ package poly
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"heddle/internal/analysis"
@@ -94,13 +93,16 @@ func Build(source Source, solver *Solver) (model *Model, obstacle *remark.Refusa
 	first, _ := body.Stmts[0].(*ir.Block)
 	b.countAhead(first)
 	closeForms(body, source.Facts)
-	b.entry = forward(source, body)
+	rounds := &forwarding{source: source, entry: map[*ir.Symbol]ir.Expr{}}
+	b.entry = rounds.entry
+	rounds.forward(body)
 	if b.isolateCalls(body); scalarize(body) {
-		maps.Copy(b.entry, forward(source, body))
+		rounds.forward(body)
 	}
 	if asOffsets(source, body, b.entry) {
-		maps.Copy(b.entry, forward(source, body))
+		rounds.forward(body)
 	}
+	rounds.confirm()
 	snapshot(body)
 	b.changes = changesOf(body)
 	b.findTables(body)
@@ -177,7 +179,7 @@ func bailOnVariable(at ir.Span, sym *ir.Symbol) {
 	if ir.IsPointer(sym.Type) {
 		remark.Bail(at, "the pointer `%s` changes in a way that Heddle cannot follow", sym.Name)
 	}
-	remark.Bail(at, "`%s` is a structure that is declared or copied inside the loop", sym.Name)
+	remark.Bail(at, "`%s` is a structure or union that Heddle cannot take apart", sym.Name)
 }
 
 // branch models an if whose condition is affine, as long as each arm's domain stays convex.
@@ -213,7 +215,7 @@ func (b *builder) add(s ir.Stmt, restate func() ir.Stmt) {
 		remark.Bail(s.Pos(), "it has more than %d statements", MostStatements)
 	}
 	defer b.restore(b.site)
-	b.statement = &Statement{Loops: b.loops, Domain: b.domain, Unknowns: map[*ir.Symbol]ir.Expr{}, counters: map[*Var]innerCounter{}, Span: s.Pos(), Origin: b.origin}
+	b.statement = &Statement{Loops: b.loops, Domain: b.domain, Unknowns: map[*ir.Symbol]ir.Expr{}, counters: map[*Var]innerCounter{}, Span: b.spanOf(s), Origin: b.origin}
 	b.locals = map[*ir.Symbol]*ir.Symbol{}
 	b.statement.Body = restate()
 	for _, use := range analysis.ScalarUses(s) {
@@ -222,6 +224,17 @@ func (b *builder) add(s ir.Stmt, restate func() ir.Stmt) {
 		}
 	}
 	b.Statements = append(b.Statements, b.statement)
+}
+
+// spanOf returns the place of s or, if Heddle made it up, of the innermost loop or the region around it.
+func (b *builder) spanOf(s ir.Stmt) ir.Span {
+	switch {
+	case s.Pos().Line > 0:
+		return s.Pos()
+	case len(b.loops) > 0:
+		return b.loops[len(b.loops)-1].Span
+	}
+	return b.source.Span()
 }
 
 // once returns a loop that runs body one time, which makes it one statement and gives continue somewhere to go.

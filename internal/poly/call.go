@@ -70,7 +70,7 @@ func (b *builder) call(s *ir.Call) ir.Stmt {
 		signature.Params = append(signature.Params, untyped(arg.Type()))
 	}
 	for _, t := range slices.Concat(signature.Params, []ir.Type{signature.Result}) {
-		if !isValue(t) && !isRecord(t) && t != ir.Void {
+		if !ir.IsPlain(t) && t != ir.Void {
 			remark.Bail(s.Span, "it calls `%s`, which takes or returns a type that kernels cannot spell", s.Callee.Name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"heddle/internal/ir"
+	"heddle/internal/remark"
 )
 
 // largestForwarded bounds the growth of expressions, in nodes.
@@ -13,22 +14,39 @@ const largestForwarded = 100
 // forwarder replaces temporaries by their definitions, so that subscripts speak
 // of counters and updates show their operands.
 type forwarder struct {
-	source Source
+	*forwarding
 	// region and nest hold what the whole region, and the current outermost loop, write.
 	region, nest changes
 	counters     []*ir.Symbol
 	reads        map[*ir.Symbol]int
 	// indices are the variables that subscripts and bounds are computed from, and tested those that conditions are.
 	indices, tested map[*ir.Symbol]bool
+	// scope is the code over which a value must stay the same: the current outermost loop, or the region.
+	scope, body ir.Stmt
+	// boundIn holds the scope of each variable's binding, or the region if any had that.
+	boundIn map[*ir.Symbol]ir.Stmt
+}
+
+// forwarding is what the rounds of forwarding over one region have in common.
+type forwarding struct {
+	source Source
 	// entry maps each stand-in for a variable's value on entry to that variable.
 	entry map[*ir.Symbol]ir.Expr
+	moved []movedRead
+}
+
+// movedRead is a read of memory that was moved later, in the belief that nothing in scope writes it.
+type movedRead struct {
+	read  ir.Expr
+	scope ir.Stmt
 }
 
 type bindings map[*ir.Symbol]ir.Expr
 
-// forward rewrites body, a copy of the source's statements, and returns the stand-ins that it introduced.
-func forward(source Source, body *ir.Block) map[*ir.Symbol]ir.Expr {
-	f := &forwarder{source: source, region: changesOf(body), reads: readCounts(body), entry: map[*ir.Symbol]ir.Expr{}}
+// forward rewrites body, a copy of the source's statements.
+func (all *forwarding) forward(body *ir.Block) {
+	source := all.source
+	f := &forwarder{forwarding: all, region: changesOf(body), reads: readCounts(body), scope: body, body: body, boundIn: map[*ir.Symbol]ir.Stmt{}}
 	f.nest = f.region
 	f.indices, f.tested = feeding(body, false), feeding(body, true)
 	known := bindings{}
@@ -41,7 +59,22 @@ func forward(source Source, body *ir.Block) map[*ir.Symbol]ir.Expr {
 	f.stmt(body, known)
 	for removeDead(source, body) {
 	}
-	return f.entry
+}
+
+// confirm bails out if a read was moved past a store to the same array. While pointers and
+// structures were still being resolved, that store may have gone by another name.
+func (all *forwarding) confirm() {
+	stored := map[ir.Stmt]changes{}
+	for _, m := range all.moved {
+		if _, done := stored[m.scope]; !done {
+			scope := ir.Clone(m.scope)
+			ir.RewriteExprs(scope, func(e ir.Expr) ir.Expr { return all.entry[ir.SymbolOf(e)] })
+			stored[m.scope] = changesOf(scope)
+		}
+		if read := ir.Substitute(m.read, all.entry); stored[m.scope].overwrites(read) {
+			remark.Bail(read.Pos(), "it keeps a value of `%s` while it writes that under another name", nameOf(read))
+		}
+	}
 }
 
 // feeding returns the variables from which the subscripts and loop bounds in body, or else its conditions, are computed.
@@ -117,7 +150,7 @@ func (f *forwarder) counted(s *ir.For, known bindings) {
 	s.Limit, s.Step = f.expr(s.Limit, known, false), f.expr(s.Step, known, false)
 	outside := *f
 	if len(f.counters) == 0 {
-		f.nest = changesOf(s)
+		f.nest, f.scope = changesOf(s), s
 	}
 	f.counters = append(f.counters, s.Counter)
 	f.stmt(s.Body, maps.Clone(known))
@@ -162,6 +195,11 @@ func (f *forwarder) compound(s ir.Stmt, known bindings) {
 func (f *forwarder) expr(e ir.Expr, known bindings, inUpdate bool) ir.Expr {
 	sym := ir.SymbolOf(e)
 	if value := known[sym]; value != nil && (f.isIndex(sym, value) || inUpdate && f.reads[sym] == 1) {
+		visitReads(value, false, func(read ir.Expr, _ bool) {
+			if sym := ir.SymbolOf(read); sym == nil || f.source.Facts.Exposed(sym) {
+				f.moved = append(f.moved, movedRead{read, f.boundIn[ir.SymbolOf(e)]})
+			}
+		})
 		return value
 	}
 	e = ir.MapOperands(e, func(operand ir.Expr) ir.Expr { return f.expr(operand, known, inUpdate) })
@@ -180,6 +218,9 @@ func (f *forwarder) bind(sym *ir.Symbol, value ir.Expr, known bindings) {
 	if value != nil && !f.source.Facts.Exposed(sym) && sizeOf(value) <= largestForwarded &&
 		f.isStable(value) && (f.isIndex(sym, value) || !ir.Any(value, isCostly)) {
 		known[sym] = value
+		if f.boundIn[sym] != f.body {
+			f.boundIn[sym] = f.scope
+		}
 	}
 }
 

@@ -130,6 +130,11 @@ func (b *builder) precondition() bool {
 	}
 	// The domain is the source's own only where nothing has wrapped on the way here.
 	var conds []ir.Expr
+	for _, input := range b.Inputs {
+		if input.Source.Type() == ir.Uint64 && slices.Contains(varsOf(b.here()), input.param) && !b.Known.States(Below(input.param.Affine(), Constant(largestSize+1))) {
+			conds = append(conds, AtLeast(input.param.Affine(), Affine{}).Cond())
+		}
+	}
 	for _, r := range b.required {
 		if r.Concern == NoWrap {
 			conds = append(conds, r.cond())

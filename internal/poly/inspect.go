@@ -21,21 +21,28 @@ type inspection struct {
 
 // Inspector is the code that finds the bounds of subscripts that depend on data.
 type Inspector struct {
-	// Declarations give the bounds of an empty range, which Loops widen.
+	// Declarations give the bounds of an empty range, which Scans widen.
 	Declarations []ir.Stmt
-	// Loops read only what the source is sure to read, provided that the model's guards hold.
-	Loops []*ir.Parallel
+	// Scans read only what the source is sure to read, provided that the model's guards hold.
+	Scans []ir.Stmt
+	// Fit holds afterwards unless some value was too large to compute addresses from, and so was cut off.
+	Fit ir.Expr
 }
 
 // Inspector returns the code behind the ranges that the model has given so far. Each loop runs on the given threads.
 func (m *Model) Inspector(threads ir.Expr) Inspector {
 	// Far enough out to be empty, and near enough for any stride not to overflow.
-	const far = 1 << 31
-	var code Inspector
+	const far = 1 << 36
+	code := Inspector{Fit: ir.Truth(true)}
 	for _, in := range m.inspections {
 		code.Declarations = append(code.Declarations,
 			&ir.Declare{Symbol: in.least.Symbol, Init: ir.Int(far)}, &ir.Declare{Symbol: in.greatest.Symbol, Init: ir.Int(-far)})
-		code.Loops = append(code.Loops, &ir.Parallel{Threads: threads, Least: in.least.Symbol, Greatest: in.greatest.Symbol, Body: ir.Seq(in.loops...)})
+		least, greatest := ir.Ref(in.least.Symbol), ir.Ref(in.greatest.Symbol)
+		code.Fit = ir.Fold(ir.And, code.Fit, ir.Bin(ir.Gt, least, ir.Int(-far)), ir.Bin(ir.Lt, greatest, ir.Int(far)))
+		code.Scans = append(code.Scans,
+			&ir.Parallel{Threads: threads, Least: in.least.Symbol, Greatest: in.greatest.Symbol, Body: ir.Seq(in.loops...)},
+			&ir.Assign{Place: least, Value: ir.Bin(ir.Max, least, ir.Int(-far))},
+			&ir.Assign{Place: greatest, Value: ir.Bin(ir.Min, greatest, ir.Int(far))})
 	}
 	return code
 }

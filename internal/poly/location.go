@@ -216,13 +216,13 @@ func (c changes) spares(e ir.Expr, except func(*ir.Symbol) bool) bool {
 	if address, ok := e.(*ir.Address); ok {
 		return operandsSpared(address.Of)
 	}
-	if isLoad(e) {
-		l := locate(e).throughTable()
-		if l.overlaid || c.variables[l.variable()] || slices.ContainsFunc(c.stores, l.sameArray) {
-			return false
-		}
-	}
-	return operandsSpared(e)
+	return (!isLoad(e) || !c.overwrites(e)) && operandsSpared(e)
+}
+
+// overwrites reports whether one of the changes is to the variable, or the array in memory, that place is in.
+func (c changes) overwrites(place ir.Expr) bool {
+	l := locate(place).throughTable()
+	return l.overlaid || c.variables[l.variable()] || slices.ContainsFunc(c.stores, l.sameArray)
 }
 
 // isLoad reports whether evaluating e reads memory, as opposed to naming an aggregate.

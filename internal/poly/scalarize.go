@@ -19,8 +19,7 @@ func scalarize(body *ir.Block) bool {
 		case *ir.Declare:
 			before, place, value = []ir.Stmt{&ir.Declare{Node: s.Node, Symbol: s.Symbol}}, ir.Ref(s.Symbol), s.Init
 		}
-		// A subscript that reads a member could change halfway through the copy.
-		if value == nil || isValue(place.Type()) || subscriptReadsMember(place) || subscriptReadsMember(value) {
+		if value == nil || isValue(place.Type()) || movesDuringCopy(place) || movesDuringCopy(value) {
 			return nil
 		}
 		copies, ok := memberwise(s.Pos(), place, value)
@@ -60,11 +59,27 @@ func replace(body *ir.Block, f func(ir.Stmt) []ir.Stmt) {
 	})
 }
 
-func subscriptReadsMember(e ir.Expr) bool {
-	return ir.Any(e, func(e ir.Expr) bool {
-		index, ok := e.(*ir.Index)
-		return ok && ir.Any(index.At, func(e ir.Expr) bool { _, isMember := e.(*ir.Field); return isMember })
-	})
+// movesDuringCopy reports whether the way to an aggregate reads the kind of member that a copy of one writes, as in x = *x.next.
+func movesDuringCopy(place ir.Expr) bool {
+	copied, moves := leavesOf(place), false
+	for _, operand := range ir.Operands(place) {
+		visitReads(operand, false, func(read ir.Expr, _ bool) {
+			moves = moves || slices.ContainsFunc(copied, func(leaf ir.Expr) bool { return lastMember(read) != nil && lastMember(read) == lastMember(leaf) })
+		})
+	}
+	return moves
+}
+
+func lastMember(place ir.Expr) *ir.Member {
+	switch e := place.(type) {
+	case *ir.Field:
+		return e.Member
+	case *ir.Index:
+		if !ir.IsPointer(e.Base.Type()) {
+			return lastMember(e.Base)
+		}
+	}
+	return nil
 }
 
 // memberwise returns the assignments of scalars and pointers that copy value to place.

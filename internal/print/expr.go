@@ -83,7 +83,7 @@ func (p *printer) bare(e ir.Expr) (string, level) {
 		if _, isCast := e.X.(*ir.Convert); isCast {
 			return operatorOf(e.Op).text + p.expr(e.X, prefixLevel), prefixLevel
 		}
-		return operatorOf(e.Op).text + p.expr(e.X, postfixLevel), prefixLevel
+		return operatorOf(e.Op).text + p.typed(e.X, postfixLevel), prefixLevel
 	case *ir.Binary:
 		return p.binary(e)
 	case *ir.Convert:
@@ -93,7 +93,11 @@ func (p *printer) bare(e ir.Expr) (string, level) {
 		}
 		return "(" + p.declarator(e.To, "") + ")" + p.typed(e.X, prefixLevel), prefixLevel
 	case *ir.Select:
-		return p.expr(e.Cond, orLevel) + " ? " + p.typed(e.Then, orLevel) + " : " + p.expr(e.Else, selectLevel), selectLevel
+		then := p.expr(e.Then, orLevel)
+		if _, otherIsConstant := e.Else.(*ir.Const); otherIsConstant {
+			then = p.typed(e.Then, orLevel)
+		}
+		return p.expr(e.Cond, orLevel) + " ? " + then + " : " + p.expr(e.Else, selectLevel), selectLevel
 	case *ir.Apply:
 		return intrinsicName(e) + p.arguments(e.Args), postfixLevel
 	}
@@ -120,9 +124,9 @@ func (p *printer) field(e *ir.Field) string {
 		base = outer.Base
 	}
 	if index, ok := base.(*ir.Index); ok && dereferenced(index) != nil {
-		return p.expr(index.Base, postfixLevel) + "->" + memberName(e.Member)
+		return p.expr(index.Base, postfixLevel) + "->" + p.memberName(e.Member)
 	}
-	return p.expr(base, postfixLevel) + "." + memberName(e.Member)
+	return p.expr(base, postfixLevel) + "." + p.memberName(e.Member)
 }
 
 func (p *printer) arguments(args []ir.Expr) string {
@@ -165,16 +169,13 @@ func (p *printer) binary(e *ir.Binary) (string, level) {
 // typed prints e so that C gives it its type even with no other operand to widen it.
 func (p *printer) typed(e ir.Expr, atLeast level) string {
 	text := p.expr(e, atLeast)
-	if c, ok := e.(*ir.Const); ok && c.Of == ir.Int64 && c.Int == ir.Int32.Wrap(c.Int) && atLeast != orLevel {
-		if strings.HasSuffix(text, ")") {
-			return text[:len(text)-1] + "L)"
-		}
-		return text + "L"
+	if c, ok := e.(*ir.Const); !ok || c.Of != ir.Int64 || c.Int != ir.Int32.Wrap(c.Int) {
+		return text
 	}
-	if sel, ok := e.(*ir.Select); ok && sel.Type() == ir.Int64 {
-		return "(long)(" + p.expr(e, anyLevel) + ")"
+	if digits, parenthesized := strings.CutSuffix(text, ")"); parenthesized {
+		return digits + "L)"
 	}
-	return text
+	return text + "L"
 }
 
 // spelledOut rewrites Min, Max or FloorDiv with C's own operators.

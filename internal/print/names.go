@@ -12,6 +12,14 @@ import (
 // reserved lists the words that a user's name may be under the user's flags but not under the kernels'.
 const reserved = "asm inline restrict typeof linux unix"
 
+// unreserved returns the name of a member or a tag, changed if it is reserved.
+func unreserved(name string) string {
+	if slices.Contains(strings.Fields(reserved), name) {
+		return "heddle_" + name
+	}
+	return name
+}
+
 // names gives each symbol its own name unless that would hide another symbol in scope.
 type names struct {
 	of     map[*ir.Symbol]string

@@ -91,12 +91,12 @@ func (p *printer) recordName(t *ir.Record) string {
 	if name, ok := p.types.names[t]; ok {
 		return name
 	}
-	name := distinctAmong("struct "+cmp.Or(t.Name, "record"), p.types.names)
+	name := distinctAmong("struct "+unreserved(cmp.Or(t.Name, "record")), p.types.names)
 	p.types.names[t] = name
 	var lines []string
 	end, align := int64(0), int64(1)
 	padTo := func(offset, naturalAlign int64) {
-		if (end+naturalAlign-1)/naturalAlign*naturalAlign != offset {
+		if ir.RoundUp(end, naturalAlign) != offset {
 			lines = append(lines, fmt.Sprintf("char heddle_gap_%d[%d];", end, offset-end))
 		}
 	}
@@ -106,7 +106,7 @@ func (p *printer) recordName(t *ir.Record) string {
 			continue
 		}
 		padTo(member.Offset, memberAlign)
-		lines = append(lines, p.declarator(withoutPointees(member.Type), memberName(member))+";")
+		lines = append(lines, p.declarator(withoutPointees(member.Type), p.memberName(member))+";")
 		end, align = member.Offset+size, max(align, memberAlign)
 	}
 	padTo(t.Size, align)
@@ -119,7 +119,12 @@ func (p *printer) recordName(t *ir.Record) string {
 	return name
 }
 
-func memberName(m *ir.Member) string { return cmp.Or(m.Name, fmt.Sprintf("heddle_part_%d", m.Offset)) }
+func (p *printer) memberName(m *ir.Member) string {
+	if p.hosted {
+		return m.Name
+	}
+	return unreserved(cmp.Or(m.Name, fmt.Sprintf("heddle_part_%d", m.Offset)))
+}
 
 // withoutPointees makes pointers to anything but scalars untyped, so that a definition needs no others.
 func withoutPointees(t ir.Type) ir.Type {

@@ -222,7 +222,7 @@ func isInlinedCall(s ir.Stmt) bool {
 	own := func(inner ir.Stmt) bool {
 		return ir.IsLoop(inner) && inner.Pos().File == s.Pos().File && s.Pos().Line <= inner.Pos().Line && inner.Pos().Line <= s.Pos().EndLine
 	}
-	return ir.Find(s, ir.IsLoop) != nil && ir.Find(s, own) == nil
+	return s.Pos().End > 0 && ir.Find(s, ir.IsLoop) != nil && ir.Find(s, own) == nil
 }
 
 // screen returns why s cannot be part of a run, or nil. It needs no solver.

@@ -58,22 +58,20 @@ func (r *Region) guard() {
 	}
 	r.check("no_overlap", "that what is written overlaps nothing else that is used", apart)
 	r.checkRows(spans)
-	r.checks = slices.Insert(r.checks, modelChecks, r.inspector(trusted)...)
+	inspector := r.inspector(trusted)
+	r.checks = slices.Insert(r.checks, modelChecks, inspector...)
 }
 
 // inspector returns the code that reads index arrays, which is safe only where the model is trusted.
 func (r *Region) inspector(trusted ir.Expr) []ir.Stmt {
 	threads := &ir.Symbol{Name: "inspectors", Type: ir.Int32, ReadOnly: true}
 	inspector := r.Model.Inspector(ir.Ref(threads))
-	if len(inspector.Loops) == 0 {
+	if len(inspector.Scans) == 0 {
 		return nil
 	}
-	r.notes = append(r.notes, "checked at run time: the range of the values in its index arrays")
-	scans := []ir.Stmt{ir.Define(threads, "heddle_threads_for", schedule.Work(r.Model.Statements))}
-	for _, loop := range inspector.Loops {
-		scans = append(scans, loop)
-	}
-	return append(inspector.Declarations, ir.When(trusted, scans...)...)
+	r.check("indices_fit", "the range of the values in its index arrays", []ir.Expr{inspector.Fit})
+	start := ir.Define(threads, "heddle_threads_for", schedule.Work(r.Model.Statements))
+	return append(inspector.Declarations, ir.When(trusted, slices.Insert(inspector.Scans, 0, ir.Stmt(start))...)...)
 }
 
 // checkRows guards the rows that are reached through tables of pointers, against each other and the other spans.

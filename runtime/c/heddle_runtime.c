@@ -149,22 +149,10 @@ __attribute__((destructor)) static void report(void)
 
 /* Overlap */
 
-struct heddle_span {
-    long first, end;
-    _Bool written, row;
-};
-
-void heddle_note(struct heddle_spans *spans, long first, long end, _Bool written, _Bool row)
+void heddle_file_span(struct heddle_spans *spans)
 {
-    if (first >= end || spans->out_of_memory)
+    if (spans->latest.first >= spans->latest.end || spans->out_of_memory)
         return;
-    /* Rows that follow one another closely, as malloc tends to place them, need no sorting. */
-    struct heddle_span *last = spans->count ? &spans->span[spans->count - 1] : NULL;
-    if (last && row && last->row && last->written == written && first >= last->end &&
-        first - last->end <= (end - first) / 4) {
-        last->end = end;
-        return;
-    }
     if (spans->count == spans->capacity) {
         int error = errno;
         spans->capacity = 2 * spans->capacity + 64;
@@ -175,7 +163,7 @@ void heddle_note(struct heddle_spans *spans, long first, long end, _Bool written
             return;
         spans->span = grown;
     }
-    spans->span[spans->count++] = (struct heddle_span){first, end, written, row};
+    spans->span[spans->count++] = spans->latest;
 }
 
 static int by_address(const void *a, const void *b)
@@ -187,6 +175,7 @@ static int by_address(const void *a, const void *b)
 _Bool heddle_apart(struct heddle_spans *spans)
 {
     int error = errno;
+    heddle_file_span(spans);
     _Bool apart = !spans->out_of_memory;
     if (spans->count)
         qsort(spans->span, (size_t)spans->count, sizeof *spans->span, by_address);

@@ -42,15 +42,35 @@ struct heddle_worker {
     struct heddle_axis axis[HEDDLE_MOST_AXES];
 };
 
-/* The stretches of memory that a region with tables of pointers to rows touches. Starts as {0}. */
+/* The bytes [first, end), which are a row or part of an ordinary array. */
+struct heddle_span {
+    long first, end;
+    _Bool written, row;
+};
+
+/* The memory that a region with tables of pointers to rows touches. Starts as {0}. */
 struct heddle_spans {
-    struct heddle_span *span;
+    struct heddle_span *span, latest;
     long count, capacity;
     _Bool out_of_memory;
 };
 
-/* Adds the bytes [first, end), which are a row or part of an ordinary array. */
-HEDDLE_API void heddle_note(struct heddle_spans *spans, long first, long end, _Bool written, _Bool row);
+/* Moves the latest span to the list. */
+HEDDLE_API void heddle_file_span(struct heddle_spans *spans);
+
+/* Adds a span. Rows that follow one another closely, as malloc tends to place them, become one. */
+HEDDLE_INLINE void heddle_note(struct heddle_spans *spans, long first, long end, _Bool written, _Bool row)
+{
+    struct heddle_span *latest = &spans->latest;
+    if (first >= end)
+        return;
+    if (!row || !latest->row || latest->written != written || first < latest->end ||
+        first - latest->end > (end - first) / 4) {
+        heddle_file_span(spans);
+        *latest = (struct heddle_span){first, end, written, row};
+    }
+    latest->end = end;
+}
 
 /* Says whether no row overlaps another span with either of them written, and frees the spans. */
 HEDDLE_API _Bool heddle_apart(struct heddle_spans *spans);

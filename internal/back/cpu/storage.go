@@ -111,7 +111,7 @@ func (g *generator) dimensions(temporary *poly.Array, f frame) []dimension {
 		d := g.wholeDimension(references, i)
 		for _, t := range f.tiles {
 			// The runtime may round a tile up to its multiple.
-			longest := (t.Largest + t.Multiple - 1) / t.Multiple * t.Multiple
+			longest := ir.RoundUp(t.Largest, t.Multiple)
 			if extent, fixed := ir.IntValue(d.extent); !private || longest == 0 || fixed && extent < longest || !t.Row.Time[s].Equal(temporary.Private[i].Time()) {
 				continue
 			}

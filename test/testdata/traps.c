@@ -1,0 +1,141 @@
+/* Loops on which a shortcut would go wrong. Each must be transformed rightly, or kept. */
+#include "case.h"
+
+#include <limits.h>
+
+enum { N = 3000 };
+static int keys[N], table[256], found[N];
+static long wide[N];
+static double values[N];
+
+struct cursor {
+    int *at;
+};
+
+void store_through_member(int n)
+{
+    for (int i = 0; i < n; i++) { /* expect: kept as it is: it keeps a value of `keys` while it writes that */
+        struct cursor c;
+        c.at = keys + i;
+        int key = keys[i];
+        *c.at += 7;
+        found[i] = table[key & 255];
+    }
+}
+
+void store_through_alias(int n)
+{
+    int i, *alias;
+    for (alias = keys, i = 0; i < n; i++) { /* expect: kept as it is: it keeps a value of `keys` while it writes that */
+        int key = keys[i];
+        alias[i] += 7;
+        found[i] += table[key & 255];
+    }
+}
+
+static struct link {
+    struct link *next;
+    int key;
+} links[N], blank[N];
+
+void store_of_whole(int n)
+{
+    for (int i = 0; i < n; i++) {
+        int key = blank[i].key;
+        blank[i] = links[i];
+        found[i] += table[key & 255];
+    }
+}
+
+void copy_moves_its_source(int n)
+{
+    for (int i = 0; i < n; i++) { /* expect: kept as it is */
+        struct link here = links[i];
+        here = *here.next;
+        found[i] += here.key;
+    }
+}
+
+void wide_choices(int n)
+{
+    for (int i = 0; i < n; i++) /* expect: threads over i */
+        wide[i] = (keys[i] & 1 ? 100000L : 1L) * (keys[i] & 2 ? 100000L : 1L) + ((keys[i] & 4 ? 1L : 0L) << 40);
+}
+
+void local_union(int n)
+{
+    for (int i = 0; i < n; i++) /* expect: kept as it is */
+        if (values[i] > 0.5) {
+            union {
+                float real;
+                int bits;
+            } u;
+            u.real = (float)values[i];
+            found[i] = u.bits;
+        }
+}
+
+struct mixed {
+    union {
+        double real;
+        float single;
+    } unused;
+    double total;
+};
+
+__attribute__((noinline)) static struct mixed halving(int k)
+{
+    struct mixed result;
+    result.total = k;
+    if (k > 0)
+        result = halving(k / 2);
+    result.total += 1;
+    return result;
+}
+
+void union_in_result(int n)
+{
+    for (int i = 0; i < n; i++) /* expect: kept as it is */
+        if (keys[i] & 1) {
+            struct mixed result = halving(i);
+            values[i] = result.total;
+        }
+}
+
+void huge_start(size_t from, size_t n, const double *offset)
+{
+    for (size_t j = from; j < n; j++) /* expect: threads over j */
+        values[j] = values[j] * 2 + *offset;
+}
+
+void skipped_sentinel(int n, double *y, const double *x)
+{
+    for (int i = 0; i < n; i++) /* expect: threads over i.*; sometimes declines */
+        if (wide[i] != LONG_MAX)
+            y[i] = x[wide[i]] + 1;
+}
+
+int main(void)
+{
+    FILLED(double, pool, 2 * N, 0, 1);
+    int n = unknown(N);
+    for (int i = 0; i < N; i++) {
+        keys[i] = (int)next_random(), table[i & 255] = i, values[i] = pool[i];
+        links[i].next = &links[(i + 1) % N], links[i].key = i;
+    }
+    store_through_member(n), store_through_alias(n), store_of_whole(n), copy_moves_its_source(n);
+    SHOW(found, N);
+    wide_choices(n), local_union(n), union_in_result(n);
+    SHOW(found, N), SHOW(wide, N);
+    double *volatile nowhere = NULL;
+    huge_start((size_t)unknown(-1), (size_t)n, nowhere);
+    huge_start((size_t)unknown(1), (size_t)n, pool);
+    SHOW(values, N);
+    for (int i = 0; i < N; i++)
+        wide[i] = unknown(i / 2);
+    skipped_sentinel(n, pool + N, pool);
+    wide[0] = LONG_MAX;
+    skipped_sentinel(n, pool + 1, pool);
+    SHOW(pool, 2 * N);
+    free(pool);
+}
