@@ -26,6 +26,7 @@ func (b *builder) isolateCalls(body *ir.Block) {
 		}
 		done[call] = true
 		var before, after []ir.Stmt
+		copies := map[*ir.Symbol]ir.Expr{}
 		own := func(name string, t ir.Type, init ir.Expr) ir.Expr {
 			variable := ir.NewLocal(name, t)
 			before = append(before, &ir.Declare{Node: call.Node, Symbol: variable, Init: init})
@@ -42,10 +43,12 @@ func (b *builder) isolateCalls(body *ir.Block) {
 				continue
 			}
 			if variable, _ := ir.RootOf(address.Of); changed.variables[variable] && variable.IsAutomatic() {
-				copied := own(variable.Name, variable.Type, ir.Ref(variable))
-				call.Args[i] = ir.Substitute(arg, map[*ir.Symbol]ir.Expr{variable: copied})
+				if copies[variable] == nil {
+					copies[variable] = own(variable.Name, variable.Type, ir.Ref(variable))
+				}
+				call.Args[i] = ir.Substitute(arg, copies)
 				if slices.Contains(call.Outputs, i) {
-					after = append(after, &ir.Assign{Node: call.Node, Place: ir.Ref(variable), Value: copied})
+					after = append(after, &ir.Assign{Node: call.Node, Place: ir.Ref(variable), Value: copies[variable]})
 				}
 			}
 		}

@@ -28,7 +28,7 @@ func (s *Statement) markCertain() {
 			continue
 		}
 		if slices.Contains(sure.touched, a.Slot) {
-			a.Always, a.certain, a.Within = true, true, nil
+			a.Always, a.certain, a.inDataLoop, a.Within = true, true, false, nil
 		}
 		a.Overwrites = slices.Contains(sure.written, a.Slot)
 	}

@@ -144,7 +144,7 @@ func (m *Model) rowsOf(t *table, row []*Var, chooses func(Reference, Values) Pol
 				})
 			})
 			// Between two entries of one table lie only others.
-			if sure != (r.certain && known && (exact || len(row) == 1)) || slices.ContainsFunc(seen, shadow.Equal) {
+			if sure != (r.certain && !r.inDataLoop && known && (exact || len(row) == 1)) || slices.ContainsFunc(seen, shadow.Equal) {
 				continue
 			}
 			seen = append(seen, shadow)

@@ -117,7 +117,8 @@ type Access struct {
 	// Always is set when every instance of the statement makes the access, and Overwrites when every one writes.
 	Always, Overwrites bool
 	// certain is set when the source makes the access all over its domain, whatever the data.
-	certain bool
+	// Inside a loop whose bounds depend on data, that domain may be empty.
+	certain, inDataLoop bool
 	Span    ir.Span
 }
 

@@ -66,3 +66,11 @@ func (s *Statement) sameUnknowns(other *Statement) Values {
 func (s *Statement) isFormula(v *Var) bool {
 	return !ir.Any(s.Unknowns[v.Symbol], func(e ir.Expr) bool { return s.AccessAt(e) != nil || mayTrap(e) })
 }
+
+// Speculable reports whether e, a part of s, may be evaluated in instances where the source skips it.
+func (s *Statement) Speculable(e ir.Expr) bool {
+	return !ir.Any(e, func(e ir.Expr) bool {
+		a := s.AccessAt(e)
+		return mayTrap(e) || a != nil && (!a.IsAffine() || !a.Always && a.Array.Base != nil)
+	})
+}

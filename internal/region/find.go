@@ -274,7 +274,7 @@ func (f *finder) unmodelled(s ir.Stmt, inSwitch bool) *remark.Refusal {
 		}
 	case *ir.Switch:
 		inSwitch = true
-	case *ir.For, *ir.Loop:
+	case *ir.For, *ir.Loop, *ir.If:
 		inSwitch = false
 	}
 	for _, child := range ir.Children(s) {

@@ -162,10 +162,11 @@ func (r *Reduction) accepts(s *poly.Statement, body ir.Stmt, slot *ir.Symbol) bo
 		return r.Fold == fold && !r.Tracked() && len(companions) == 0
 	}
 	r.Fold = fold
-	for _, place := range companions {
-		uses := 0
+	for _, companion := range companions {
+		// A tile takes values that the source passes over.
+		place, uses := companion.Place, 0
 		ir.VisitExprs(s.Body, func(e ir.Expr) { uses += pick(ir.Equal(e, place), 1, 0) })
-		if s.AccessAt(place) == nil || uses > 1 {
+		if s.AccessAt(place) == nil || uses > 1 || !s.Speculable(companion.Value) {
 			return false
 		}
 		r.Companions = append(r.Companions, s.AccessAt(place))
@@ -173,8 +174,8 @@ func (r *Reduction) accepts(s *poly.Statement, body ir.Stmt, slot *ir.Symbol) bo
 	return true
 }
 
-// foldOf returns the way in which s folds a value into slot, if it does, and the other places that it then sets.
-func foldOf(s ir.Stmt, slot *ir.Symbol) (fold Fold, companions []ir.Expr) {
+// foldOf returns the way in which s folds a value into slot, if it does, and the other assignments that it then makes.
+func foldOf(s ir.Stmt, slot *ir.Symbol) (fold Fold, companions []*ir.Assign) {
 	if branch, ok := s.(*ir.If); ok && len(branch.Else.Stmts) == 0 && ir.Mentions(branch.Cond, slot) {
 		for _, child := range branch.Then.Stmts {
 			assign, ok := child.(*ir.Assign)
@@ -182,7 +183,7 @@ func foldOf(s ir.Stmt, slot *ir.Symbol) (fold Fold, companions []ir.Expr) {
 			case !ok || ir.Mentions(assign.Value, slot) || ir.SymbolOf(assign.Place) == slot && fold.Folding != 0:
 				return Fold{}, nil
 			case ir.SymbolOf(assign.Place) != slot:
-				companions = append(companions, assign.Place)
+				companions = append(companions, assign)
 			default:
 				if fold = choiceOf(&ir.Select{Cond: branch.Cond, Then: assign.Value, Else: assign.Place}, slot); fold.Folding == 0 {
 					return fold, nil

@@ -115,6 +115,53 @@ void skipped_sentinel(int n, double *y, const double *x)
             y[i] = x[wide[i]] + 1;
 }
 
+void label_under_test(int n)
+{
+    for (int i = 1; i < n; i++) /* expect: kept as it is: a switch can jump into it */
+        switch (keys[i] & 1) {
+        case 0:
+            if (i == 0) {
+                __attribute__((fallthrough));
+            case 1:
+                values[i] = values[i - 1] + 1;
+            }
+        }
+}
+
+int trapping_companion(int n)
+{
+    int best = -1, share = 0;
+    for (int i = 0; i < n; i++) /* expect: kept as it is */
+        if (n - i > best) {
+            best = n - i;
+            share = 1000 / (i == 0);
+        }
+    return best + share;
+}
+
+void rows_never_reached(int n, double **rows, const int *length)
+{
+    for (int i = 0; i < n; i++) /* expect: kept as it is: which rows of `rows` are used depends on data */
+        for (int j = 0; j < length[i]; j++)
+            values[i] += rows[i][j];
+}
+
+static void twice(double *p, double *q, int depth)
+{
+    *p += depth, *q *= 3;
+    if (depth > 0)
+        twice(p, q, depth - 1);
+}
+
+void one_output_twice(int n)
+{
+    for (int i = 0; i < n; i++) { /* expect: threads over i */
+        double x = 1;
+        twice(&x, &x, i % 4);
+        values[i] += x;
+    }
+}
+
 int main(void)
 {
     FILLED(double, pool, 2 * N, 0, 1);
@@ -130,6 +177,9 @@ int main(void)
     double *volatile nowhere = NULL;
     huge_start((size_t)unknown(-1), (size_t)n, nowhere);
     huge_start((size_t)unknown(1), (size_t)n, pool);
+    static int no_lengths[N];
+    label_under_test(n), rows_never_reached(n, (double **)nowhere, no_lengths), one_output_twice(n);
+    printf("%d\n", trapping_companion(n));
     SHOW(values, N);
     for (int i = 0; i < N; i++)
         wide[i] = unknown(i / 2);
