@@ -221,6 +221,11 @@ func RewriteExprs(s Stmt, f func(Expr) Expr) {
 	})
 }
 
+// SubstituteIn applies [Substitute] to every expression in s, in place.
+func SubstituteIn(s Stmt, values map[*Symbol]Expr) {
+	RewriteExprs(s, func(e Expr) Expr { return values[SymbolOf(e)] })
+}
+
 // Defined returns the variable that s itself assigns as a whole, or nil.
 func Defined(s Stmt) *Symbol {
 	switch s := s.(type) {

@@ -6,6 +6,9 @@ import (
 	"heddle/internal/isl"
 )
 
+// mostBandDimensions bounds the loops around all the statements, with which the scheduler's time grows steeply.
+const mostBandDimensions = 32
+
 // Band asks isl for as many schedule dimensions as it can find that no
 // dependence runs against, skewing and shifting where needed. Such dimensions
 // can be tiled together. Each maps every statement to an expression in its iterators.
@@ -22,17 +25,36 @@ func (s *Solver) Band(stmts []*Statement, deps []Dependence) []map[*Statement]Af
 	if !tractable(pins, len(params)) {
 		return nil
 	}
-	problem := isl.Problem{Params: len(params)}
+	// Statements with the same iterations share one schedule, which keeps the problem small.
+	var leaders []*Statement
+	leaderOf := func(stmt *Statement) int {
+		return slices.IndexFunc(leaders, func(leader *Statement) bool {
+			return slices.Equal(leader.Loops, stmt.Loops) && leader.Domain.Equal(stmt.Domain)
+		})
+	}
+	problem, dimensions := isl.Problem{Params: len(params)}, 0
 	for _, stmt := range stmts {
-		problem.Domains = append(problem.Domains, s.over(stmt.Domain, slices.Concat(params, stmt.Iterators())))
+		if leaderOf(stmt) < 0 {
+			leaders, dimensions = append(leaders, stmt), dimensions+len(stmt.Loops)
+			problem.Domains = append(problem.Domains, s.over(stmt.Domain, slices.Concat(params, stmt.Iterators())))
+		}
+	}
+	if dimensions > mostBandDimensions {
+		return nil
 	}
 	seen := map[[2]int][]string{}
 	for _, dep := range deps {
+		from, to := leaderOf(dep.From.Statement), leaderOf(dep.To.Statement)
+		if from == to && !slices.ContainsFunc(leaders[from].Loops, func(loop *Loop) bool {
+			return !dep.Pairs.States(Same(loop.Iterator.Affine(), loop.Iterator.Affine().Far()))
+		}) {
+			continue
+		}
 		vars := slices.Concat(params, dep.From.Statement.Iterators())
 		for _, iterator := range dep.To.Statement.Iterators() {
 			vars = append(vars, iterator.twin)
 		}
-		order := isl.Order{From: slices.Index(stmts, dep.From.Statement), To: slices.Index(stmts, dep.To.Statement), Pairs: s.over(dep.Pairs, vars)}
+		order := isl.Order{From: from, To: to, Pairs: s.over(dep.Pairs, vars)}
 		if ends, key := [2]int{order.From, order.To}, keyOf(order.Pairs); !slices.Contains(seen[ends], key) {
 			seen[ends], problem.Orders = append(seen[ends], key), append(problem.Orders, order)
 		}
@@ -40,8 +62,8 @@ func (s *Solver) Band(stmts []*Statement, deps []Dependence) []map[*Statement]Af
 	var band []map[*Statement]Affine
 	for _, rows := range s.isl.OuterBand(problem) {
 		dimension := map[*Statement]Affine{}
-		for i, stmt := range stmts {
-			dimension[stmt] = affineOf(rows[i], slices.Concat(params, stmt.Iterators()))
+		for _, stmt := range stmts {
+			dimension[stmt] = affineOf(rows[leaderOf(stmt)], slices.Concat(params, stmt.Iterators()))
 		}
 		band = append(band, dimension)
 	}

@@ -68,7 +68,7 @@ func (all *forwarding) confirm() {
 	for _, m := range all.moved {
 		if _, done := stored[m.scope]; !done {
 			scope := ir.Clone(m.scope)
-			ir.RewriteExprs(scope, func(e ir.Expr) ir.Expr { return all.entry[ir.SymbolOf(e)] })
+			ir.SubstituteIn(scope, all.entry)
 			stored[m.scope] = changesOf(scope)
 		}
 		if read := ir.Substitute(m.read, all.entry); stored[m.scope].overwrites(read) {

@@ -79,7 +79,7 @@ func (b *builder) hoist(e ir.Expr) bool {
 		}
 		watched = append(watched, Watched{Place: read, Root: l.root})
 	})
-	if risky = risky || ir.Any(e, mayTrap); !possible || risky && !b.precondition() {
+	if risky = risky || ir.Any(e, MayTrap); !possible || risky && !b.precondition() {
 		return false
 	}
 	for _, w := range watched {
@@ -100,8 +100,8 @@ func hasNoSpelling(e ir.Expr) bool {
 	return cast && ir.ScalarOf(index.Type()) == 0
 }
 
-// mayTrap reports whether e could stop the program, or set errno.
-func mayTrap(e ir.Expr) bool {
+// MayTrap reports whether the outermost operation of e could stop the program, or set errno.
+func MayTrap(e ir.Expr) bool {
 	if op, ok := e.(*ir.Binary); ok && (op.Op == ir.Div || op.Op == ir.Rem) && ir.ScalarOf(op.Type()).IsInteger() {
 		divisor, isConstant := ir.IntValue(op.Y)
 		return !isConstant || divisor <= 0

@@ -101,7 +101,10 @@ func (m *Model) inspect(r Reference, v *Var) Polyhedron {
 	for _, used := range in.vars {
 		if s.counters[used].first != nil {
 			// The rows of a sparse matrix together fill one range, which is read straight through.
-			if in.domain = m.inspect(r, used); in.domain == nil || len(in.vars) > 1 {
+			if len(in.vars) > 1 || slices.Contains(varsOf(in.domain), used) {
+				return nil
+			}
+			if in.domain = m.inspect(r, used); in.domain == nil {
 				return nil
 			}
 		}
@@ -121,7 +124,7 @@ func (m *Model) inspect(r Reference, v *Var) Polyhedron {
 // restate rewrites a value of r's statement so that it can be computed ahead, and notes what it varies with.
 // It fails unless the value reads only what the region leaves alone and is sure to read.
 func (m *Model) restate(in *inspection, r Reference, value *ir.Expr) bool {
-	s, possible := r.Statement, !ir.Any(*value, mayTrap)
+	s, possible := r.Statement, !ir.Any(*value, MayTrap)
 	candidates := s.Iterators()
 	for counter := range s.counters {
 		candidates = append(candidates, counter)

@@ -119,7 +119,7 @@ type Access struct {
 	// certain is set when the source makes the access all over its domain, whatever the data.
 	// Inside a loop whose bounds depend on data, that domain may be empty.
 	certain, inDataLoop bool
-	Span    ir.Span
+	Span                ir.Span
 }
 
 // Domain returns the instances of s in which a may be evaluated, with the bounds of its unknowns.

@@ -64,13 +64,13 @@ func (s *Statement) sameUnknowns(other *Statement) Values {
 
 // isFormula reports whether an unknown is computed from iterators and inputs alone.
 func (s *Statement) isFormula(v *Var) bool {
-	return !ir.Any(s.Unknowns[v.Symbol], func(e ir.Expr) bool { return s.AccessAt(e) != nil || mayTrap(e) })
+	return !ir.Any(s.Unknowns[v.Symbol], func(e ir.Expr) bool { return s.AccessAt(e) != nil || MayTrap(e) })
 }
 
 // Speculable reports whether e, a part of s, may be evaluated in instances where the source skips it.
 func (s *Statement) Speculable(e ir.Expr) bool {
 	return !ir.Any(e, func(e ir.Expr) bool {
 		a := s.AccessAt(e)
-		return mayTrap(e) || a != nil && (!a.IsAffine() || !a.Always && a.Array.Base != nil)
+		return MayTrap(e) || a != nil && (!a.IsAffine() || !a.Always && a.Array.Base != nil)
 	})
 }

@@ -28,7 +28,7 @@ func snapshot(body *ir.Block) {
 				if isHeavy(s) && readCounts(s)[sym] > 0 && !changesOf(s).variables[sym] {
 					now := ir.Let(sym.Name+"_now", ir.Ref(sym))
 					now.Span, loop.Body.Stmts = s.Pos(), append(loop.Body.Stmts, now)
-					ir.RewriteExprs(s, func(e ir.Expr) ir.Expr { return map[*ir.Symbol]ir.Expr{sym: ir.Ref(now.Symbol)}[ir.SymbolOf(e)] })
+					ir.SubstituteIn(s, map[*ir.Symbol]ir.Expr{sym: ir.Ref(now.Symbol)})
 				}
 			}
 			loop.Body.Stmts = append(loop.Body.Stmts, s)

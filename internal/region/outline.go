@@ -78,7 +78,7 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 			body.Stmts = append(locals, body.Stmts...)
 		}
 	}
-	ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return renamed[ir.SymbolOf(e)] })
+	ir.SubstituteIn(body, renamed)
 	span := r.Source.Span()
 	entry := &ir.Function{
 		Symbol: &ir.Symbol{Name: symbol, Type: ir.FunctionType, Storage: ir.External},

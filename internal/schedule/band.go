@@ -12,12 +12,7 @@ const skewedSuffix = "_skewed"
 
 // band returns rows that can be tiled together, skewed where that is needed, in the order of the heaviest statement's loops.
 func (p *planner) band(g group) []Row {
-	// isl's scheduler takes time that grows steeply with both.
-	const mostStatements, mostLoops = 16, 5
 	heaviest := g.heaviest()
-	if len(g.stmts) > mostStatements || len(heaviest.Loops) > mostLoops {
-		return nil
-	}
 	// Inside a loop of the plan, its iterator is as good as a parameter.
 	closed := func(s *poly.Statement, v *poly.Var) bool {
 		return !slices.ContainsFunc(g.open(s), func(loop *poly.Loop) bool { return loop.Iterator == v })

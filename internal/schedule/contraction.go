@@ -168,13 +168,12 @@ func (c *Contraction) fitsRegisters() bool {
 	lazy := ir.Any(c.Value, func(e ir.Expr) bool { _, selects := e.(*ir.Select); return selects || e.Type() == ir.Bool })
 	fits := true
 	ir.Rewrite(c.Value, func(e ir.Expr) ir.Expr {
-		mayTrap := func(e ir.Expr) bool { return isCall(e) || isDivision(e) && !ir.ScalarOf(e.Type()).IsFloat() }
 		if c.SideOf(e) != Unpacked {
-			fits = fits && (!lazy || !ir.Any(e, mayTrap))
+			fits = fits && (!lazy || !ir.Any(e, poly.MayTrap))
 			return e
 		}
 		a := c.Statement.AccessAt(e)
-		fits = fits && !mayTrap(e) && (a == nil || a == c.Result)
+		fits = fits && !poly.MayTrap(e) && (a == nil || a == c.Result)
 		return nil
 	})
 	return fits

@@ -146,6 +146,14 @@ void rows_never_reached(int n, double **rows, const int *length)
             values[i] += rows[i][j];
 }
 
+void capped_gather(int n, const int *start, const int *index, int cap, double *y, const double *x)
+{
+    for (int i = 0; i < n; i++) /* expect: kept as it is */
+        for (int k = start[i]; k < start[i + 1]; k++)
+            if (k < cap)
+                y[i] += x[index[k]];
+}
+
 static void twice(double *p, double *q, int depth)
 {
     *p += depth, *q *= 3;
@@ -178,6 +186,8 @@ int main(void)
     huge_start((size_t)unknown(-1), (size_t)n, nowhere);
     huge_start((size_t)unknown(1), (size_t)n, pool);
     static int no_lengths[N];
+    int *volatile no_index = NULL;
+    capped_gather(1, (int[]){0, 50}, no_index, 0, pool, pool + unknown(9));
     label_under_test(n), rows_never_reached(n, (double **)nowhere, no_lengths), one_output_twice(n);
     printf("%d\n", trapping_companion(n));
     SHOW(values, N);

@@ -157,7 +157,7 @@ func (p *product) packColumns(sp space) []ir.Stmt {
 	if p.ragged {
 		clearing = []ir.Stmt{ir.Count(panel, ir.Int(0), ir.Bin(ir.Add, last, ir.Int(1)), ir.Int(1), clearing...)}
 	} else {
-		ir.RewriteExprs(clearing[0], func(e ir.Expr) ir.Expr { return map[*ir.Symbol]ir.Expr{panel: last}[ir.SymbolOf(e)] })
+		ir.SubstituteIn(clearing[0], map[*ir.Symbol]ir.Expr{panel: last})
 	}
 	var packing []ir.Stmt
 	if p.contiguous(values, p.columns) && len(p.columns.loops) == 1 {
@@ -263,7 +263,7 @@ func (p *product) wholeDepths(sp space, columns block) (first, end []ir.Expr) {
 			}
 			worst := poly.Values{}
 			for position, corner := range corners {
-				worst[position] = corner[rank(c.Coef(position) < 0)]
+				worst[position] = corner[oneIf(c.Coef(position) < 0)]
 			}
 			if rest = rest.Substitute(worst); coef > 0 {
 				first = append(first, rest.Times(-1).Expr())

@@ -104,7 +104,7 @@ func (g *generator) function(role, comment string, params []*ir.Symbol, body *ir
 
 // withArguments returns c with the given variables' arguments replaced.
 func withArguments(c *ir.Call, values map[*ir.Symbol]ir.Expr) *ir.Call {
-	ir.RewriteExprs(c, func(e ir.Expr) ir.Expr { return values[ir.SymbolOf(e)] })
+	ir.SubstituteIn(c, values)
 	return c
 }
 

@@ -30,7 +30,7 @@ func (g *generator) readAhead(s *poly.Statement, body *ir.Block) {
 	for _, a := range s.Accesses {
 		if !a.Always && a.Array.Base != nil && s.Harmless(a, g.region.Model.Statements) {
 			early := ir.Let(a.Array.Name+"_value", ir.Ref(a.Slot))
-			ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return map[*ir.Symbol]ir.Expr{a.Slot: ir.Ref(early.Symbol)}[ir.SymbolOf(e)] })
+			ir.SubstituteIn(body, map[*ir.Symbol]ir.Expr{a.Slot: ir.Ref(early.Symbol)})
 			body.Stmts = slices.Insert(body.Stmts, 0, ir.Stmt(early))
 		}
 	}

@@ -125,7 +125,7 @@ func (g *generator) dimensions(temporary *poly.Array, f frame) []dimension {
 		}
 		dims = append(dims, d)
 	}
-	slices.SortStableFunc(dims, func(a, b dimension) int { return rank(a.strip) - rank(b.strip) })
+	slices.SortStableFunc(dims, func(a, b dimension) int { return oneIf(a.strip) - oneIf(b.strip) })
 	return dims
 }
 
@@ -138,8 +138,8 @@ func (g *generator) wholeDimension(references []poly.Reference, i int) dimension
 	return dimension{subscript: i, sign: 1, first: r.First(), extent: ir.Bin(ir.Max, r.Extent(), ir.Int(1))}
 }
 
-func rank(last bool) int {
-	if last {
+func oneIf(holds bool) int {
+	if holds {
 		return 1
 	}
 	return 0
