@@ -64,7 +64,7 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 		}
 		return fmt.Sprintf("%s switches off its region, number %d (`%s`)", SelectionVariable, number, name)
 	}
-	obstacle := cmp.Or(source.line.Obstacle(), targetObstacle(macros))
+	obstacle := cmp.Or(source.line.Obstacle(), targetObstacle(macros), complexObstacle(source, macros, opts))
 	if obstacle != "" {
 		// The compiler is still needed to list the loops.
 		opts.Strict, opts.Editable = false, func(ir.Span) string { return obstacle }
@@ -84,6 +84,20 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 			remark.Remark{Place: r.Place, Work: r.Work, Function: r.Function, Reason: "compiled unchanged: " + obstacle})
 	}
 	return refused, nil
+}
+
+// complexObstacle refuses a file whose results depend on how gcc 12 happens to inline it: that
+// version fuses complex products even with contraction off, so any change to the text can show.
+func complexObstacle(source *Source, macros host.Macros, opts compile.Options) string {
+	if macros.IsClang() || macros.Version() != 12 || !macros.Defines("__FMA__") || opts.Contracts {
+		return ""
+	}
+	for token := range ctext.Scan(source.markedName(), source.Text) {
+		if token.Text == "_Complex" && (!token.System || token.File == source.markedName()) {
+			return "gcc 12 fuses complex products even with contraction off, so a changed file could give other bits"
+		}
+	}
+	return ""
 }
 
 // mayLoop reports whether preprocessed text has a loop keyword outside the system's headers.

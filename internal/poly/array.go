@@ -18,8 +18,11 @@ type Array struct {
 	Cell *ir.Symbol
 	// Private are the loops whose iterators lead a temporary's subscripts: each iteration has its own copy.
 	Private []*Loop
-	// Pinned is set when a called function reaches the array by its address, so that no copy can stand in for it.
+	// Pinned is set when the elements are also reached in another way, by a called
+	// function or through another view, so that no copy can stand in for them.
 	Pinned bool
+	// viewOf, if not nil, is shared by the arrays that divide the same memory into rows differently.
+	viewOf *Array
 	// path leads from an element of Base to the array's own.
 	path []step
 	// flatAt is the first of the subscripts that the source applies to the last
@@ -116,3 +119,8 @@ func (a *Array) Packed() bool { return len(a.path) == 0 || a.path[len(a.path)-1]
 
 // Indirect reports whether the array's rows are reached through a table of pointers.
 func (a *Array) Indirect() bool { return a.flatAt > 0 }
+
+// overlaps reports whether a and other may have elements in common.
+func (a *Array) overlaps(other *Array) bool {
+	return a == other || a.viewOf != nil && a.viewOf == other.viewOf
+}

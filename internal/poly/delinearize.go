@@ -16,14 +16,86 @@ const leastRow = 16
 // dimensions from a flat subscript such as i*n+j.
 func (b *builder) delinearize() {
 	for _, m := range b.arrays {
-		flats := slices.DeleteFunc(slices.Clone(b.flat), func(f flatSubscript) bool { return f.Array != m.array })
-		if strides := stridesOf(flats); len(strides) > 0 && b.split(m.array, flats, strides) {
-			continue
+		b.delinearizeView(m.array, slices.DeleteFunc(slices.Clone(b.flat), func(f flatSubscript) bool { return f.Array != m.array }))
+	}
+}
+
+// delinearizeView splits the accesses into rows. Those that run across rows, as a loop over
+// a whole matrix does, become another view of the same memory, with dimensions of its own.
+func (b *builder) delinearizeView(array *Array, flats []flatSubscript) {
+	strides := stridesOf(flats)
+	leading, isAffine := b.rowsAndRests(flats, strides)
+	if len(strides) > 0 && isAffine {
+		var inRows, across []flatSubscript
+		for i, f := range flats {
+			if b.staysInRows(i, flats, leading) {
+				inRows = append(inRows, f)
+			} else {
+				across = append(across, f)
+			}
 		}
-		for _, f := range flats {
-			f.Subscripts = slices.Insert(f.Subscripts, m.array.flatAt, b.affineOrUnknown(f.value, f.Statement))
+		if len(across) > 0 && len(inRows) > 0 {
+			array.viewOf, array.Pinned = cmp.Or(array.viewOf, array), true
+			view := *array
+			for _, f := range across {
+				f.Array = &view
+			}
+			b.delinearizeView(array, inRows)
+			b.delinearizeView(&view, across)
+			return
+		}
+		if b.split(array, flats, append(strides, constantPolynomial(1)), leading) {
+			return
 		}
 	}
+	for _, f := range flats {
+		f.Subscripts = slices.Insert(f.Subscripts, array.flatAt, b.affineOrUnknown(f.value, f.Statement))
+	}
+}
+
+// staysInRows guesses whether access i keeps to one row. If it ignores the first
+// dimensions, it must go no further along the next than some access that does not.
+func (b *builder) staysInRows(i int, flats []flatSubscript, leading [][]Affine) bool {
+	const slack = 8
+	firstMoving := func(i int) int {
+		return slices.IndexFunc(leading[i], func(a Affine) bool { return a.Has((*Var).Varies) })
+	}
+	d := firstMoving(i)
+	if d <= 0 {
+		return true
+	}
+	for other, f := range flats {
+		if moving := firstMoving(other); moving < 0 || moving >= d {
+			continue
+		}
+		r, bounded := b.Solver.Range(b.Solver.NewVar("column", Outer), []Image{{f.Domain(f.Statement), leading[other][d]}}, nil)
+		if bounded && slices.ContainsFunc(r.Upper[0], func(c Constraint) bool {
+			return b.Solver.Implies(flats[i].Domain(flats[i].Statement), Constraint{Affine: c.Substitute(Values{r.Var: leading[i][d].Plus(-slack)})})
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// rowsAndRests divides each access by the strides, and reports whether all the parts are affine.
+func (b *builder) rowsAndRests(flats []flatSubscript, strides []polynomial) (leading [][]Affine, isAffine bool) {
+	leading = make([][]Affine, len(flats))
+	for i, f := range flats {
+		rest := f.value
+		for _, stride := range strides {
+			var row polynomial
+			if row, rest = rowOf(rest, stride); row.scaled() {
+				return nil, false
+			}
+			leading[i] = append(leading[i], b.linear(row))
+		}
+		if rest.scaled() {
+			return nil, false
+		}
+		leading[i] = append(leading[i], b.linear(rest))
+	}
+	return leading, true
 }
 
 // stridesOf guesses the strides of all but the last dimension, longest first.
@@ -64,28 +136,12 @@ func stridesOf(flats []flatSubscript) []polynomial {
 	return distinct
 }
 
-// split rewrites the accesses with one subscript for each stride and one for the rest, if they are then all affine.
-func (b *builder) split(array *Array, flats []flatSubscript, strides []polynomial) bool {
-	leading := make([][]Affine, len(flats))
-	for i, f := range flats {
-		rest := f.value
-		for _, stride := range strides {
-			var row polynomial
-			if row, rest = rowOf(rest, stride); row.scaled() {
-				return false
-			}
-			leading[i] = append(leading[i], b.linear(row))
-		}
-		if rest.scaled() {
-			return false
-		}
-		leading[i] = append(leading[i], b.linear(rest))
-	}
+// split gives the accesses their leading subscripts, one for each stride, if guards can keep the rows apart.
+func (b *builder) split(array *Array, flats []flatSubscript, strides []polynomial, leading [][]Affine) bool {
 	references := make([]Reference, len(flats))
 	for i, f := range flats {
 		references[i] = Reference{f.Statement, &Access{Subscripts: leading[i], Within: f.Within}}
 	}
-	strides = append(strides, constantPolynomial(1))
 	written := slices.ContainsFunc(flats, func(f flatSubscript) bool { return f.Write })
 	if required := b.required; !b.requireRowsApart(references, strides, written) {
 		b.required = required

@@ -13,13 +13,26 @@ type Dependence struct {
 // Dependences returns every dependence among the statements, exactly.
 func (m *Model) Dependences() []Dependence {
 	var all []Dependence
-	for _, array := range ArraysOf(m.Statements) {
-		all = append(all, m.conflicts(References(m.Statements, array))...)
+	arrays := ArraysOf(m.Statements)
+	for i, array := range arrays {
+		if !slices.ContainsFunc(arrays[:i], array.overlaps) {
+			all = append(all, m.conflicts(m.overlapping(array))...)
+		}
 	}
 	return all
 }
 
-// conflicts returns the dependences among references to one array.
+// overlapping returns the references to array and to its other views.
+func (m *Model) overlapping(array *Array) (references []Reference) {
+	for _, view := range ArraysOf(m.Statements) {
+		if view.overlaps(array) {
+			references = append(references, References(m.Statements, view)...)
+		}
+	}
+	return references
+}
+
+// conflicts returns the dependences among references to one array, or to its views.
 func (m *Model) conflicts(references []Reference) []Dependence {
 	var found []Dependence
 	for _, from := range references {
@@ -38,8 +51,11 @@ func (m *Model) conflicts(references []Reference) []Dependence {
 // loops, in which from touches an element and to touches it later.
 func (m *Model) meetings(from, to Reference, depth int) []Polyhedron {
 	pairs := from.Domain(from.Statement).And(to.Domain(to.Statement).Map(Affine.Far)...)
+	// Any element of one view may be any of another.
 	for d, subscript := range from.Subscripts {
-		pairs = pairs.And(Same(subscript, to.Subscripts[d].Far()))
+		if from.Array == to.Array {
+			pairs = pairs.And(Same(subscript, to.Subscripts[d].Far()))
+		}
 	}
 	var found []Polyhedron
 	keep := func(p Polyhedron) {

@@ -134,7 +134,7 @@ func (m *Model) restate(in *inspection, r Reference, value *ir.Expr) bool {
 		if a == nil {
 			return nil
 		}
-		written := slices.ContainsFunc(References(m.Statements, a.Array), func(other Reference) bool { return other.Write })
+		written := slices.ContainsFunc(m.overlapping(a.Array), func(other Reference) bool { return other.Write })
 		if written || !a.certain || a.Array.Base == nil || len(m.Solver.Gist(a.Within, r.Domain(s))) > 0 {
 			possible = false
 			return e

@@ -30,7 +30,7 @@ func (s *Statement) changesWith(e ir.Expr, iterator *Var) bool {
 // it: it lies between two elements of one object that are accessed in the same iteration.
 func (s *Statement) Harmless(a *Access, others []*Statement) bool {
 	_, plain := s.Body.(*ir.Assign)
-	if !plain && slices.ContainsFunc(References([]*Statement{s}, a.Array), func(r Reference) bool { return r.Write }) ||
+	if a.Array.Pinned || !plain && slices.ContainsFunc(References([]*Statement{s}, a.Array), func(r Reference) bool { return r.Write }) ||
 		!a.IsAffine() && (!plain || slices.ContainsFunc(s.unknowns, func(v *Var) bool { return a.Uses(v) && !s.isFormula(v) })) {
 		return false
 	}

@@ -248,7 +248,12 @@ func (p *planner) tryInnermost(body group, loops []*poly.Loop, loop *poly.Loop) 
 	_, pivoted := inside.pivotOf(inside.row(loop))
 	choice = innermost{loop: loop, independent: pivoted || inside.forward(inside.row(loop)), cost: startupCost / max(loop.Trips, 1)}
 	lanes := 1.0
-	if choice.independent && !slices.ContainsFunc(body.stmts, func(s *poly.Statement) bool { return !vectorizable(s) }) {
+	// Compilers vectorize integer reductions by themselves.
+	integerSums := !slices.ContainsFunc(inside.deps, func(d poly.Dependence) bool {
+		fold, _ := foldOf(d.From.Statement.Body, d.From.Slot)
+		return (fold.Folding == 0 || d.From.Array.Elem.IsFloat() || d.From.Access != d.To.Access) && inside.crosses(inside.row(loop), d)
+	})
+	if (choice.independent || integerSums) && !slices.ContainsFunc(body.stmts, func(s *poly.Statement) bool { return !vectorizable(s) }) {
 		lanes = min(float64(p.machine.VectorBytes)/float64(ir.Float64.Size()), max(loop.Trips/2, 1))
 	}
 	for _, s := range body.stmts {
@@ -261,8 +266,10 @@ func (p *planner) tryInnermost(body group, loops []*poly.Loop, loop *poly.Loop) 
 			case still:
 			case unit:
 				choice.cost += 1 / lanes
-			case short, irregular:
+			case short:
 				choice.cost++
+			case irregular:
+				choice.cost += missCost
 			case long:
 				if revisited {
 					choice.cost, choice.narrow = choice.cost+revisitCost, true

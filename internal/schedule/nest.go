@@ -152,7 +152,7 @@ func (p *planner) fuseMoves(g group, a, b move) (move, bool) {
 		return fused, a.row.loops[a.stmts[0]] == b.row.loops[b.stmts[0]] && fused.legal(fused.row)
 	case !g.sameRange(a, b):
 		return move{}, false
-	case a.inLanes() || b.inLanes():
+	case a.hint() == ir.Independent || b.hint() == ir.Independent:
 		return fused, fused.inLanes()
 	}
 	return fused, fused.legal(fused.row)

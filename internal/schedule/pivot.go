@@ -33,7 +33,7 @@ func (g group) pivotOf(row Row) (poly.Affine, bool) {
 	for _, d := range g.deps {
 		write, read := d.From, d.To
 		loop := row.loops[write.Statement]
-		if !write.Write || read.Uses(loop.Iterator) || !write.IsAffine() || !read.IsAffine() || !g.crosses(row, d) {
+		if write.Array != read.Array || !write.Write || read.Uses(loop.Iterator) || !write.IsAffine() || !read.IsAffine() || !g.crosses(row, d) {
 			continue
 		}
 		for i, subscript := range write.Subscripts {

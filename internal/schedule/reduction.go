@@ -82,7 +82,7 @@ func (p *planner) reductions(g group, row Row) []*Reduction {
 	}
 	for _, d := range crossing {
 		references := poly.References(g.stmts, d.From.Array)
-		if !covered(found, d.From.Array) && !slices.ContainsFunc(references, func(r poly.Reference) bool { return r.Read || !g.isCell(r) || !r.SameElement(d.From.Access) }) {
+		if !covered(found, d.From.Array) && !d.From.Array.Pinned && !slices.ContainsFunc(references, func(r poly.Reference) bool { return r.Read || !g.isCell(r) || !r.SameElement(d.From.Access) }) {
 			found = append(found, &Reduction{Reference: d.From, Fold: Fold{Folding: Latest}})
 		}
 	}

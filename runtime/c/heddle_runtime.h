@@ -11,6 +11,9 @@
 #define HEDDLE_API extern
 #define HEDDLE_INLINE static inline __attribute__((always_inline, unused))
 
+/* Keeps the loop that it is in from being vectorized. */
+#define HEDDLE_NO_VECTORS() __asm__ volatile("")
+
 /* A kernel calls the user's functions with its own, equivalent, definitions of their types. */
 #ifdef __clang__
 #define HEDDLE_CALLS_BACK static __attribute__((no_sanitize("function")))

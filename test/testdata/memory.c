@@ -99,6 +99,17 @@ void spills_over(int n, int span, double *a)
             a[i * n + j] = a[i * n + j] * 0.5 + i;
 }
 
+void two_views(int steps, int n, int cells, double *a, double *b)
+{
+    for (int t = 0; t < steps; t++) { /* expect: threads over i.*threads over k */
+        for (int i = 1; i < n; i++)
+            for (int j = 0; j < n; j++)
+                b[i * n + j] = a[(i - 1) * n + j] + 1;
+        for (int k = 0; k < cells; k++)
+            a[k] = 0.5 * b[k];
+    }
+}
+
 void wraps(unsigned char first, unsigned char end, int n, double *a)
 {
     for (int i = 0; i < n; i++) /* expect: threads over i.*; sometimes declines */
@@ -153,6 +164,7 @@ int main(void)
     sparse(n, start, column, a, b, b + N);
     sparse(n, start, column, a, b, b + 5);
     spills_over(n, n, a), spills_over(n, n + 1, a);
+    two_views(unknown(5), n, n * n, a, b);
     wraps(3, 200, n, b), wraps(200, 3, n, b);
     global_size = n;
     globals(a);

@@ -21,6 +21,9 @@ func (g *generator) leaf(s *poly.Statement, f frame) []ir.Stmt {
 		return true
 	})
 	g.readAhead(s, body)
+	if !g.Reassociates {
+		keepSumsScalar(s, body)
+	}
 	ir.RewriteExprs(body, func(e ir.Expr) ir.Expr { return g.concrete(g.arithmetic(e, s), s, f) })
 	return body.Stmts
 }
@@ -34,6 +37,22 @@ func (g *generator) readAhead(s *poly.Statement, body *ir.Block) {
 			body.Stmts = slices.Insert(body.Stmts, 0, ir.Stmt(early))
 		}
 	}
+}
+
+// keepSumsScalar marks the loops in body that add gathered values in order, as a sparse row does.
+// gcc would gather them into vectors only to take those apart again, which is slower.
+func keepSumsScalar(s *poly.Statement, body *ir.Block) {
+	gathers := func(e ir.Expr) bool { a := s.AccessAt(e); return a != nil && !a.IsAffine() }
+	ir.Walk(body, func(inner ir.Stmt) bool {
+		if loop, ok := inner.(*ir.For); ok && slices.ContainsFunc(loop.Body.Stmts, func(child ir.Stmt) bool {
+			sum, ok := child.(*ir.Assign)
+			return ok && ir.Defined(sum) != nil && ir.ScalarOf(sum.Value.Type()).IsFloat() && !gathers(sum.Place) &&
+				ir.Mentions(sum.Value, ir.Defined(sum)) && ir.Any(sum.Value, gathers)
+		}) {
+			loop.Body.Stmts = append(loop.Body.Stmts, ir.CallOf("HEDDLE_NO_VECTORS"))
+		}
+		return true
+	})
 }
 
 // concrete restates an expression of s with the loops and storage of f.
