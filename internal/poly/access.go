@@ -33,8 +33,9 @@ func (b *builder) access(place ir.Expr, write bool) ir.Expr {
 	}
 	a.Subscripts = append(iteratorsOf(a.Array.Private), a.Subscripts...)
 	a.Within = b.within
-	a.certain = !b.guessed && !slices.ContainsFunc(b.dataCounters, func(v *Var) bool { return !a.Uses(v) && len(flat.coefficient(v)) == 0 })
+	a.certain = b.guessed == nil && !slices.ContainsFunc(b.dataCounters, func(v *Var) bool { return !a.Uses(v) && len(flat.coefficient(v)) == 0 })
 	a.inDataLoop = len(b.dataCounters) > 0
+	b.trace(a, flat)
 	affine := a.IsAffine() && !slices.ContainsFunc(flat.varying(), isUnknown)
 	for _, other := range b.statement.Accesses {
 		if other.SameElement(a) && b.flatOf(other).equal(flat) && other.absorb(a, affine) {
@@ -62,7 +63,7 @@ func (a *Access) absorb(other *Access, affine bool) bool {
 	case !affine || !wider || other.certain && !a.certain:
 		return false
 	}
-	a.inDataLoop = a.inDataLoop || other.inDataLoop
+	a.inDataLoop, a.readsOld = a.inDataLoop || other.inDataLoop, a.readsOld || other.readsOld
 	a.Read, a.Write, a.Always = a.Read || other.Read, a.Write || other.Write, a.Always || other.Always
 	return true
 }

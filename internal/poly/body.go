@@ -29,13 +29,17 @@ func (b *builder) inner(s ir.Stmt) ir.Stmt {
 		}
 		loop := &ir.Loop{Node: s.Node, TestLast: s.TestLast, Init: b.block(s.Init)}
 		defer b.restore(b.site)
-		b.branched, b.guessed = true, true
-		loop.Head, loop.Cond, loop.Body, loop.Post = b.block(s.Head), b.value(s.Cond), b.block(s.Body), b.block(s.Post)
+		b.guess()
+		either := b.site
+		b.guess()
+		loop.Head, loop.Cond = b.block(s.Head), b.value(s.Cond)
+		b.restore(either)
+		loop.Body, loop.Post = b.block(s.Body), b.block(s.Post)
 		return loop
 	case *ir.Switch:
 		on := b.value(s.On)
 		defer b.restore(b.site)
-		b.branched, b.guessed = true, true
+		b.guess()
 		return &ir.Switch{Node: s.Node, On: on, Body: b.block(s.Body)}
 	}
 	return s
@@ -45,6 +49,10 @@ func (b *builder) block(s *ir.Block) *ir.Block {
 	defer b.restore(b.site)
 	result := &ir.Block{Node: s.Node}
 	for _, child := range s.Stmts {
+		if _, isLabel := child.(*ir.Case); isLabel {
+			// Nothing before a label is sure to have run.
+			b.guessed = &guess{}
+		}
 		restated := b.inner(child)
 		if nested, ok := child.(*ir.Block); ok && nested.Inline {
 			result.Stmts = append(result.Stmts, ir.Children(restated)...)
@@ -52,7 +60,7 @@ func (b *builder) block(s *ir.Block) *ir.Block {
 			result.Stmts = append(result.Stmts, restated)
 		}
 		if jumpsOut[*ir.Break](child) || jumpsOut[*ir.Continue](child) {
-			b.branched, b.guessed = true, true
+			b.guess()
 		}
 	}
 	return result
@@ -106,13 +114,16 @@ func (b *builder) innerLoop(s *ir.For) ir.Stmt {
 		h.iterator, count = b.Solver.NewVar(s.Counter.Name, Unknown), innerCounter{first: loop.Start, end: loop.Limit}
 		b.dataCounters = append(slices.Clip(b.dataCounters), h.iterator)
 	default:
-		h.iterator, b.guessed = nil, true
+		h.iterator = nil
+		b.guess()
 	}
 	if v := h.iterator; v != nil {
 		b.statement.Unknowns[v.Symbol], b.statement.counters[v] = ir.Cast(ir.Int64, ir.Ref(loop.Counter)), count
 		b.counters = append(slices.Clip(b.counters), counter{s.Counter, v.Affine()})
 	}
-	b.guessed = b.guessed || jumpsOut[*ir.Break](s.Body)
+	if jumpsOut[*ir.Break](s.Body) {
+		b.guess()
+	}
 	loop.Step, loop.Body = b.value(s.Step), b.block(s.Body)
 	return loop
 }

@@ -50,7 +50,9 @@ type builder struct {
 	// flat holds pointers' subscripts until all are known, since each array's are delinearized together.
 	flat     []flatSubscript
 	required []requirement
-	calls    []*ir.Call
+	// stored holds the writes so far in the statement being built.
+	stored []store
+	calls  []*ir.Call
 	// reached is what the preconditions test.
 	reached Polyhedron
 	// obstacle is the first loop that had to be swallowed whole, and why.
@@ -64,8 +66,9 @@ type site struct {
 	domain Polyhedron
 	// counters holds the values of the enclosing loops' counters.
 	counters []counter
-	// branched is set under any condition, and guessed under one that domain and within leave out.
-	branched, guessed bool
+	// branched is set under any condition. guessed is the innermost one that domain and within leave out.
+	branched bool
+	guessed  *guess
 	// dataCounters count the enclosing loops whose bounds depend on data.
 	dataCounters []*Var
 	// statement is being built; within is what else is known at this point of it.
@@ -216,7 +219,7 @@ func (b *builder) add(s ir.Stmt, restate func() ir.Stmt) {
 	}
 	defer b.restore(b.site)
 	b.statement = &Statement{Loops: b.loops, Domain: b.domain, Unknowns: map[*ir.Symbol]ir.Expr{}, counters: map[*Var]innerCounter{}, Span: b.spanOf(s), Origin: b.origin}
-	b.locals = map[*ir.Symbol]*ir.Symbol{}
+	b.locals, b.stored = map[*ir.Symbol]*ir.Symbol{}, nil
 	b.statement.Body = restate()
 	for _, use := range analysis.ScalarUses(s) {
 		for _, r := range References([]*Statement{b.statement}, b.variables[use.Symbol]) {

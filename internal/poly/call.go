@@ -111,7 +111,7 @@ func (b *builder) argument(arg ir.Expr, isOutput bool) ir.Expr {
 	}
 	if isOutput {
 		defer b.restore(b.site)
-		b.branched, b.guessed = true, true
+		b.guess()
 		for _, leaf := range leavesOf(place) {
 			b.place(leaf, false)
 			if a := b.statement.AccessAt(b.place(leaf, true)); a != nil {

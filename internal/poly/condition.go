@@ -35,7 +35,9 @@ func (b *builder) implied(cond ir.Expr, want bool) (constraints Polyhedron, exac
 // assume moves the site to where cond has the value want.
 func (b *builder) assume(cond ir.Expr, want bool) (constraints Polyhedron, exact bool) {
 	constraints, exact = b.implied(cond, want)
-	b.within, b.branched, b.guessed = b.within.And(constraints...), true, b.guessed || !exact
+	if b.within, b.branched = b.within.And(constraints...), true; !exact {
+		b.guess()
+	}
 	return constraints, exact
 }
 

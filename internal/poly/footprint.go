@@ -137,12 +137,7 @@ func (m *Model) rowsOf(t *table, row []*Var, chooses func(Reference, Values) Pol
 	for _, sure := range []bool{true, false} {
 		for _, r := range t.references {
 			shadow, exact := m.Solver.Project(r.Domain(r.Statement).And(chooses(r, nil)...), row...)
-			known := !slices.ContainsFunc(r.Subscripts[:t.subscripts], func(a Affine) bool {
-				return a.Has(func(v *Var) bool {
-					count, counts := r.Statement.counters[v]
-					return isUnknown(v) && (!counts || count.first != nil)
-				})
-			})
+			known := !slices.ContainsFunc(r.Subscripts[:t.subscripts], func(a Affine) bool { return a.Has(r.Statement.isGuessed) })
 			// Between two entries of one table lie only others.
 			if sure != (r.certain && !r.inDataLoop && known && (exact || len(row) == 1)) || slices.ContainsFunc(seen, shadow.Equal) {
 				continue

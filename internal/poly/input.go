@@ -121,7 +121,7 @@ func (b *builder) isAccessible(l location) bool {
 
 // precondition adds the test that the source reaches the current point, if there is an exact one.
 func (b *builder) precondition() bool {
-	if b.guessed || len(b.dataCounters) > 0 {
+	if b.guessed != nil || len(b.dataCounters) > 0 {
 		return false
 	}
 	reached, exact := b.Solver.Project(b.here())

@@ -119,7 +119,9 @@ type Access struct {
 	// certain is set when the source makes the access all over its domain, whatever the data.
 	// Inside a loop whose bounds depend on data, that domain may be empty.
 	certain, inDataLoop bool
-	Span                ir.Span
+	// readsOld is set on a read of an array that may see what was there before the statement.
+	readsOld bool
+	Span     ir.Span
 }
 
 // Domain returns the instances of s in which a may be evaluated, with the bounds of its unknowns.

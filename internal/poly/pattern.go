@@ -74,3 +74,14 @@ func (s *Statement) Speculable(e ir.Expr) bool {
 		return MayTrap(e) || a != nil && (!a.IsAffine() || !a.Always && a.Array.Base != nil)
 	})
 }
+
+// countsOnly reports whether the only unknowns in the subscripts of a are the counters of loops with affine bounds inside s.
+func (s *Statement) countsOnly(a *Access) bool {
+	return !slices.ContainsFunc(a.Subscripts, func(subscript Affine) bool { return subscript.Has(s.isGuessed) })
+}
+
+// isGuessed reports whether v is an unknown whose values cannot be listed ahead.
+func (s *Statement) isGuessed(v *Var) bool {
+	count, counts := s.counters[v]
+	return isUnknown(v) && (!counts || count.first != nil)
+}

@@ -58,9 +58,19 @@ func (m *Model) privatizeIn(loop *Loop, source Source) {
 	if len(scratch) > 0 && !slices.ContainsFunc(rest, func(array *Array) bool { return m.carries(private, References(stmts, array)) }) {
 		for _, array := range scratch {
 			references := References(m.inside(loop), array)
-			m.expand(references, private, m.usedElsewhere(references), provided[array])
+			m.expand(references, private, m.usedElsewhere(references) && !isConfined(array, loop, source), provided[array])
 		}
 	}
+}
+
+// isConfined reports whether array is in a local variable that nothing outside loop can reach.
+func isConfined(array *Array, loop *Loop, source Source) bool {
+	if array.Base == nil || array.Indirect() {
+		return false
+	}
+	variable := location{root: array.Base.Source}.variable()
+	return variable != nil && variable.IsAutomatic() && !source.Facts.Exposed(variable) &&
+		readCounts(source.Function.Body)[variable] == readCounts(loop.source)[variable]
 }
 
 // usedElsewhere reports whether anything but the references, which are to one array, may read that.
@@ -73,7 +83,7 @@ func (a *Array) isScalar() bool { return a.from != nil && ir.ScalarOf(a.from.Typ
 
 // reused reports whether every iteration of loop writes the same elements, which are known.
 func reused(references []Reference, loop *Loop) bool {
-	return !slices.ContainsFunc(references, func(r Reference) bool { return r.Write && (r.Uses(loop.Iterator) || !r.IsAffine()) })
+	return !slices.ContainsFunc(references, func(r Reference) bool { return r.Write && (r.Uses(loop.Iterator) || !r.Statement.countsOnly(r.Access)) })
 }
 
 // bounded reports whether the size of a copy of what the references touch follows from the parameters.
@@ -101,7 +111,7 @@ func (m *Model) carries(loops []*Loop, references []Reference) bool {
 // depth loops. It may do so only provided that guards rule out unusual sizes, such as a loop that never runs.
 func (m *Model) writtenFirst(references []Reference, depth int) (provided []Guard, ok bool) {
 	for _, read := range references {
-		if !read.Read {
+		if !read.Read || !read.Array.isScalar() && !read.readsOld {
 			continue
 		}
 		var covered []Polyhedron
@@ -171,6 +181,7 @@ func (m *Model) expand(references []Reference, private []*Loop, live bool, provi
 func (m *Model) copyOut(write Reference, original Access, instances Polyhedron) {
 	from, to := *write.Access, original
 	from.Slot, from.Read, from.Write, from.Overwrites = ir.NewLocal(from.Slot.Name, from.Slot.Type), true, false, false
+	from.readsOld = true
 	to.Slot, to.Read = ir.NewLocal(to.Slot.Name, to.Slot.Type), false
 	s := write.Statement
 	m.Statements = slices.Insert(m.Statements, slices.Index(m.Statements, s)+1, &Statement{

@@ -129,7 +129,8 @@ func (b *builder) pieces(e ir.Expr) []Image {
 			b.site = outside
 			x, y := b.affineOrUnknown(b.subscript([]ir.Expr{test.X}), b.statement), b.affineOrUnknown(b.subscript([]ir.Expr{test.Y}), b.statement)
 			c, _ := b.ordering(test.Op, i == 0, x, y)
-			b.within, b.branched, b.guessed = b.within.And(c), true, true
+			b.within = b.within.And(c)
+			b.guess()
 		}
 		if _, nested := arm.(*ir.Select); nested && ir.Any(choice.Cond, func(e ir.Expr) bool { return ir.Equal(e, arm) }) {
 			// The test was of the inner choice as a whole.

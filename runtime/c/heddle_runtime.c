@@ -30,6 +30,8 @@ enum {
     YIELDS = 4000,          /* yields before it sleeps */
     LEAST_STALL_NS = 500000, /* a longer wait for a team than creating its threads takes */
     PAUSE_PER_STALL = 50,
+    COLD_WORK = 20000000,   /* operations that pay for creating the threads, which can take */
+    COLD_NS = 4000000,      /* this long */
     OPERATIONS_PER_NS = 40, /* about the most that a core does */
 };
 
@@ -54,6 +56,7 @@ struct heddle_team {
     _Alignas(LINE) atomic_long done; /* tiles complete, over all steps */
     _Alignas(LINE) int threads;
     int sized_for;
+    _Bool cold; /* it would have more threads if they existed */
     atomic_int raised, error;
     void *allocation;
     char *shared, *own;
@@ -68,6 +71,7 @@ double heddle_min_work = MIN_WORK;
 
 static _Bool forced, counting, in_forked_child;
 static atomic_long crowded_work, crowded_until;
+static atomic_long forgone_ns; /* time on one thread for want of others; they exist from COLD_NS on */
 static struct record *records;
 static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -205,13 +209,34 @@ static void note_stall(double stall, double busy)
     }
 }
 
-static int threads_for(double work, double steps)
+static int threads_wanted(double work, double steps)
 {
     int threads = in_forked_child || omp_in_parallel() ? 1 : omp_get_max_threads();
-    if (!forced && work < (double)crowded_work && now() * 1e9 < (double)crowded_until)
-        return 1;
     double busy = work / steps / (forced ? FORCED_TILE_WORK : TILE_WORK);
     return busy >= threads ? threads : busy >= 1 ? (int)busy : 1;
+}
+
+static _Bool is_cold(void) { return !forced && forgone_ns < COLD_NS; }
+
+static int threads_for(double work, double steps)
+{
+    int threads = threads_wanted(work, steps);
+    if (threads == 1 || forced)
+        return threads;
+    if (is_cold() ? work < COLD_WORK : work < (double)crowded_work && now() * 1e9 < (double)crowded_until)
+        return 1;
+    if (is_cold())
+        forgone_ns = COLD_NS;
+    return threads;
+}
+
+/* Short regions run alone until they have lost about what creating the threads costs. */
+static void note_forgone(double seconds)
+{
+    if ((forgone_ns += (long)(seconds * 1e9)) >= COLD_NS) {
+#pragma omp parallel
+        sched_yield();
+    }
 }
 
 int heddle_threads_for(double work) { return threads_for(work, 1); }
@@ -269,7 +294,8 @@ struct heddle_team *heddle_start(const char *name, const char *file, int line, _
         team->sized_for = repeatable ? REPEATABLE_THREADS : team->threads;
         team->error = error;
         team->record = record;
-        team->started = record || team->threads > 1 ? now() : 0;
+        team->cold = is_cold() && threads_wanted(work, steps) > 1;
+        team->started = record || team->threads > 1 || team->cold ? now() : 0;
     }
     errno = error;
     return team;
@@ -286,6 +312,8 @@ void heddle_finish(struct heddle_team *team)
         count_run(team->record, now() - team->started);
     if (team->threads > 1)
         note_stall(now() - team->started - team->busy, team->busy);
+    if (team->cold)
+        note_forgone(now() - team->started);
     free(team->allocation);
     errno = error;
 }

@@ -65,6 +65,25 @@ double last_values(int n, double a[n][n], double *scratch)
     return last + i + 1000 * j;
 }
 
+void conditional_scratch(int n, double *x)
+{
+    double near[3], far[3] = {1, 2, 3};
+    for (int i = 0; i < n / 3; i++) /* expect: threads over i */
+        if (x[3 * i] > 0.3) {
+            for (int k = 0; k < 2; k++)
+                near[k] = x[3 * i + k] * 0.5;
+            near[2] = near[0] - near[1];
+            for (int k = 0; k < 3; k++)
+                x[3 * i + k] = near[2 - k];
+        }
+    for (int i = 0; i < n; i++) /* expect: kept as it is: each iteration may read the `far` */
+        if (x[i] > 0.3) {
+            if (x[i] > 0.6)
+                far[1] = x[i];
+            x[i] = far[1] * 0.9;
+        }
+}
+
 double costly_terms(int n, const double *x)
 {
     double total = 0;
@@ -124,6 +143,7 @@ int main(void)
         time_tiles(unknown(37), n, (void *)a, (void *)b);
         in_place(n, (void *)a);
         shortest_paths(n, (void *)b);
+        conditional_scratch(n * n, b);
         printf("%a %a %a\n", last_values(n, (void *)a, y), costly_terms(n * n, x), cheap_terms(n * n, x));
         printf("%a %d\n", uncounted(0.021 / n, y), until_negative(n * 24));
         SHOW(a, CELLS), SHOW(b, CELLS), SHOW(y, CELLS);
