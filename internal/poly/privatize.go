@@ -42,7 +42,7 @@ func (m *Model) privatizeIn(loop *Loop, source Source) {
 			!reads && !m.carries(private, references) {
 			continue
 		}
-		candidate := array.isScalar() || !array.Pinned && reused(references, loop) && m.bounded(references)
+		candidate := array.isScalar() || reads && !array.Pinned && reused(references, loop) && m.bounded(references)
 		if candidate {
 			provided[array], candidate = m.writtenFirst(references, len(private))
 		}

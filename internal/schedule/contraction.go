@@ -23,6 +23,8 @@ type Contraction struct {
 	TileRows, TileVectors, Lanes int
 	// BlockDepth by BlockColumns of the column operands are packed at a time.
 	BlockDepth, BlockColumns int64
+	// Thin runs the statement in the source's order instead, when there turn out to be too few rows or depths.
+	Thin Node
 }
 
 // TileColumns is the width of the register tile in elements.
@@ -204,7 +206,7 @@ func (p *planner) size(c *Contraction) bool {
 
 // contraction returns g as a contraction, with the loops that must go around it, if its dependences allow.
 func (p *planner) contraction(g group) (c *Contraction, batch []*poly.Loop) {
-	if len(g.stmts) != 1 {
+	if len(g.stmts) != 1 || g.asWritten {
 		return nil, nil
 	}
 	s := g.stmts[0]

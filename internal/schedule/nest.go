@@ -52,8 +52,11 @@ func (p *planner) nextMove(g group) move {
 	if len(common) == 0 {
 		return move{group: g, done: &Leaf{g.stmts[0]}}
 	}
-	if c, batch := p.contraction(g); c != nil && !g.asWritten {
+	if c, batch := p.contraction(g); c != nil {
 		if len(batch) == 0 {
+			thin := g
+			thin.asWritten = true
+			c.Thin = p.nest(thin)
 			return move{group: g, done: c}
 		}
 		return move{group: g, row: g.row(batch[0])}

@@ -41,6 +41,11 @@ func StepCount(plan Node) ir.Expr {
 				loops = append(loops, row.loops[s])
 			}
 			terms = append(terms, iterations(s.Loops, loops, 1))
+			if pipeline, ok := n.(*Pipeline); ok && pipeline.Axes[0].Row.loops[s] != nil {
+				// Each position of a pipeline's first axis has bounds to compute, and needs width for threads to overlap.
+				const stepsPerPosition = 0.25
+				terms = append(terms, iterations(s.Loops, append(loops, pipeline.Axes[0].Row.loops[s]), stepsPerPosition))
+			}
 			return
 		case *Loop:
 			if !n.Once {

@@ -8,6 +8,9 @@ import (
 	"heddle/internal/schedule"
 )
 
+// fewestPacked is the rows or depths below which packing costs more than it saves.
+const fewestPacked = 3
+
 // product generates one contraction. For each block of columns and of depth it
 // packs the column operands; then for each few rows it packs the row operands and
 // the result, and sweeps the register tile across. Packing is what makes any
@@ -55,6 +58,15 @@ func (g *generator) contraction(n *schedule.Contraction, f frame) []ir.Stmt {
 			})...)
 		})
 	})
+	var thick ir.Expr = ir.Truth(true)
+	for _, a := range []packedAxis{p.rows, p.depth} {
+		if r, some := sp.extentOf(a, g.solver.NewVar("position", poly.Outer)); some {
+			thick = ir.Bin(ir.And, thick, ir.Bin(ir.Ge, r.Extent(), ir.Int(fewestPacked)))
+		}
+	}
+	if !ir.Equal(thick, ir.Truth(true)) {
+		code = []ir.Stmt{&ir.If{Cond: thick, Then: ir.Seq(code...), Else: ir.Seq(g.node(n.Thin, f)...)}}
+	}
 	return slices.Concat(rowCode, columnCode, depthCode, code)
 }
 

@@ -68,7 +68,7 @@ func appendSharingTest(code, next []ir.Stmt) []ir.Stmt {
 	if len(code) > 0 && len(next) == 1 {
 		a, aTests := code[len(code)-1].(*ir.If)
 		b, bTests := next[0].(*ir.If)
-		if aTests && bTests && a.Span == (ir.Span{}) && b.Span == a.Span && ir.Equal(a.Cond, b.Cond) {
+		if aTests && bTests && a.Span == (ir.Span{}) && len(a.Else.Stmts)+len(b.Else.Stmts) == 0 && b.Span == a.Span && ir.Equal(a.Cond, b.Cond) {
 			a.Then.Stmts = append(a.Then.Stmts, b.Then.Stmts...)
 			return code
 		}
