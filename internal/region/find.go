@@ -208,7 +208,7 @@ func (f *finder) name(s ir.Stmt) string {
 // isNest reports whether s is a loop of the source, perhaps with the steps that normalizing put around it.
 func isNest(s ir.Stmt) bool {
 	block, isBlock := s.(*ir.Block)
-	return ir.IsLoop(s) || isBlock && block.Inline && slices.ContainsFunc(block.Stmts, isNest)
+	return ir.IsLoop(s) || isBlock && block.Inline && slices.ContainsFunc(block.Stmts, isNest) && !declaresForLater(s)
 }
 
 // runsOnce reports whether s is only spelled as a loop, as a macro's do-while(0) is.
@@ -243,6 +243,15 @@ func (f *finder) screen(s ir.Stmt) *remark.Refusal {
 		}
 	}
 	return refusal
+}
+
+// declaresForLater reports whether the braces of a seam around s would hide one of the source's variables.
+func declaresForLater(s ir.Stmt) bool {
+	span := s.Pos()
+	return ir.Find(s, func(inner ir.Stmt) bool {
+		sym := ir.Declared(inner)
+		return sym != nil && span.Start <= sym.Scope.Start && sym.Scope.Start <= span.End && span.End < sym.Scope.End
+	}) != nil
 }
 
 // isPlainStore reports whether s may sit between the loops of a region: it declares nothing, and changes no size or pointer.

@@ -170,6 +170,18 @@ void one_output_twice(int n)
     }
 }
 
+void zeroed_beside_loops(int n)
+{
+    for (int round = 0; round < 2; round++) {
+        double moments[20][20] = {{0}}, sums[20] = {0};
+        for (int k = 0; k < n - 20; k++) /* expect: threads over */
+            for (int i = 0; i < 20; i++)
+                for (int j = 0; j < 20; j++)
+                    moments[i][j] += values[k + i] * values[k + j];
+        SHOW(moments[round], 20), SHOW(sums, 20);
+    }
+}
+
 int main(void)
 {
     FILLED(double, pool, 2 * N, 0, 1);
@@ -191,6 +203,7 @@ int main(void)
     label_under_test(n), rows_never_reached(n, (double **)nowhere, no_lengths), one_output_twice(n);
     printf("%d\n", trapping_companion(n));
     SHOW(values, N);
+    zeroed_beside_loops(n);
     for (int i = 0; i < N; i++)
         wide[i] = unknown(i / 2);
     skipped_sentinel(n, pool + N, pool);
