@@ -4,7 +4,11 @@ import (
 	"slices"
 
 	"heddle/internal/ir"
+	"heddle/internal/remark"
 )
+
+// largestCopy is the number of elements past which a private array costs more in cache misses and page faults than it gains.
+const largestCopy = 1 << 20
 
 // Privatize gives each iteration of a loop its own copy of the scalars and
 // scratch arrays that it writes before it reads them, which removes the
@@ -58,6 +62,9 @@ func (m *Model) privatizeIn(loop *Loop, source Source) {
 	if len(scratch) > 0 && !slices.ContainsFunc(rest, func(array *Array) bool { return m.carries(private, References(stmts, array)) }) {
 		for _, array := range scratch {
 			references := References(m.inside(loop), array)
+			if m.knownElements(references) > largestCopy {
+				remark.Bail(loop.source.Pos(), "each thread would need a large copy of `%s`, so the loops inside are tried instead", array.Name)
+			}
 			m.expand(references, private, m.usedElsewhere(references) && !isConfined(array, loop, source), provided[array])
 		}
 	}
@@ -94,6 +101,19 @@ func (m *Model) bounded(references []Reference) bool {
 		}
 	}
 	return true
+}
+
+// knownElements returns the product of the constant extents of what the references touch.
+func (m *Model) knownElements(references []Reference) float64 {
+	elements := 1.0
+	for d := range references[0].Subscripts {
+		if touched, ok := m.subscriptRange(references, d, nil); ok {
+			if spread, ok := touched.affineSpread(); ok && spread.IsConstant() {
+				elements *= float64(spread.Const + 1)
+			}
+		}
+	}
+	return elements
 }
 
 // carries reports whether the last of loops orders any two of the references.

@@ -57,6 +57,10 @@ func (p *planner) pipeline(g group) Node {
 		return nil
 	}
 	sizes := p.tileSizes(g, len(rows))
+	// A few rounds of whole loops fill no tile, and the loops inside each round make a better pipeline.
+	if first := rows[0].loops[heaviest]; len(rows) < len(g.substantial(heaviest)) && first != nil && first.Known && first.Trips < float64(sizes[0]) {
+		return nil
+	}
 	axes := make([]Axis, len(rows))
 	for i, row := range rows {
 		axes[i] = p.axis(row, 1, max(sizes[i]/4, 1), sizes[i])

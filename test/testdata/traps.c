@@ -182,6 +182,19 @@ void zeroed_beside_loops(int n)
     }
 }
 
+void large_scratch(void)
+{
+    static float image[1100][1000];
+    for (int frame = 0; frame < 8; frame++) { /* expect: kept as it is: each thread would need a large copy of `image` */
+        for (int y = 0; y < 1100; y++) /* expect: threads over */
+            for (int x = 0; x < 1000; x++)
+                image[y][x] = (float)(x * frame + y);
+        for (int y = 0; y < 300; y++)
+            values[300 * frame + y] = image[y][y] + image[1099 - y][999 - y];
+    }
+    SHOW(values, N);
+}
+
 int main(void)
 {
     FILLED(double, pool, 2 * N, 0, 1);
@@ -203,7 +216,7 @@ int main(void)
     label_under_test(n), rows_never_reached(n, (double **)nowhere, no_lengths), one_output_twice(n);
     printf("%d\n", trapping_companion(n));
     SHOW(values, N);
-    zeroed_beside_loops(n);
+    zeroed_beside_loops(n), large_scratch();
     for (int i = 0; i < N; i++)
         wide[i] = unknown(i / 2);
     skipped_sentinel(n, pool + N, pool);
