@@ -45,6 +45,9 @@ func blockedBy(d poly.Dependence, nest ir.Stmt) *remark.Refusal {
 
 // distance returns the iterations of loop between the ends of d, if one subscript fixes that, and otherwise 0.
 func distance(d poly.Dependence, loop *poly.Loop) int64 {
+	if d.From.Array != d.To.Array {
+		return 0 // the subscripts of two views cannot be compared
+	}
 	for i, subscript := range d.From.Subscripts {
 		coef, gap := subscript.Coef(loop.Iterator), subscript.Sub(d.To.Subscripts[i])
 		if coef != 0 && gap.IsConstant() && !subscript.Without(loop.Iterator).Has((*poly.Var).Varies) {

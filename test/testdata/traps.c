@@ -195,6 +195,24 @@ void large_scratch(void)
     SHOW(values, N);
 }
 
+#define WRAP(i) (((i) + n) % n)
+
+void wrapped_everywhere(int n, const double *from, double *to)
+{
+    for (int i = 0; i < n; i++) /* expect: threads over i */
+        to[WRAP(i)] = from[WRAP(i - 1)] + from[WRAP(i + 1)] - from[i % n] * from[(i + n + 1) % (n + 1)];
+}
+
+void blocked_across_views(int n, int m, double *a)
+{
+    for (int t = 0; t < m; t++) { /* expect: kept as it is: each iteration may read the `a` */
+        double s = 0;
+        for (int k = 0; k < m; k++)
+            s = s * 0.5 + a[k];
+        a[t * n + t] = s;
+    }
+}
+
 int main(void)
 {
     FILLED(double, pool, 2 * N, 0, 1);
@@ -215,6 +233,8 @@ int main(void)
     capped_gather(1, (int[]){0, 50}, no_index, 0, pool, pool + unknown(9));
     label_under_test(n), rows_never_reached(n, (double **)nowhere, no_lengths), one_output_twice(n);
     printf("%d\n", trapping_companion(n));
+    SHOW(values, N);
+    wrapped_everywhere(n, pool, values), blocked_across_views(unknown(50), unknown(40), values);
     SHOW(values, N);
     zeroed_beside_loops(n), large_scratch();
     for (int i = 0; i < N; i++)
