@@ -40,7 +40,7 @@ func closeForms(body *ir.Block, facts *analysis.Facts) {
 		if len(closed) == 0 {
 			return nil
 		}
-		loop.Body.Stmts = append(closed, steps...)
+		loop.Body.Stmts = slices.Concat(closed, steps)
 		return append(before, loop)
 	})
 }

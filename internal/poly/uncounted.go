@@ -26,7 +26,7 @@ func (b *builder) countAhead(first *ir.Block) {
 
 	counted := ir.Count(ir.NewLocal("trip", ir.Int64), ir.Int(0), ir.Ref(trips), ir.Int(1), steps...)
 	counted.Node, b.original[counted] = loop.Node, b.original[first.Stmts[0]]
-	first.Stmts = append(init, counted)
+	first.Stmts = slices.Concat(init, []ir.Stmt{counted})
 }
 
 // asGeneralLoop returns s if it is an uncounted loop, or a counted one that starts with a test for leaving early, as one.
