@@ -17,9 +17,6 @@ import (
 // each run of statements that can be picked may be replaced by their IR.
 func compareWithOriginal(t *testing.T, source string, unit *ir.Unit) {
 	t.Helper()
-	if _, err := exec.LookPath("cc"); err != nil {
-		t.Skip("there is no C compiler")
-	}
 	for i, sym := range unit.Symbols {
 		if isInvented(sym) {
 			sym.Name = fmt.Sprintf("%s_%d", sym.Name, i)

@@ -8,12 +8,12 @@ import (
 	"heddle/internal/ir"
 )
 
-// eachCompiler runs a subtest for each host compiler that is installed.
+// eachCompiler runs a subtest for each host compiler.
 func eachCompiler(t *testing.T, test func(t *testing.T, compiler string)) {
 	for _, compiler := range []string{"gcc", "clang-19"} {
 		t.Run(compiler, func(t *testing.T) {
 			if _, err := exec.LookPath(compiler); err != nil {
-				t.Skipf("%s is not installed", compiler)
+				t.Fatalf("%s is not installed; `make test` installs it", compiler)
 			}
 			test(t, compiler)
 		})
