@@ -15,6 +15,9 @@
 /* Keeps the loop that it is in from being vectorized. */
 #define HEDDLE_NO_VECTORS() __asm__ volatile("")
 
+/* Asks for a line to be brought into the second-level cache. */
+#define HEDDLE_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+
 /* A loop that is marked for vectors is correct without them. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"

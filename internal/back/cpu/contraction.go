@@ -52,9 +52,10 @@ func (g *generator) contraction(n *schedule.Contraction, f frame) []ir.Stmt {
 	code := sp.blocks(p.columns, n.BlockColumns, func(sp space, columns block) []ir.Stmt {
 		return sp.blocks(p.depth, n.BlockDepth, func(sp space, depth block) []ir.Stmt {
 			p.columnBlock, p.depthBlock = columns, depth
+			whole := sp
 			return append(p.packColumns(sp), sp.blocks(p.rows, int64(n.TileRows), func(sp space, rows block) []ir.Stmt {
 				p.rowBlock = rows
-				return slices.Concat(p.packRows(sp), p.copyResult(sp, true), p.sweep(sp), p.copyResult(sp, false))
+				return slices.Concat(p.packRows(sp), p.copyResult(sp, true), p.sweep(sp, whole), p.copyResult(sp, false))
 			})...)
 		})
 	})
@@ -236,13 +237,18 @@ func (p *product) copyResult(sp space, in bool) []ir.Stmt {
 	if !in {
 		return []ir.Stmt{sp.outline("store", "Copies the strip back to "+name+".", copying...)}
 	}
-	short := ir.Bin(ir.Or, isShort(p.rowBlock, int64(p.TileRows)), isShort(p.columnBlock, p.TileColumns()))
-	clearing := p.padding(short, []ir.Expr{ir.At(ir.Ref(p.strip), ir.Int(0))}, ir.Int(int64(p.TileRows)))
+	clearing := p.padding(isShort(p.rowBlock, int64(p.TileRows)), []ir.Expr{ir.At(ir.Ref(p.strip), ir.Int(0))}, ir.Int(int64(p.TileRows)))
+	if !p.ragged {
+		row, width := ir.NewLocal("row", ir.Int64), ir.Int(p.TileColumns())
+		lastPanel := ir.At(ir.Ref(p.strip), ir.Ref(row), ir.Bin(ir.Mul, ir.Bin(ir.Div, lengthOf(p.columnBlock), width), width))
+		eachRow := ir.Count(row, ir.Int(0), ir.Int(int64(p.TileRows)), ir.Int(1), p.padding(ir.Truth(true), []ir.Expr{lastPanel}, width)...)
+		clearing = append(clearing, ir.When(isShort(p.columnBlock, p.TileColumns()), eachRow)...)
+	}
 	return []ir.Stmt{sp.outline("load", "Copies the rows in hand of "+name+" into the strip.", append(clearing, copying...)...)}
 }
 
 // sweep updates the strip, panel by panel. At depths where only some of a tile is in the domain, plain loops do it.
-func (p *product) sweep(sp space) []ir.Stmt {
+func (p *product) sweep(sp, whole space) []ir.Stmt {
 	return p.panels(sp, func(sp space, panel ir.Expr, columns block) []ir.Stmt {
 		first, end := p.wholeDepths(sp, columns)
 		origin := p.depthBlock.from.Affine()
@@ -259,7 +265,7 @@ func (p *product) sweep(sp space) []ir.Stmt {
 			after, to = p.edge(sp.between(p.depth, partial.Affine(), to), panel, columns), partial.Affine()
 		}
 		tile := p.registerTile(sp, from.Sub(origin).Expr(), to.Sub(origin).Expr(), panel)
-		return slices.Concat(code, before, []ir.Stmt{tile}, after)
+		return slices.Concat(p.prefetch(whole, columns), code, before, []ir.Stmt{tile}, after)
 	})
 }
 
