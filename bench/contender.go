@@ -15,11 +15,17 @@ const (
 	// The two builds by Heddle that -portable compares.
 	native   contender = "native"
 	portable contender = "portable"
+
+	// The derivatives that -derivatives compares with the function as gcc and Heddle build it.
+	tangent        contender = "tangent"         // written by heddle ad, built by gcc
+	gradient       contender = "gradient"        // the same
+	heddleGradient contender = "heddle-gradient" // written by heddle ad, built by heddle cc
+	adolc          contender = "adolc"
 )
 
 // isPeer reports whether c is only there for comparison, so that the benchmark can do without it.
 func (c contender) isPeer() bool {
-	return c == graphite || c == polly || c == openBLAS
+	return c == graphite || c == polly || c == openBLAS || c == adolc
 }
 
 // toolchain says how to invoke a contender.
@@ -33,7 +39,7 @@ type toolchain struct {
 func (c contender) toolchain(opts options) toolchain {
 	t := toolchain{command: []string{"gcc"}, remedy: "install the Debian package gcc"}
 	switch c {
-	case gcc:
+	case gcc, tangent, gradient:
 	case graphite:
 		t.command = append(t.command, "-floop-nest-optimize", "-floop-parallelize-all",
 			"-ftree-parallelize-loops="+strconv.Itoa(opts.threads))
@@ -44,7 +50,11 @@ func (c contender) toolchain(opts options) toolchain {
 	case openBLAS:
 		t.libs = []string{"-lopenblas"}
 		t.remedy = "install the Debian package libopenblas-dev"
-	case heddle, native, portable:
+	case adolc:
+		t.command = []string{"g++"}
+		t.libs = []string{"-ladolc"}
+		t.remedy = "install the Debian packages g++ and libadolc-dev"
+	case heddle, native, portable, heddleGradient:
 		t.command = []string{opts.heddle, "cc"}
 		// Otherwise an internal failure would pass for a correct program that is merely slow.
 		t.env = []string{"HEDDLE_STRICT=1"}

@@ -1,6 +1,7 @@
 // Bench times the C programs in bench/programs under Heddle, gcc, Graphite, Polly and OpenBLAS,
 // and checks that their results agree. With -portable it compares Heddle's builds with and without
-// -march=native instead.
+// -march=native instead. With -derivatives it times the derivatives that heddle ad writes for the
+// objectives in bench/derivatives, beside ADOL-C's.
 //
 // Usage:
 //
@@ -18,7 +19,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 )
 
@@ -40,7 +40,11 @@ func run(opts options) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	programs, err := findPrograms(opts.dir, opts.names)
+	find, plan := findPrograms, runner.programSuites
+	if opts.derivatives {
+		find, plan = findObjectives, runner.derivativeSuites
+	}
+	programs, err := find(opts.dir, opts.names)
 	if err != nil {
 		return err
 	}
@@ -59,48 +63,9 @@ func run(opts options) (err error) {
 		return err
 	}
 
-	columns, legend := portableColumns(), portableLegend
-	if !opts.portable {
-		machine, err := r.measurePeaks(ctx)
-		if err != nil {
-			return fmt.Errorf("cannot measure the machine's peaks: %w", err)
-		}
-		columns, legend = peerColumns(machine), peerLegend+formatPeaks(machine)
+	suites, err := plan(r, ctx, programs)
+	if err != nil {
+		return err
 	}
-
-	var failed []string
-	for _, r.size = range opts.sizes {
-		results, err := r.measureAll(ctx, programs)
-		if err != nil {
-			return err
-		}
-		for _, res := range results {
-			if !res.passed() {
-				failed = append(failed, fmt.Sprintf("%s (%s)", res.name, r.size))
-			}
-		}
-		fmt.Print(formatSettings(opts, r.size, r.coreType), "\n", formatTable(opts.contenders, columns, results), "\n")
-	}
-	fmt.Print(legend)
-	if len(failed) > 0 {
-		return fmt.Errorf("could not confirm Heddle's results on %s", strings.Join(failed, ", "))
-	}
-	return nil
-}
-
-// measureAll measures the programs at r's size, reporting progress and problems as it goes.
-func (r runner) measureAll(ctx context.Context, programs []program) ([]result, error) {
-	var results []result
-	for i, p := range programs {
-		fmt.Fprintf(os.Stderr, "[%d/%d] %s (%s)\n", i+1, len(programs), p.name, r.size)
-		res := r.measure(ctx, p)
-		if ctx.Err() != nil {
-			return nil, errors.New("interrupted")
-		}
-		for _, problem := range res.problems() {
-			fmt.Fprintf(os.Stderr, "%s: %v\n", p.name, problem)
-		}
-		results = append(results, res)
-	}
-	return results, nil
+	return r.report(ctx, suites)
 }

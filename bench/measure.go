@@ -1,53 +1,26 @@
 package main
 
-import (
-	"context"
-	"fmt"
-)
+import "context"
 
 // measure times p under every contender and checks the results.
 func (r runner) measure(ctx context.Context, p program) result {
-	res := result{name: p.name}
-	res.timings, res.roof = r.timeContenders(ctx, p)
-	if !r.opts.portable {
-		res.exactErr = r.checkExact(ctx, p)
-	}
-	return res
-}
-
-// timeContenders runs the contenders in turn, so that drift in the machine's speed hits all alike.
-// It also returns the roof that p states.
-func (r runner) timeContenders(ctx context.Context, p program) (map[contender]timing, roof) {
-	timings := map[contender]timing{}
-	binaries := map[contender]string{}
+	reference := r.opts.contenders[0]
+	var entries []entry
 	for _, c := range r.opts.contenders {
 		if source := p.sourceFor(c); source != "" {
 			binary, err := r.build(ctx, c, source)
-			binaries[c], timings[c] = binary, timing{err: err}
+			entries = append(entries, entry{contender: c, reference: reference, command: []string{binary}, err: err})
 		}
 	}
 
-	var reference *output
-	for range r.opts.repeat {
-		for _, c := range r.opts.contenders {
-			t, entered := timings[c]
-			if !entered || t.err != nil {
-				continue
-			}
-			out, err := r.run(ctx, binaries[c])
-			if err == nil && c == r.opts.contenders[0] && reference == nil {
-				reference = &out
-			}
-			if err == nil && reference != nil {
-				err = out.checkClose(*reference, r.opts.tolerance)
-			}
-			timings[c] = timing{seconds: append(t.seconds, out.seconds), err: err}
-		}
+	res := result{name: p.name, timings: r.alternate(ctx, entries)}
+	if first := res.timings[reference].first; first != nil {
+		res.roof = first.roof
 	}
-	if reference == nil {
-		return timings, roof{}
+	if !r.opts.portable {
+		res.exactErr = prefixError("with -ffp-contract=off", r.checkExact(ctx, p))
 	}
-	return timings, reference.roof
+	return res
 }
 
 // checkExact tests Heddle's promise: without contraction, its results are gcc's bit for bit.
@@ -68,9 +41,6 @@ func (r runner) runUncontracted(ctx context.Context, c contender, p program) (ou
 	if err != nil {
 		return output{}, err
 	}
-	out, err := r.run(ctx, binary)
-	if err != nil {
-		return output{}, fmt.Errorf("%s: %w", c, err)
-	}
-	return out, nil
+	out, err := r.run(ctx, []string{binary})
+	return out, prefixError(string(c), err)
 }

@@ -12,17 +12,18 @@ import (
 
 // options is the validated command line.
 type options struct {
-	dir        string
-	heddle     string
-	flags      []string
-	contenders []contender // in table order; the others are checked against the first
-	portable   bool
-	sizes      []size
-	repeat     int
-	threads    int
-	timeout    time.Duration
-	tolerance  float64
-	names      []string // empty means every program
+	dir         string
+	heddle      string
+	flags       []string
+	contenders  []contender // in table order; the others are checked against the first
+	portable    bool
+	derivatives bool
+	sizes       []size
+	repeat      int
+	threads     int
+	timeout     time.Duration
+	tolerance   float64
+	names       []string // empty means every program
 }
 
 // parseOptions reads the command line. The flag package's own messages go to usage.
@@ -30,14 +31,15 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	var o options
 	set := flag.NewFlagSet("go run ./bench [flags] [NAME...]", flag.ContinueOnError)
 	set.SetOutput(usage)
-	set.StringVar(&o.dir, "dir", "bench", "`folder` that holds programs/, blas/ and probe/")
+	set.StringVar(&o.dir, "dir", "bench", "`folder` that holds programs/, blas/, probe/ and derivatives/")
 	set.StringVar(&o.heddle, "heddle", "bin/heddle", "`path` of the Heddle binary")
 	flags := set.String("flags", "-O3 -march=native", "compiler `flags` for every contender")
-	peers := set.String("peers", "graphite,polly,openblas",
-		"comma-separated `contenders` besides gcc and Heddle; -peers= leaves only those two")
+	peers := set.String("peers", "", "comma-separated `contenders` besides gcc and Heddle; -peers= leaves only those two\n"+
+		"(default graphite,polly,openblas, or adolc with -derivatives)")
 	sizes := set.String("size", "medium", "problem `size`: small, medium, large or all")
 	set.BoolVar(&o.portable, "portable", false,
 		"compare only Heddle with -O2 and Heddle with -O2 -march=native -ffp-contract=off")
+	set.BoolVar(&o.derivatives, "derivatives", false, "time the derivatives that heddle ad writes")
 	set.IntVar(&o.repeat, "repeat", 3, "timed runs of each build")
 	set.IntVar(&o.threads, "threads", 2, "threads for each run")
 	set.DurationVar(&o.timeout, "timeout", time.Minute, "time limit for each build and each run")
@@ -57,31 +59,47 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	if o.sizes, err = parseSizes(*sizes); err != nil {
 		return options{}, err
 	}
+	given := map[string]bool{}
+	set.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	if o.portable {
-		set.Visit(func(f *flag.Flag) {
-			if f.Name == "flags" || f.Name == "peers" {
-				err = fmt.Errorf("-portable chooses its own flags and contenders: leave out -%s", f.Name)
+		for _, name := range []string{"flags", "peers", "derivatives"} {
+			if given[name] {
+				return options{}, fmt.Errorf("-portable chooses its own flags and contenders: leave out -%s", name)
 			}
-		})
+		}
 		o.flags, o.contenders = []string{"-O2"}, []contender{native, portable}
-		return o, err
+		return o, nil
 	}
-	o.contenders, err = parseContenders(*peers)
-	return o, err
+
+	chosen := []contender{graphite, polly, openBLAS}
+	if o.derivatives {
+		chosen = []contender{adolc}
+	}
+	if given["peers"] {
+		if chosen, err = parsePeers(*peers, chosen); err != nil {
+			return options{}, err
+		}
+	}
+	// gcc's builds come first because the others are checked against them.
+	if o.derivatives {
+		o.contenders = slices.Concat([]contender{gcc, tangent, gradient, heddle, heddleGradient}, chosen)
+	} else {
+		o.contenders = slices.Concat([]contender{gcc}, chosen, []contender{heddle})
+	}
+	return o, nil
 }
 
-// parseContenders returns the listed peers between gcc and Heddle. gcc comes first because the
-// others are checked against it.
-func parseContenders(peers string) ([]contender, error) {
-	list := []contender{gcc}
-	for _, name := range strings.FieldsFunc(peers, func(r rune) bool { return r == ',' }) {
+// parsePeers returns the listed peers, once each.
+func parsePeers(list string, known []contender) ([]contender, error) {
+	var peers []contender
+	for _, name := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) {
 		c := contender(name)
-		if !c.isPeer() {
-			return nil, fmt.Errorf("unknown peer %q: choose from %s, %s and %s", name, graphite, polly, openBLAS)
+		if !slices.Contains(known, c) {
+			return nil, fmt.Errorf("unknown peer %q: choose from %v", name, known)
 		}
-		if !slices.Contains(list, c) {
-			list = append(list, c)
+		if !slices.Contains(peers, c) {
+			peers = append(peers, c)
 		}
 	}
-	return append(list, heddle), nil
+	return peers, nil
 }

@@ -26,6 +26,8 @@ func TestOptionsChooseContendersAndSizes(t *testing.T) {
 	}{
 		{"", "-O3 -march=native", []contender{gcc, graphite, polly, openBLAS, heddle}, []size{medium}},
 		{"-peers= -size=large", "-O3 -march=native", []contender{gcc, heddle}, []size{large}},
+		{"-derivatives", "-O3 -march=native", []contender{gcc, tangent, gradient, heddle, heddleGradient, adolc}, []size{medium}},
+		{"-derivatives -peers=", "-O3 -march=native", []contender{gcc, tangent, gradient, heddle, heddleGradient}, []size{medium}},
 		{"-portable -size=all", "-O2", []contender{native, portable}, []size{small, medium, large}},
 	} {
 		o, err := parseOptions(strings.Fields(tt.args), io.Discard)
@@ -47,7 +49,8 @@ func TestOnlyTheNativeBuildNamesTheProcessor(t *testing.T) {
 func TestParseOptionsRejectsBadValues(t *testing.T) {
 	for _, arg := range []string{
 		"-repeat=0", "-threads=0", "-timeout=0s", "-tolerance=-1", "-peers=icc", "-peers=native", "-size=huge",
-		"-portable -flags=-O3", "-portable -peers=polly",
+		"-portable -flags=-O3", "-portable -peers=polly", "-portable -derivatives",
+		"-peers=adolc", "-derivatives -peers=polly",
 	} {
 		if _, err := parseOptions(strings.Fields(arg), io.Discard); err == nil {
 			t.Errorf("accepted %s", arg)

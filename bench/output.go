@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"heddle/internal/remark"
 )
 
 var errMismatch = errors.New("result differs from the reference's")
@@ -13,6 +15,7 @@ var errMismatch = errors.New("result differs from the reference's")
 // output is what one run printed through bench.h.
 type output struct {
 	stdout   string
+	stderr   string
 	checksum float64
 	seconds  float64
 	roof     roof
@@ -31,7 +34,7 @@ func parseOutput(stdout, stderr string) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	return output{stdout: stdout, checksum: checksum, seconds: seconds, roof: roof}, nil
+	return output{stdout: stdout, stderr: stderr, checksum: checksum, seconds: seconds, roof: roof}, nil
 }
 
 // labelledNumber reads the line "label NUMBER". It skips other lines, as runtimes print to stderr too.
@@ -46,6 +49,23 @@ func labelledNumber(text, label string) (float64, error) {
 		}
 	}
 	return 0, fmt.Errorf("the program printed no %s line", label)
+}
+
+// peakBytes returns the peak resident memory, if the program printed it.
+func (o output) peakBytes() (bytes float64, ok bool) {
+	bytes, err := labelledNumber(o.stderr, "resident")
+	return bytes, err == nil
+}
+
+// regionsRan counts the regions whose kernels ran, in a run under HEDDLE_STATS.
+func (o output) regionsRan() int {
+	ran := 0
+	for _, stat := range remark.ParseStats([]byte(o.stderr)) {
+		if stat.Ran > 0 {
+			ran++
+		}
+	}
+	return ran
 }
 
 // checkClose compares checksums within a relative tolerance, because compilers differ in which

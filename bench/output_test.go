@@ -8,8 +8,9 @@ import (
 
 func TestParseOutput(t *testing.T) {
 	const stdout = "hash 00ff\nchecksum 1.5e+20\n"
-	got, err := parseOutput(stdout, "Core: Haswell\nseconds 0.25\nroof bytes 4096\nheddle: region 1\n")
-	want := output{stdout: stdout, checksum: 1.5e20, seconds: 0.25, roof: roof{bytesMoved, 4096}}
+	const stderr = "Core: Haswell\nseconds 0.25\nroof bytes 4096\nheddle: region 1\n"
+	got, err := parseOutput(stdout, stderr)
+	want := output{stdout: stdout, stderr: stderr, checksum: 1.5e20, seconds: 0.25, roof: roof{bytesMoved, 4096}}
 	if err != nil || got != want {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
@@ -27,6 +28,16 @@ func TestParseOutputRejectsIncompleteOutput(t *testing.T) {
 		if _, err := parseOutput(tt.stdout, tt.stderr); err == nil {
 			t.Errorf("accepted %q", tt)
 		}
+	}
+}
+
+func TestRegionsRanSkipsThoseThatFellBack(t *testing.T) {
+	out := output{stderr: `seconds 1
+heddle: region f.1 (f.c:3) target=cpu calls=2 ran=2 guard_failures=0 seconds=0.5
+heddle: region f.2 (f.c:9) target=cpu calls=2 ran=0 guard_failures=2 seconds=0.5
+`}
+	if got := out.regionsRan(); got != 1 {
+		t.Errorf("got %d", got)
 	}
 }
 

@@ -25,7 +25,7 @@ func (p program) sourceFor(c contender) string {
 
 // findPrograms returns the named programs under dir, or all of them if names is empty.
 func findPrograms(dir string, names []string) ([]program, error) {
-	known, err := sourceNames(filepath.Join(dir, "programs"))
+	names, err := chooseSources(filepath.Join(dir, "programs"), names)
 	if err != nil {
 		return nil, err
 	}
@@ -33,15 +33,9 @@ func findPrograms(dir string, names []string) ([]program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(names) == 0 {
-		names = known
-	}
 
 	var programs []program
 	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("no program %q: choose from %s", name, strings.Join(known, ", "))
-		}
 		p := program{name: name, source: filepath.Join(dir, "programs", name+".c")}
 		if slices.Contains(twins, name) {
 			p.twin = filepath.Join(dir, "blas", name+".c")
@@ -49,6 +43,34 @@ func findPrograms(dir string, names []string) ([]program, error) {
 		programs = append(programs, p)
 	}
 	return programs, nil
+}
+
+// findObjectives is findPrograms for the functions that are differentiated.
+func findObjectives(dir string, names []string) ([]program, error) {
+	dir = filepath.Join(dir, "derivatives")
+	names, err := chooseSources(dir, names)
+	if err != nil {
+		return nil, err
+	}
+	var programs []program
+	for _, name := range names {
+		programs = append(programs, program{name: name, source: filepath.Join(dir, name+".c")})
+	}
+	return programs, nil
+}
+
+// chooseSources returns names if dir has a source for each, or every name in dir if there are none.
+func chooseSources(dir string, names []string) ([]string, error) {
+	known, err := sourceNames(dir)
+	if err != nil || len(names) == 0 {
+		return known, err
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("no program %q: choose from %s", name, strings.Join(known, ", "))
+		}
+	}
+	return names, nil
 }
 
 func sourceNames(dir string) ([]string, error) {

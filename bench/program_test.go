@@ -33,3 +33,11 @@ func TestFindPrograms(t *testing.T) {
 		t.Error("found a program that does not exist")
 	}
 }
+
+func TestEveryObjectiveHasASetUp(t *testing.T) {
+	objectives, err := sourceNames("derivatives")
+	setUps, setUpErr := sourceNames("derivatives/setup")
+	if err != nil || setUpErr != nil || !slices.Equal(objectives, setUps) {
+		t.Errorf("objectives %v (%v), set-ups %v (%v)", objectives, err, setUps, setUpErr)
+	}
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 // timing holds one contender's runs of one program. The times count only if err is nil.
 type timing struct {
 	seconds []float64
+	first   *output // of the first run, or nil if that failed
 	err     error
 }
 
@@ -17,7 +19,20 @@ type result struct {
 	name     string
 	roof     roof
 	timings  map[contender]timing // no entry for a contender that did not take part
-	exactErr error                // from the bit-for-bit comparison of Heddle with gcc
+	exactErr error                // from the bit-for-bit comparison of Heddle with gcc, or across thread counts
+
+	// Only for derivatives.
+	checkErr error   // from the comparison with each other and with a central difference
+	regions  int     // how many ran in Heddle's build of the gradient
+	smaller  *result // ADOL-C's run at the small size, if this size was over its budget
+}
+
+// prefixError says what err is about, and passes nil through.
+func prefixError(subject string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", subject, err)
 }
 
 // passed reports whether Heddle is known to be right. Peers have no say in that.
@@ -27,21 +42,20 @@ func (r result) passed() bool {
 			return false
 		}
 	}
-	return r.exactErr == nil
+	return r.exactErr == nil && r.checkErr == nil && (r.smaller == nil || r.smaller.passed())
 }
 
 // problems lists every failure, those of peers too.
 func (r result) problems() []error {
 	var problems []error
 	for _, c := range slices.Sorted(maps.Keys(r.timings)) {
-		if err := r.timings[c].err; err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", c, err))
-		}
+		problems = append(problems, prefixError(string(c), r.timings[c].err))
 	}
-	if r.exactErr != nil {
-		problems = append(problems, fmt.Errorf("with -ffp-contract=off: %w", r.exactErr))
+	problems = append(problems, r.exactErr, r.checkErr)
+	if r.smaller != nil {
+		problems = append(problems, prefixError("at the small size", errors.Join(r.smaller.problems()...)))
 	}
-	return problems
+	return slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 }
 
 // speedup returns how many times faster subject is than the fastest of rivals. A wrong result has

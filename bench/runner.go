@@ -44,24 +44,40 @@ func (r runner) checkTools(ctx context.Context) error {
 }
 
 // build compiles source and returns the binary, which lasts until c's next build.
-func (r runner) build(ctx context.Context, c contender, source string, extraFlags ...string) (string, error) {
-	t := c.toolchain(r.opts)
+func (r runner) build(ctx context.Context, c contender, source string, extraArgs ...string) (string, error) {
 	binary := filepath.Join(r.scratch, string(c))
-	argv := slices.Concat(t.command, r.opts.flags, extraFlags,
-		[]string{r.size.flag(), source, "-o", binary}, t.libs, []string{"-lm"})
-	if _, _, err := r.execute(ctx, argv, t.env); err != nil {
-		return "", fmt.Errorf("%s: %w", strings.Join(argv, " "), err)
-	}
-	return binary, nil
+	return binary, r.compile(ctx, c, source, binary, extraArgs...)
 }
 
-// run runs a benchmark binary once.
-func (r runner) run(ctx context.Context, binary string) (output, error) {
-	stdout, stderr, err := r.execute(ctx, []string{binary}, r.runEnv())
+// compile runs c's compiler on source. extraArgs are flags, or more inputs.
+func (r runner) compile(ctx context.Context, c contender, source, out string, extraArgs ...string) error {
+	t := c.toolchain(r.opts)
+	argv := slices.Concat(t.command, r.opts.flags, extraArgs,
+		[]string{r.size.flag(), source, "-o", out}, t.libs, []string{"-lm"})
+	return r.runTool(ctx, argv, t.env)
+}
+
+// runTool runs a command for the file that it writes. An error shows the command.
+func (r runner) runTool(ctx context.Context, argv, env []string) error {
+	if _, _, err := r.execute(ctx, argv, env); err != nil {
+		return fmt.Errorf("%s: %w", strings.Join(argv, " "), err)
+	}
+	return nil
+}
+
+// run runs a benchmark binary once. env overrides the usual settings.
+func (r runner) run(ctx context.Context, command []string, env ...string) (output, error) {
+	stdout, stderr, err := r.execute(ctx, command, append(r.runEnv(), env...))
 	if err != nil {
 		return output{}, err
 	}
 	return parseOutput(stdout, stderr)
+}
+
+// exitedWith reports whether err comes from a program that ended with the given status.
+func exitedWith(err error, status int) bool {
+	var exit *exec.ExitError
+	return errors.As(err, &exit) && exit.ExitCode() == status
 }
 
 func (r runner) runEnv() []string {

@@ -109,7 +109,10 @@ func formatTable(contenders []contender, columns []column, results []result) str
 		}
 		rows = append(rows, row)
 	}
-	return align(append(rows, foot))
+	if slices.ContainsFunc(columns, func(c column) bool { return c.foot != nil }) {
+		rows = append(rows, foot)
+	}
+	return align(rows)
 }
 
 func timeCell(r result, c contender) string {
@@ -118,11 +121,16 @@ func timeCell(r result, c contender) string {
 		return absent
 	case t.err != nil:
 		return verdict(t.err)
-	case len(t.seconds) == 1:
-		return fmt.Sprintf("%.5f", t.seconds[0])
 	default:
-		return fmt.Sprintf("%.5f ±%2.0f%%", median(t.seconds), 100*spread(t.seconds))
+		return fmt.Sprintf("%.5f", median(t.seconds)) + formatSpread(t.seconds)
 	}
+}
+
+func formatSpread(seconds []float64) string {
+	if len(seconds) == 1 {
+		return ""
+	}
+	return fmt.Sprintf(" ±%2.0f%%", 100*spread(seconds))
 }
 
 func verdict(err error) string {
