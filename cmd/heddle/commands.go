@@ -20,6 +20,7 @@ type commands struct {
 	Explain explainCommand `cmd:"" help:"Say what is done to each loop nest, or what prevents it."`
 	Emit    emitCommand    `cmd:"" help:"Write readable sources and a Makefile that build without Heddle."`
 	Check   checkCommand   `cmd:"" help:"Build with and without Heddle, run both, and compare output and time."`
+	AD      adCommand      `cmd:"" name:"ad" help:"Write the derivatives of C functions, as C."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

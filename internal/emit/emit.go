@@ -15,6 +15,7 @@ import (
 	"heddle/internal/driver"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
+	"heddle/internal/ir"
 	"heddle/internal/remark"
 	heddlert "heddle/runtime"
 )
@@ -143,22 +144,13 @@ func (p *project) addUnit(source *driver.Source) {
 	d := p.documents[p.layout.absolute(source.Input.Value)]
 	u := &unit{document: d, source: source, path: p.layout.place(d.name), locator: newLocator(d.name, []byte(d.text), source.Text)}
 	stem := regexp.MustCompile(`\W`).ReplaceAllString(source.Input.Stem(), "_")
-	u.id = firstFree(stem, func(id string) bool {
+	u.id = ir.Distinct(stem, func(id string) bool {
 		u.id = id
 		return p.files.has(u.kernelSource()) || p.files.has(u.kernelHeaderPath()) ||
 			slices.ContainsFunc(p.units, func(other *unit) bool { return other.id == id || other.id+"_kernels" == id })
 	})
 	source.Unit = u.id
 	p.units = append(p.units, u)
-}
-
-// firstFree returns the first of name, name_2, name_3 and so on that is not taken.
-func firstFree(name string, taken func(string) bool) string {
-	candidate := name
-	for n := 2; taken(candidate); n++ {
-		candidate = fmt.Sprintf("%s_%d", name, n)
-	}
-	return candidate
 }
 
 func (p *project) hasKernels() bool { return slices.ContainsFunc(p.units, (*unit).hasKernels) }

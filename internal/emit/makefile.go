@@ -12,6 +12,7 @@ import (
 	"heddle/internal/driver"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
+	"heddle/internal/ir"
 	heddlert "heddle/runtime"
 )
 
@@ -20,7 +21,7 @@ func (p *project) makefile() []byte {
 	var rules bytes.Buffer
 	var objects, shared []string
 	compileRule := func(stem, source, flags, headers string) string {
-		object := firstFree(stem, func(name string) bool { return slices.Contains(objects, name+".o") }) + ".o"
+		object := ir.Distinct(stem, func(name string) bool { return slices.Contains(objects, name+".o") }) + ".o"
 		objects = append(objects, object)
 		if filepath.Ext(source) != ".c" {
 			flags += " -x c"
@@ -35,7 +36,7 @@ func (p *project) makefile() []byte {
 			own = append(own, compileRule(u.id+"_kernels", u.kernelSource(), "$(KERNEL_CFLAGS)", heddlert.HeaderName))
 		}
 		if ctext.DefinesMain(u.locator.expanded) {
-			mains[firstFree(u.id, func(name string) bool {
+			mains[ir.Distinct(u.id, func(name string) bool {
 				return name == "all" || name == "clean" || name == makefileName || p.files.has(name) || mains[name] != nil
 			})] = own
 		} else {

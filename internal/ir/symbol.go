@@ -1,5 +1,7 @@
 package ir
 
+import "strconv"
+
 // Storage says how long a symbol lives and who can name it.
 type Storage uint8
 
@@ -34,6 +36,8 @@ type Symbol struct {
 	Initial *Const
 	// InitialNames are the variables and functions that the initializer of a Static or External variable names.
 	InitialNames []*Symbol
+	// Declaration is set on functions and lasting variables, if the front end was asked for it.
+	Declaration *Declaration
 }
 
 // NewLocal returns a fresh local variable.
@@ -85,6 +89,7 @@ type Unit struct {
 	Functions []*Function
 	// WrapsSigned is set when signed overflow wraps instead of being undefined.
 	WrapsSigned bool
+	Directives  []Directive
 }
 
 // Visible reports whether the source can name sym at the given offset.
@@ -99,4 +104,13 @@ func (u *Unit) Visible(sym *Symbol, offset int) bool {
 		}
 	}
 	return true
+}
+
+// Distinct returns the first of name, name_2, name_3 and so on that is not taken.
+func Distinct(name string, taken func(string) bool) string {
+	candidate := name
+	for i := 2; taken(candidate); i++ {
+		candidate = name + "_" + strconv.Itoa(i)
+	}
+	return candidate
 }

@@ -57,6 +57,11 @@ type Record struct {
 	// Partial is set when Members, here or in a record inside, leaves out
 	// something that the source declares, such as a bit-field or an anonymous member.
 	Partial bool
+	// Tagged is set if Name is a tag, and not the name of a type. Header is as in a [Declaration].
+	Tagged bool
+	Header string
+	// Unit names the unit that can spell the record at file scope, if one can.
+	Unit string
 }
 
 // Member is a field of a [Record], at Offset bytes from its start.

@@ -58,7 +58,11 @@ func (p *printer) expr(e ir.Expr, atLeast level) string {
 func (p *printer) bare(e ir.Expr) (string, level) {
 	switch e := e.(type) {
 	case *ir.Const:
-		return constant(e)
+		text, own := constant(e)
+		if p.whole != nil {
+			text = strings.NewReplacer(`__builtin_nanf("")`, "NAN", `__builtin_nan("")`, "(double)NAN", "__builtin_inff()", "HUGE_VALF", "__builtin_inf()", "HUGE_VAL").Replace(text)
+		}
+		return text, own
 	case *ir.Text:
 		return quote(e.Value), postfixLevel
 	case *ir.Var:
@@ -77,6 +81,9 @@ func (p *printer) bare(e ir.Expr) (string, level) {
 	case *ir.Address:
 		if index, ok := e.Of.(*ir.Index); ok && isZero(index.At) {
 			return p.bare(index.Base)
+		}
+		if _, isFunction := e.Of.Type().(ir.Foreign); isFunction && p.whole != nil && ir.SymbolOf(e.Of) != nil {
+			return p.bare(e.Of)
 		}
 		return "&" + p.expr(e.Of, prefixLevel), prefixLevel
 	case *ir.Unary:
@@ -132,7 +139,9 @@ func (p *printer) field(e *ir.Field) string {
 func (p *printer) arguments(args []ir.Expr) string {
 	texts := make([]string, len(args))
 	for i, arg := range args {
-		texts[i] = p.expr(arg, selectLevel)
+		if texts[i] = p.expr(arg, selectLevel); p.whole != nil {
+			texts[i] = p.typed(arg, selectLevel)
+		}
 	}
 	return "(" + strings.Join(texts, ", ") + ")"
 }
@@ -148,7 +157,7 @@ func (p *printer) binary(e *ir.Binary) (string, level) {
 func (p *printer) operation(e *ir.Binary) (string, level) {
 	op := operatorOf(e.Op)
 	if op.level == postfixLevel {
-		if p.hosted || e.Type() != ir.Int64 {
+		if p.hosted || p.whole != nil || e.Type() != ir.Int64 {
 			return p.bare(spelledOut(e))
 		}
 		return op.text + p.arguments([]ir.Expr{e.X, e.Y}), postfixLevel
@@ -204,6 +213,8 @@ func spelledOut(e *ir.Binary) ir.Expr {
 func (p *printer) apply(e *ir.Apply) string {
 	prefix, name, args := "__builtin_", string(e.Func), e.Args
 	switch t := ir.ScalarOf(e.Args[0].Type()); {
+	case p.whole != nil && e.Func != ir.Abs && !e.Func.CountsBits():
+		name = mathName(e)
 	case t.Part() == ir.Float32 && e.Func != ir.MakeComplex:
 		name += "f"
 	case t == ir.Int64:
@@ -212,6 +223,8 @@ func (p *printer) apply(e *ir.Apply) string {
 		name += "l"
 	}
 	switch {
+	case p.whole != nil && isStandard(e.Func):
+		prefix = ""
 	case !p.inKernel:
 	case e.Func == ir.Sqrt && p.negative != nil:
 		prefix, args = "heddle_", []ir.Expr{args[0], &ir.Address{Of: ir.Ref(p.negative)}}

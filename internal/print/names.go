@@ -3,14 +3,13 @@ package print
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"heddle/internal/ir"
 )
 
 // reserved lists the words that a user's name may be under the user's flags but not under the kernels'.
-const reserved = "asm inline restrict typeof linux unix"
+const reserved = "asm inline restrict typeof linux unix void"
 
 // unreserved returns the name of a member or a tag, changed if it is reserved.
 func unreserved(name string) string {
@@ -46,7 +45,7 @@ func (n *names) declare(sym *ir.Symbol) string {
 	if !sym.IsAutomatic() {
 		return sym.Name
 	}
-	name := distinct(sym.Name, func(name string) bool {
+	name := ir.Distinct(sym.Name, func(name string) bool {
 		return slices.ContainsFunc(n.scopes, func(scope map[string]bool) bool { return scope[name] })
 	})
 	n.scopes[len(n.scopes)-1][name] = true
@@ -61,17 +60,8 @@ func (n *names) lookup(sym *ir.Symbol) string {
 	return sym.Name
 }
 
-// distinct returns the first of name, name_2, name_3... that is not taken.
-func distinct(name string, taken func(string) bool) string {
-	candidate := name
-	for i := 2; taken(candidate); i++ {
-		candidate = name + "_" + strconv.Itoa(i)
-	}
-	return candidate
-}
-
 // distinctAmong returns a variant of name that is not among the values of used.
 func distinctAmong[K comparable](name string, used map[K]string) string {
 	values := slices.Collect(maps.Values(used))
-	return distinct(name, func(name string) bool { return slices.Contains(values, name) })
+	return ir.Distinct(name, func(name string) bool { return slices.Contains(values, name) })
 }

@@ -26,6 +26,8 @@ type printer struct {
 	inlined map[*ir.Symbol]ir.Stmt
 	// negative is the current function's record of square roots of negative numbers.
 	negative *ir.Symbol
+	// whole is set in a file that stands without the runtime's header, and so is in standard C.
+	whole *Program
 }
 
 func newPrinter(hosted bool) *printer {
@@ -139,7 +141,7 @@ func (p *printer) signature(fn *ir.Function, name func(*ir.Symbol) string) strin
 		return "HEDDLE_INLINE " + text
 	case fn.Apart:
 		return "HEDDLE_APART " + text
-	case ir.Find(fn.Body, callsThroughPointer) != nil && !p.hosted:
+	case ir.Find(fn.Body, callsThroughPointer) != nil && !p.hosted && p.whole == nil:
 		return "HEDDLE_CALLS_BACK " + text
 	case fn.Symbol.Storage == ir.Static:
 		return "static " + text

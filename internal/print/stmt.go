@@ -122,9 +122,24 @@ func (p *printer) simple(s ir.Stmt) string {
 		}
 		return place + " = " + p.expr(s.Value, anyLevel)
 	case *ir.Call:
-		return p.result(s) + p.names.lookup(s.Callee) + p.arguments(s.Args)
+		return p.result(s) + p.callee(s) + p.arguments(s.Args)
 	}
 	return ""
+}
+
+// callee prints what a call calls. A pointer has lost its type, which the arguments give back.
+func (p *printer) callee(s *ir.Call) string {
+	if s.Pointer == nil || p.whole == nil {
+		return p.names.lookup(s.Callee)
+	}
+	signature := &ir.Signature{Result: ir.Void}
+	if s.Result != nil {
+		signature.Result = s.Result.Type
+	}
+	for _, arg := range s.Args {
+		signature.Params = append(signature.Params, arg.Type())
+	}
+	return p.expr(&ir.Convert{To: ir.Pointer{Elem: signature}, X: s.Pointer}, postfixLevel)
 }
 
 func (p *printer) result(s *ir.Call) string {
@@ -214,6 +229,18 @@ func (p *printer) counted(s *ir.For) {
 	p.governed(head+")", body)
 }
 
+// clause prints the steps of a loop's header as one expression, if they are all assignments.
+func (p *printer) clause(steps *ir.Block) (string, bool) {
+	var texts []string
+	for _, s := range ir.Flatten(steps) {
+		if _, isAssign := s.(*ir.Assign); !isAssign {
+			return "", false
+		}
+		texts = append(texts, p.simple(s))
+	}
+	return strings.Join(texts, ", "), true
+}
+
 func (p *printer) loop(s *ir.Loop) {
 	if len(s.Init.Stmts) > 0 {
 		rest := *s
@@ -228,7 +255,10 @@ func (p *printer) loop(s *ir.Loop) {
 		}
 	}
 	plain := len(head) == 0 && len(s.Post.Stmts) == 0
+	post, fitsHeader := p.clause(s.Post)
 	switch {
+	case !plain && len(head) == 0 && fitsHeader && !s.TestLast:
+		p.governed("for (; "+cond+"; "+post+")", s.Body)
 	case plain && s.TestLast:
 		p.line("do {")
 		p.indented(s.Body)

@@ -63,12 +63,18 @@ func (p *printer) qualified(t ir.Type, name string, constant bool) string {
 func (p *printer) typeName(t ir.Type) string {
 	switch t := t.(type) {
 	case ir.Scalar:
+		if p.whole != nil && t == p.whole.Char {
+			return "char"
+		}
 		return scalarName(t)
 	case ir.Foreign:
 		return t.Name
 	case ir.Vector:
 		return p.vectorName(t)
 	case *ir.Record:
+		if p.whole != nil {
+			return p.whole.recordNames[t]
+		}
 		return p.recordName(t)
 	}
 	panic(fmt.Sprintf("print: no name for type %T", t))
@@ -94,6 +100,12 @@ func (p *printer) recordName(t *ir.Record) string {
 	}
 	name := distinctAmong("struct "+unreserved(cmp.Or(t.Name, "record")), p.types.names)
 	p.types.names[t] = name
+	body := p.recordBody(t)
+	fmt.Fprintf(&p.types.definitions, "%s %s;\n_Static_assert(sizeof(%[1]s) == %[3]d, \"as in the source\");\n\n", name, body, t.Size)
+	return name
+}
+
+func (p *printer) recordBody(t *ir.Record) string {
 	var lines []string
 	end, align := int64(0), int64(1)
 	padTo := func(offset, naturalAlign int64) {
@@ -103,21 +115,28 @@ func (p *printer) recordName(t *ir.Record) string {
 	}
 	for _, member := range t.Members {
 		size, memberAlign, known := ir.Layout(member.Type)
-		if !known || t.Union || member.Offset < end {
+		declared := member.Type
+		if p.whole == nil {
+			declared = withoutPointees(declared)
+		}
+		if p.whole == nil && (!known || t.Union || member.Offset < end) {
 			continue
 		}
-		padTo(member.Offset, memberAlign)
-		lines = append(lines, p.declarator(withoutPointees(member.Type), p.memberName(member))+";")
-		end, align = member.Offset+size, max(align, memberAlign)
+		if !t.Union {
+			padTo(member.Offset, memberAlign)
+		}
+		lines = append(lines, p.declarator(declared, p.memberName(member))+";")
+		end, align = max(end, member.Offset+size), max(align, memberAlign)
+	}
+	if t.Union && p.whole != nil && ir.RoundUp(end, align) != t.Size {
+		end = 0
 	}
 	padTo(t.Size, align)
 	aligned := ""
 	if t.Align > align {
 		aligned = fmt.Sprintf(" __attribute__((aligned(%d)))", t.Align)
 	}
-	fmt.Fprintf(&p.types.definitions, "%s {\n%s%s\n}%s;\n_Static_assert(sizeof(%[1]s) == %[5]d, \"as in the source\");\n\n",
-		name, indentation, strings.Join(lines, "\n"+indentation), aligned, t.Size)
-	return name
+	return "{\n" + indentation + strings.Join(lines, "\n"+indentation) + "\n}" + aligned
 }
 
 func (p *printer) memberName(m *ir.Member) string {

@@ -12,7 +12,7 @@ import (
 	"heddle/internal/ir"
 )
 
-//go:embed page.html page.css
+//go:embed page.html derivative.html page.css
 var pageFiles embed.FS
 
 // longestExcerpt is how many lines of a nest go beside its verdict. The listing of its file has the rest.

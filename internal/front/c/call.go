@@ -196,6 +196,9 @@ func (l *lowerer) builtin(fullName string, list *cc.ArgumentExpressionList, at s
 	case "isnan", "isinf_sign", "isfinite":
 		return l.classify(name, l.firstArgument(list), at)
 	}
+	if l.redeclares {
+		return l.testInPlainC(name, l.arguments(list), at, unknown)
+	}
 	panic(unknown)
 }
 

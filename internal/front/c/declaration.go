@@ -148,6 +148,7 @@ func (l *lowerer) noteAttributes(e *entity, d declaring) {
 }
 
 func (l *lowerer) initializeStatic(e *entity, d declaring) {
+	l.redeclare(e, d)
 	known := (e.typ.scalar() != 0 || e.typ.isPointer()) && e.obstacle == ""
 	switch {
 	case d.initializer != nil:

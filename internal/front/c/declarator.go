@@ -113,7 +113,7 @@ func (l *lowerer) functionReturning(result *ctype, list *cc.ParameterTypeList, p
 	defer func(before effects) { l.effects = before }(l.effects)
 	defer l.enterScope(l.closer(parenthesis))()
 	l.eachParameter(list, nil, func(param declared, _ specifiers) {
-		sig.params = append(sig.params, param.typ.unqualified())
+		sig.params, sig.names = append(sig.params, param.typ.unqualified()), append(sig.names, l.spelling(param.name))
 		l.bindPlaceholder(param.name, "a parameter of a prototype")
 	})
 	return functionType(sig)

@@ -143,7 +143,7 @@ func (l *lowerer) primary(e *cc.PrimaryExpression, use purpose) value {
 		if !ok {
 			panic(unmodelled("a wide string"))
 		}
-		v := l.text(ir.Int(int64(len(text))+1), stretch{at, last})
+		v := l.text(text, ir.Int(int64(len(text))+1), stretch{at, last})
 		l.strings[ir.SymbolOf(v.expr)] = text
 		return v
 	}
@@ -163,10 +163,11 @@ func (l *lowerer) literal(c *ir.Const, at int, what unmodelled) value {
 }
 
 // text returns a read-only array that stands for a string. Its extent may be nil.
-func (l *lowerer) text(extent ir.Expr, r stretch) value {
+func (l *lowerer) text(content string, extent ir.Expr, r stretch) value {
 	t := arrayOf(scalarType(l.host.char()), extent)
 	v := l.invent("string", t, r)
 	v.Symbol.Storage, v.Symbol.ReadOnly = ir.Static, true
+	v.Symbol.Declaration = &ir.Declaration{Defined: true, Hidden: true, Initializer: &ir.Initializer{Value: &ir.Text{Value: content}}}
 	return value{expr: v, typ: t, at: r, unread: true}
 }
 
@@ -175,7 +176,7 @@ func (l *lowerer) identifier(at int) value {
 	e := l.scope.lookup(name)
 	switch {
 	case e == nil && l.is(at, "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"):
-		return l.text(nil, stretch{at, at})
+		return l.text(cmp.Or(l.function.Symbol, &ir.Symbol{}).Name, nil, stretch{at, at})
 	case e == nil && l.is(at, "true", "false"):
 		return l.literal(ir.Truth(name == "true"), at, "")
 	case e == nil && name == "nullptr":

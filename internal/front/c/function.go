@@ -47,6 +47,7 @@ func (l *lowerer) declareDefinition(f *cc.FunctionDefinition, first int) int {
 		leave()
 	}
 	e.typ, e.definition, def.entity = d.typ, def, e
+	l.redeclare(e, d)
 	l.definitions = append(l.definitions, def)
 	return def.text.last
 }
@@ -134,11 +135,11 @@ func (l *lowerer) declareParameters(def *definition) {
 
 // frozenBy returns a reason to leave the function alone that does not depend on its statements, or "".
 func (l *lowerer) frozenBy(def *definition) string {
-	if name := def.entity.attributes.compileOption(); name != "" {
+	if name := def.entity.attributes.compileOption(); name != "" && !l.redeclares {
 		return "it has the " + name + " attribute"
 	}
 	for _, m := range l.pragmas.during(def.function.Span.Start, def.function.Span.End) {
-		if pragma := cmp.Or(m.options, m.attribute, m.floating); pragma != "" {
+		if pragma := cmp.Or(m.options, m.attribute, m.floating); pragma != "" && !l.redeclares {
 			return "it is compiled under " + pragma
 		}
 	}

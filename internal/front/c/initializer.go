@@ -1,6 +1,9 @@
 package c
 
 import (
+	"cmp"
+	"slices"
+
 	"modernc.org/cc/v4"
 
 	"heddle/internal/ir"
@@ -42,19 +45,11 @@ func (l *lowerer) completed(t *ctype, init *cc.Initializer) *ctype {
 	if init.Case == cc.InitializerExpr {
 		return t
 	}
-	var position, length int64
-	for item := init.InitializerList; item != nil; item = item.InitializerList {
-		_, isString := l.stringToken(item.Initializer)
-		isText := isString && t.elem.isArray() && t.elem.elem.isIntegral()
-		var ok bool
-		position, ok = l.designated(t, item.Designation, position)
-		if !ok || item.Initializer.Case == cc.InitializerExpr && !t.elem.isSimple() && !isText {
-			return t
-		}
-		position++
-		length = max(length, position)
+	var whole *given
+	if l.unevaluated(func() { whole = l.arrange(t, init) }) != "" {
+		return t
 	}
-	return arrayOf(t.elem, ir.Int(length))
+	return arrayOf(t.elem, ir.Int(int64(len(cmp.Or(whole, &given{}).parts))))
 }
 
 // designated returns the position in t that a designation of one step picks, or next if there is none.
@@ -82,13 +77,23 @@ func (l *lowerer) designated(t *ctype, designation *cc.Designation, next int64) 
 // filler assigns the elements of one small aggregate.
 type filler struct {
 	*lowerer
-	filled int
+	// room is how many more parts may be listed.
+	room   int
 	others operands
 }
 
 func (l *lowerer) initializeElements(place value, init *cc.Initializer) {
-	f := &filler{lowerer: l}
-	obstacle := l.attempt(func() { f.fill(place, init) })
+	f := &filler{lowerer: l, room: maxInitialized}
+	if l.redeclares && !f.isZeroList(init) {
+		f.room = maxReprinted
+	}
+	obstacle := l.attempt(func() {
+		if f.isZeroList(init) {
+			f.fill(place, nil)
+		} else {
+			f.fill(place, l.arrange(place.typ, init))
+		}
+	})
 	// An aggregate with too many parts to list can still be cleared as a whole.
 	if size, _, fixed := place.typ.layout(); obstacle == string(complexInitializer) && fixed && f.isZeroList(init) {
 		address := ir.Cast(pointerTo(voidType()).ir, l.address(place, place.at).expr)
@@ -100,32 +105,32 @@ func (l *lowerer) initializeElements(place value, init *cc.Initializer) {
 	require(obstacle)
 }
 
-// fill initializes a place from init, or with zeros if that is nil.
-func (f *filler) fill(place value, init *cc.Initializer) {
-	if place.typ.isSimple() || place.typ.record != nil && init != nil && init.Case == cc.InitializerExpr {
-		f.assignWhole(place, init)
+// fill initializes a place from g, or with zeros if that is nil.
+func (f *filler) fill(place value, g *given) {
+	g = cmp.Or(g, &given{})
+	record := place.typ.record
+	switch {
+	case place.typ.isSimple() || record != nil && g.expr != nil:
+		f.assignWhole(place, g.expr)
 		return
+	case g.expr != nil:
+		panic(complexInitializer)
+	case record != nil && record.ir.Union && len(g.parts) > 0:
+		last := len(g.parts) - 1
+		member := f.selectField(place, record.ir.Members[last].Name, place.at)
+		if size, _, _ := member.typ.layout(); size == record.ir.Size && slices.IndexFunc(g.parts, func(g *given) bool { return g != nil }) == last {
+			f.fill(member, g.parts[last])
+			return
+		}
 	}
 	parts := f.parts(place)
-	if f.filled += len(parts); f.filled > maxInitialized {
+	if f.room -= len(parts); f.room < 0 {
 		panic(complexInitializer)
 	}
-	given := make([]*cc.Initializer, len(parts))
-	if init != nil && !f.isZeroList(init) {
-		if _, isString := f.stringToken(init); init.Case == cc.InitializerExpr || isString && place.typ.isArray() && place.typ.elem.isIntegral() {
-			panic(complexInitializer)
-		}
-		next := int64(0)
-		for item := init.InitializerList; item != nil; item = item.InitializerList {
-			position, ok := f.designated(place.typ, item.Designation, next)
-			if !ok || position < 0 || position >= int64(len(parts)) || given[position] != nil {
-				panic(complexInitializer)
-			}
-			given[position], next = item.Initializer, position+1
-		}
-	}
+	values := make([]*given, len(parts))
+	copy(values, g.parts)
 	for i, part := range parts {
-		f.fill(part, given[i])
+		f.fill(part, values[i])
 	}
 }
 
@@ -139,13 +144,9 @@ func (f *filler) isZeroList(init *cc.Initializer) bool {
 	return list.InitializerList == nil && list.Designation == nil && f.isZeroList(list.Initializer)
 }
 
-func (f *filler) assignWhole(place value, init *cc.Initializer) {
+func (f *filler) assignWhole(place value, given cc.ExpressionNode) {
 	var x ir.Expr = zero(place.typ.ir, f.node(place.at))
-	if init != nil {
-		given := soleExpression(init)
-		if given == nil {
-			panic(complexInitializer)
-		}
+	if given != nil {
 		x = f.unordered(&f.others, func() value { return f.convert(f.rvalue(given), place.typ) }).expr
 	}
 	f.emit(&ir.Assign{Node: f.node(place.at), Place: place.expr, Value: x})
@@ -162,7 +163,7 @@ func (f *filler) parts(place value) []value {
 		return parts
 	}
 	length, ok := ir.IntValue(place.typ.extent())
-	if !ok || length < 1 || length > maxInitialized {
+	if !ok || length < 1 || length > int64(f.room) {
 		panic(complexInitializer)
 	}
 	for i := range length {

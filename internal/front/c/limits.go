@@ -24,6 +24,8 @@ const (
 	maxCalleeDepth = 100
 	// maxInitialized is the most elements and members, at any depth, that an initializer fills one by one.
 	maxInitialized = 100
+	// maxReprinted takes its place where the source's own text will not be there to fall back on.
+	maxReprinted = 10_000
 	// maxRepeated is the most nodes in an expression that the IR may mention more than once.
 	maxRepeated = 100
 	// maxPackedString is the longest string constant whose characters are computed instead of loaded.

@@ -30,6 +30,8 @@ type Config struct {
 	// Readers, if not nil, returns a test for the functions of a unit that write nothing their callers
 	// could notice. The order of their calls within an expression then does not make it opaque.
 	Readers func(*ir.Unit) func(*ir.Function) bool
+	// Redeclares is set when whole functions will be printed again. Symbols then get an [ir.Declaration].
+	Redeclares bool
 }
 
 // Parse reads the host compiler's -E output, with its line markers and pragmas.
@@ -52,7 +54,7 @@ func parse(name string, preprocessed []byte, cfg Config) (*ir.Unit, *remark.Refu
 		return nil, refusal
 	}
 	src.hideExtensions(host)
-	src.pruneHeaders()
+	src.pruneHeaders(cfg.Redeclares)
 	src.indexAttributes()
 	if refusal := src.checkChains(); refusal != nil {
 		return nil, refusal
@@ -62,6 +64,6 @@ func parse(name string, preprocessed []byte, cfg Config) (*ir.Unit, *remark.Refu
 		return nil, refusal
 	}
 	unit := lowerUnit(tree, host, cfg, nil)
-	unit.Name, unit.WrapsSigned = name, cfg.WrapsSigned
+	unit.Name, unit.WrapsSigned, unit.Directives = name, cfg.WrapsSigned, src.directives
 	return unit, nil
 }

@@ -13,7 +13,8 @@ type topLevel struct {
 
 // pruneHeaders drops the declarations of headers, and the functions of system headers,
 // that the program never names. They are most of the text, and use most of the extensions.
-func (s *source) pruneHeaders() {
+// With keepsOwn, the user's own headers stay whole.
+func (s *source) pruneHeaders(keepsOwn bool) {
 	items := s.topLevelItems()
 	unnamed := map[string][]int{}
 	var work []int
@@ -22,7 +23,7 @@ func (s *source) pruneHeaders() {
 		for _, name := range names {
 			unnamed[name] = append(unnamed[name], i)
 		}
-		if len(names) == 0 {
+		if len(names) == 0 || keepsOwn && !s.inSystemHeader(item.stretch) {
 			work = append(work, i)
 		}
 	}

@@ -41,7 +41,7 @@ func pruned(t *testing.T, text string) string {
 		t.Fatal(refusal)
 	}
 	src.hideExtensions(host{})
-	src.pruneHeaders()
+	src.pruneHeaders(false)
 	var words []string
 	for i := range src.tokens {
 		words = append(words, src.spelling(i))

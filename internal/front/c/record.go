@@ -37,8 +37,11 @@ func (l *lowerer) recordType(spec *cc.StructOrUnionSpecifier) *ctype {
 	t := l.scope.lookupTag(tag, defines || l.is(after, ";"))
 	if t == nil || t.record == nil {
 		r := &record{
-			ir:       &ir.Record{Name: tag, Align: 1, Union: l.is(keyword, "union")},
+			ir:       &ir.Record{Name: tag, Align: 1, Union: l.is(keyword, "union"), Tagged: tag != "", Header: l.headerOf(keyword)},
 			obstacle: "a value of an incomplete type",
+		}
+		if l.atFileScope() {
+			r.ir.Unit = l.origins[0].file
 		}
 		t = &ctype{ir: r.ir, record: r}
 		l.scope.bindTag(tag, t)

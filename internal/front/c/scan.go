@@ -74,9 +74,11 @@ func (s *scanner) skipSpace() {
 		case isBlank(rest[0]):
 			s.offset++
 		case strings.HasPrefix(rest, "//"):
+			s.noteDirective(s.text[s.offset:s.endOfLine()])
 			s.offset = s.endOfLine()
 		case strings.HasPrefix(rest, "/*"):
 			comment, after, _ := strings.Cut(rest[2:], "*/")
+			s.noteDirective(comment)
 			s.line += int32(strings.Count(comment, "\n"))
 			s.offset = len(s.text) - len(after)
 		default:
@@ -136,7 +138,13 @@ func (s *scanner) directive() {
 	s.line = int32(min(line, math.MaxInt32-maxBytes)) - 1
 	if length := quotedLength(rest); length > 0 {
 		file, _ := unescape(rest[1 : length-1])
-		s.enter(origin{file: file, system: strings.Contains(rest[length:], "3")})
+		next, current := origin{file: file, system: strings.Contains(rest[length:], "3")}, s.origins[s.origin]
+		if included := strings.Contains(rest[length:], "1"); next.system && included && current.header == "" {
+			next.header = includedAs(file)
+		} else if next.system {
+			next.header = current.header
+		}
+		s.enter(next)
 	}
 }
 

@@ -40,6 +40,8 @@ type token struct {
 type origin struct {
 	file   string
 	system bool
+	// header is the system header that the user's code included to get here.
+	header string
 }
 
 // stretch is a run of tokens, both ends included.
@@ -55,6 +57,7 @@ type source struct {
 	pragmas pragmas
 	// attributes lists the tokens that name an attribute, in order.
 	attributes []int
+	directives []ir.Directive
 }
 
 // spelling returns the text of token i, or "" if there is no such token.

@@ -38,6 +38,7 @@ type ctype struct {
 type signature struct {
 	result *ctype
 	params []*ctype
+	names  []string
 	// open is set if arguments may follow those of params.
 	open bool
 	// list and parenthesis lead to the parameters' declarations, for the function's definition.

@@ -1,0 +1,154 @@
+package ad
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"heddle/internal/ad/calculus"
+	"heddle/internal/ad/code"
+	"heddle/internal/ad/memory"
+	"heddle/internal/ad/prepare"
+	"heddle/internal/ir"
+	"heddle/internal/remark"
+)
+
+func spelled(names []prepare.Name) string {
+	var texts []string
+	for _, name := range names {
+		text := name.Variable.Name
+		for _, member := range name.Members {
+			text += "." + member.Name
+		}
+		texts = append(texts, text)
+	}
+	return strings.Join(texts, ", ")
+}
+
+// describe returns the comment on a derivative, which says what becomes of each derivative that the caller passes.
+func (p *procedure) describe() string {
+	fn, mode := p.head.Function, "tangent"
+	if p.Convention.Adjoint {
+		mode = "adjoint"
+	}
+	lines := []string{fmt.Sprintf("The %s of %s (%s:%d), for (%s) with respect to (%s).", mode, fn.Symbol.Name, fn.Span.File, fn.Span.Line, spelled(p.head.Outputs), spelled(p.head.Inputs))}
+	unclearable, overwritten := p.named(p.boundary.Unclearable), p.named(p.boundary.Overwritten)
+	for _, c := range p.survey.AllCells {
+		root := c.Object.Variable
+		if !p.survey.Active.Has(c) || root == nil || !slices.Contains(p.params, root) && (root.IsAutomatic() || !p.survey.IsInHead(root)) {
+			continue
+		}
+		name := root.Name + p.Letter() + strings.TrimPrefix(c.Name(), root.Name)
+		line := name + ": " + p.role(p.survey.Inputs.Has(c), p.survey.Outputs.Has(c), overwritten[c.Name()], unclearable[c.Name()])
+		if root == p.result {
+			line = map[bool]string{true: name + ": the seed for the function's value.", false: "The function's value is stored in result, and its tangent returned."}[p.Convention.Adjoint]
+			if p.Vector && !p.Convention.Adjoint {
+				line = "The function's value is stored in result, and its tangents in resultd."
+			}
+		}
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	if p.Vector {
+		lines = append(lines, "Direction k of element i is at [i x nbdirs + k].")
+	}
+	if p.watches() {
+		lines = append(lines, "moves: no branch changes, to first order, while the inputs move by between moves[0] and moves[1] times their tangents.")
+	}
+	if p.Convention.Adjoint {
+		lines = append(lines, "The function's own inputs are left as they were, and its outputs are unspecified.")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p *procedure) named(cells memory.Set) map[string]bool {
+	names := map[string]bool{}
+	for _, c := range p.boundary.Cells {
+		names[c.Name()] = names[c.Name()] || cells.Has(c)
+	}
+	return names
+}
+
+func (p *procedure) role(isInput, isOutput, isOverwritten, isUnclearable bool) string {
+	adjoint := p.Convention.Adjoint
+	switch {
+	case isInput && isOutput && adjoint:
+		return "the seed on entry, and overwritten by the result."
+	case isInput && isOutput:
+		return "the direction on entry, and overwritten by the result."
+	case isInput && !adjoint:
+		return "the direction."
+	case isUnclearable && (!adjoint || !isOutput):
+		return "must be zero on entry."
+	case isInput && isOverwritten:
+		return "overwritten by the result wherever the function uses it, since the function overwrites it."
+	case isInput:
+		return "accumulates: the result is added to it."
+	case isOutput && isUnclearable:
+		return "the seed, which the rules that it is passed to must zero."
+	case isOutput && adjoint:
+		return "the seed, zeroed on exit wherever the function writes."
+	case isOutput:
+		return "overwritten by the result."
+	}
+	return "work space, of the same shape; it need not be initialized."
+}
+
+// noteKinks remarks on each place where an active value has no derivative, and on outputs that have none at all.
+func (p *procedure) noteKinks(a *memory.Activity) {
+	for _, fn := range a.Differentiated {
+		ir.Walk(fn.Body, func(s ir.Stmt) bool {
+			for _, slot := range ir.Slots(s) {
+				ir.Visit(*slot, func(e ir.Expr) {
+					kink, ok := calculus.KinkOf(e)
+					if ok && kink.What != "" && a.Varied.HasAny(a.Sources(kink.Distance)) && !code.Is[*ir.Call](s) && !calculus.IsClear(e) {
+						if at := cmp.Or(e.Pos(), s.Pos()); at.Line != 0 {
+							a.Program.Note(at, kink.What)
+						}
+					}
+				})
+			}
+			return true
+		})
+	}
+	for i, place := range a.Program.Outputs {
+		if !a.Varied.HasAny(a.NumbersBehind(place)) {
+			output := p.head.Outputs[i : i+1]
+			p.Notes = append(p.Notes, remark.Remark{Place: remark.PlaceOf(output[0].Variable.Span), Reason: fmt.Sprintf(
+				"%s`%s` depends on none of (%s) in a differentiable way, so its derivative is zero", remark.Warning, spelled(output), spelled(p.head.Inputs))})
+		}
+	}
+}
+
+// view returns what the page shows of the derivative.
+func (p *procedure) view(text string) remark.Derivative {
+	view := remark.Derivative{Name: p.function.Symbol.Name, Prototype: p.prototype(), Summary: p.function.Comment, Code: text}
+	for _, fn := range p.Reached(p.head.Function) {
+		view.Functions = append(view.Functions, remark.PlaceOf(fn.Span))
+	}
+	a := memory.Activate(memory.Analyze(p.program()))
+	for _, fn := range a.Differentiated {
+		ir.VisitExprs(fn.Body, func(e ir.Expr) {
+			if active := (remark.Active{File: e.Pos().File, Line: e.Pos().Line}); ir.IsPlace(e) && active.Line != 0 && a.IsActive(e) {
+				if active.Name = code.NameOf(e); !slices.Contains(view.Active, active) {
+					view.Active = append(view.Active, active)
+				}
+			}
+		})
+		for _, assign := range code.All[*ir.Assign](fn.Body) {
+			if a.IsActive(assign.Place) && assign.Span.Line != 0 {
+				view.Active = append(view.Active, remark.Active{File: assign.Span.File, Line: assign.Span.Line, Name: code.NameOf(assign.Place)})
+			}
+		}
+	}
+	for _, stored := range p.stored {
+		reason := stored.How
+		if stored.Name != "" {
+			reason = "`" + stored.Name + "` is " + reason
+		}
+		view.Stored = append(view.Stored, remark.Remark{Place: remark.PlaceOf(stored.At), Reason: reason})
+	}
+	return view
+}

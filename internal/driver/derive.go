@@ -1,0 +1,157 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"heddle/internal/ad"
+	"heddle/internal/compile"
+	"heddle/internal/driver/ctext"
+	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
+	"heddle/internal/remark"
+)
+
+// Derivation says what to differentiate, and where to write it. Test and Page may be empty.
+type Derivation struct {
+	ad.Request
+	Output, Test, Page string
+}
+
+// Derive writes the derivatives of the command line's sources: all the files asked for, or none.
+func (s *Session) Derive(ctx context.Context, line gccargs.Line, d Derivation) error {
+	sources, err := s.Load(ctx, line)
+	if err != nil {
+		return err
+	}
+	macros, err := s.Host.Macros(ctx, line.CompileFlags())
+	if err != nil {
+		return err
+	}
+	texts, read, err := s.withDirectives(ctx, line, sources)
+	if err != nil {
+		return err
+	}
+	if err := checkOutputs([]string{d.Output, d.Test, d.Page}, read); err != nil {
+		return err
+	}
+	options := optionsFor(line, macros)
+	options.Strict, d.Views = s.Strict, d.Page != ""
+	shown := remark.NewSources(s.readMarked)
+	var files stagedFiles
+	defer files.discard()
+	write := func(path string, request ad.Request) (*ad.Result, error) {
+		request.IncludeAs = func(source string) string { return relativeTo(path, source) }
+		result, err := start(func() (*ad.Result, error) { return compile.Derivatives(texts, options, request) }).wait(ctx)
+		if err != nil {
+			return nil, s.showRefusal(err, shown)
+		}
+		staged, err := files.add(path, []byte(result.Text))
+		if err != nil {
+			return nil, err
+		}
+		return result, s.checkCompiles(ctx, line, staged, len(result.Replaces) > 0)
+	}
+	result, err := write(d.Output, d.Request)
+	if err != nil {
+		return err
+	}
+	if d.Request.Test, d.Views = true, false; d.Test != "" {
+		if _, err := write(d.Test, d.Request); err != nil {
+			return err
+		}
+	}
+	if d.Page != "" {
+		var page bytes.Buffer
+		if err := remark.WriteDerivativesHTML(&page, strings.Join(line.Only(gccargs.Input).Words(), ", "), result.Derivatives, result.Notes, shown); err != nil {
+			return err
+		}
+		if _, err := files.add(d.Page, page.Bytes()); err != nil {
+			return err
+		}
+	}
+	for i, note := range result.Notes {
+		if !strings.HasPrefix(note.Reason, remark.Warning) {
+			result.Notes[i].Reason = "note: " + note.Reason
+		}
+	}
+	return errors.Join(remark.WriteText(s.Streams.Err, result.Notes, shown), files.publish())
+}
+
+// withDirectives returns the preprocessed sources, with their comments if any speaks to the differentiator, and all the files that were read.
+func (s *Session) withDirectives(ctx context.Context, line gccargs.Line, sources []*Source) (texts []compile.Source, read []string, err error) {
+	for _, source := range sources {
+		own := append(ctext.UserHeaders(source.Text), source.markedName())
+		text := source.Text
+		if source.Input.SourceLanguage() == gccargs.LanguageC && slices.ContainsFunc(own, func(name string) bool {
+			contents, _ := s.readMarked(name) // The host has just read it.
+			return bytes.Contains(contents, []byte("$AD"))
+		}) {
+			if text, err = s.Host.Output(ctx, s.stdin, sourceArgs(line, source.Input, "-w", "-E", "-C")...); err != nil {
+				return nil, nil, err
+			}
+		}
+		texts, read = append(texts, compile.Source{Name: source.markedName(), Text: withoutDefinitions(text)}), append(read, own...)
+	}
+	return texts, read, nil
+}
+
+func checkOutputs(outputs, inputs []string) error {
+	for i, output := range outputs {
+		if output == "" {
+			continue
+		}
+		if slices.ContainsFunc(inputs, func(input string) bool { return host.SameFile(input, output) }) {
+			return fmt.Errorf("%s is a source, and would be overwritten: choose another name", output)
+		}
+		if slices.ContainsFunc(outputs[:i], func(other string) bool {
+			return filepath.Clean(other) == filepath.Clean(output) || host.SameFile(other, output)
+		}) {
+			return fmt.Errorf("%s is named for two outputs", output)
+		}
+	}
+	return nil
+}
+
+// relativeTo returns the name by which one file includes another.
+func relativeTo(includer, path string) string {
+	resolved := func(path string) string {
+		absolute, _ := filepath.Abs(path)
+		if real, err := filepath.EvalSymlinks(absolute); err == nil {
+			return real
+		}
+		return absolute
+	}
+	relative, _ := filepath.Rel(resolved(filepath.Dir(includer)), filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)))
+	return relative
+}
+
+// showRefusal prints a refusal as a compiler's error, with its line.
+func (s *Session) showRefusal(err error, sources *remark.Sources) error {
+	refusal, ok := errors.AsType[*remark.Refusal](err)
+	if !ok {
+		return err
+	}
+	r := remark.Remark{Place: remark.PlaceOf(refusal.At), Reason: "error: " + refusal.Reason}
+	if refusal.Help != "" {
+		r.Notes = []string{refusal.Help}
+	}
+	return errors.Join(remark.WriteText(s.Streams.Err, []remark.Remark{r}, sources), &host.ExitError{Status: 1})
+}
+
+func (s *Session) checkCompiles(ctx context.Context, line gccargs.Line, path string, includesSource bool) error {
+	flags := line.CompileFlags()
+	if includesSource {
+		flags = line.SourceFlags()
+	}
+	_, err := s.Host.Output(ctx, nil, append(flags, "-std=gnu11", "-Wno-error", "-Werror=implicit-function-declaration", "-fsyntax-only", "-x", "c", path)...)
+	if rejected, ok := errors.AsType[*host.ToolError](err); ok {
+		return fmt.Errorf("the derivative does not compile, so nothing is written. If its sources have private names that clash, rename one; otherwise Heddle is at fault:\n%s", rejected.Messages)
+	}
+	return err
+}
