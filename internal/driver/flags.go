@@ -19,8 +19,8 @@ func KernelFlags(line gccargs.Line) []string {
 		[]string{"-ffp-contract=off", "-fno-trapping-math", "-fno-lto"},
 		// gcc 12 can form an address from a null base, mistake that for a fault, and drop the call of the whole function.
 		[]string{"-fno-delete-null-pointer-checks"},
-		// It also reorders sums when it interchanges loops. clang rejects the plain flag against that.
-		[]string{"--param=loop-interchange-max-num-stmts=0", "-Wno-unused-command-line-argument"},
+		// It also reorders sums when it interchanges loops, and misses dependences when it jams them. clang rejects the plain flags against those.
+		[]string{"--param=loop-interchange-max-num-stmts=0", "--param=unroll-jam-max-unroll=0", "-Wno-unused-command-line-argument"},
 	)
 }
 

@@ -86,7 +86,7 @@ func (p *planner) pipeline(g group) Node {
 	axes := make([]Axis, len(rows))
 	for i, row := range rows {
 		axes[i] = p.axis(row, 1, max(sizes[i]/4, 1), sizes[i])
-		g = g.tile(row)
+		g = g.tile(row).updated(func(s *poly.Statement, state *progress) { state.skews = state.skews.And(axes[i].Within(s)...) })
 	}
 	body := p.aheadOfDiagonal(g, rows)
 	if body == nil {

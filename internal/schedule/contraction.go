@@ -148,9 +148,13 @@ func (c *Contraction) divide(outputs []*poly.Loop, column *poly.Loop) {
 	c.Columns = append(c.Columns, column)
 }
 
+func (g group) bounds(s *poly.Statement) poly.Polyhedron {
+	return g.state[s].domain.And(g.state[s].skews...)
+}
+
 // coupled reports whether the bounds of loop involve another open loop, or the other way round.
 func (g group) coupled(s *poly.Statement, loop *poly.Loop) bool {
-	return slices.ContainsFunc(g.state[s].domain, func(c poly.Constraint) bool { return c.Coef(loop.Iterator) != 0 && g.openIn(s, c) > 1 })
+	return slices.ContainsFunc(g.bounds(s), func(c poly.Constraint) bool { return c.Coef(loop.Iterator) != 0 && g.openIn(s, c) > 1 })
 }
 
 func (g group) openIn(s *poly.Statement, c poly.Constraint) int {
@@ -159,7 +163,7 @@ func (g group) openIn(s *poly.Statement, c poly.Constraint) int {
 
 // hasExactShadows reports whether projecting the domain of s leaves no holes, so that packing reads only what the source reads.
 func (g group) hasExactShadows(s *poly.Statement) bool {
-	return !slices.ContainsFunc(g.state[s].domain, func(c poly.Constraint) bool {
+	return !slices.ContainsFunc(g.bounds(s), func(c poly.Constraint) bool {
 		return g.openIn(s, c) > 1 && slices.ContainsFunc(g.open(s), func(loop *poly.Loop) bool {
 			coef := c.Coef(loop.Iterator)
 			return coef*coef > 1

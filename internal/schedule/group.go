@@ -29,6 +29,8 @@ type group struct {
 // progress is how far the plan has come with one statement.
 type progress struct {
 	domain poly.Polyhedron
+	// skews are the sides of the pipeline tiles around it, which may tie one open loop to another.
+	skews poly.Polyhedron
 	// open loops are still to be generated; tiled ones among them are confined to
 	// a tile of bounded size, and strips to one cut for moving them innermost.
 	open, tiled, strips []*poly.Loop

@@ -33,8 +33,8 @@ enum {
     YIELDS = 4000,          /* yields before it sleeps */
     LEAST_STALL_NS = 500000, /* a longer wait for a team than creating its threads takes */
     PAUSE_PER_STALL = 50,
-    COLD_WORK = 20000000,   /* operations that pay for creating the threads, which can take */
-    COLD_NS = 4000000,      /* this long */
+    COLD_WORK = 50000000,   /* operations that pay for creating the threads, which can take */
+    COLD_NS = 3000000,      /* this long */
     OPERATIONS_PER_NS = 40, /* about the most that a core does, */
     SCALAR_OPERATIONS_PER_NS = 8, /* and what it does without vectors */
     UNTIMED_SCALE = 1000,

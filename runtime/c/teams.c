@@ -21,6 +21,22 @@ static int threads_wanted(double work, double steps)
 
 static _Bool is_cold(void) { return !forced && forgone_ns < COLD_NS; }
 
+/* Linux may start a thread on its creator's core, and leave the two to take turns for milliseconds while OpenMP
+ * spins. With one thread more than there are cores it sleeps instead, and those that were misplaced move. */
+static void create_threads(void)
+{
+    int threads = omp_get_max_threads(), home = sched_getcpu();
+    cpu_set_t allowed, others;
+    forgone_ns = COLD_NS;
+    if (omp_get_proc_bind() != omp_proc_bind_false || home < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    others = allowed;
+    CPU_CLR(home, &others);
+#pragma omp parallel num_threads(threads + (threads == CPU_COUNT(&allowed)))
+    if (omp_get_thread_num() % threads != 0 && sched_getcpu() == home && sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static int threads_for(double work, double steps)
 {
     int threads = threads_wanted(work, steps);
@@ -29,17 +45,15 @@ static int threads_for(double work, double steps)
     if (is_cold() ? work < COLD_WORK : work < (double)crowded_work && now() * 1e9 < (double)crowded_until)
         return 1;
     if (is_cold())
-        forgone_ns = COLD_NS;
+        create_threads();
     return threads;
 }
 
 /* Short regions run alone until they have lost about what creating the threads costs. */
 static void note_forgone(double seconds)
 {
-    if ((forgone_ns += (long)(seconds * 1e9)) >= COLD_NS) {
-#pragma omp parallel
-        sched_yield();
-    }
+    if ((forgone_ns += (long)(seconds * 1e9)) >= COLD_NS)
+        create_threads();
 }
 
 int heddle_threads_for(double work) { return threads_for(work, 1); }

@@ -13,7 +13,7 @@ import (
 // Convention is what the twins of one derivative procedure have in common.
 type Convention struct {
 	Adjoint bool
-	// Directions is nil unless there are several. Direction then counts them in statements that [Finish] has yet to repeat.
+	// Directions is nil unless there are several. Direction then counts them in statements that have yet to be repeated for each.
 	Directions, Direction *ir.Symbol
 	Tape                  *ir.Symbol
 	// Paired says which parameters of the entry have twins.
@@ -29,7 +29,8 @@ type Convention struct {
 func NewConvention(adjoint, vector bool, lasting map[*ir.Symbol]*ir.Symbol) *Convention {
 	c := &Convention{Adjoint: adjoint, Tape: code.NewTape(), Lasting: lasting, twins: map[*ir.Symbol]*ir.Symbol{}, isTwin: map[*ir.Symbol]bool{}}
 	if vector {
-		c.Directions, c.Direction = &ir.Symbol{Name: "nbdirs", Type: ir.Int32, Storage: ir.Parameter}, ir.NewLocal("nd", ir.Int32)
+		// Both count as given, so that no rewrite takes them for unset.
+		c.Directions, c.Direction = &ir.Symbol{Name: "nbdirs", Type: ir.Int32, Storage: ir.Parameter}, &ir.Symbol{Name: "nd", Type: ir.Int32, Storage: ir.Parameter}
 	}
 	return c
 }
