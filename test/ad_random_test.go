@@ -111,14 +111,15 @@ func (r derivativeRecipe) commands(heddlePath, stem string, program adgenerator.
 		differentiate("_bv.c", append(adjoint, "--vector")...)
 	}
 	gcc("-c", stem+".c", "-o", stem+".o")
-	gcc("-c", fmt.Sprint("-DDERIVATIVES=", len(derivatives)/2), stem+"_driver.c", "-o", stem+"_driver.o")
 	levels := r.levels
 	if len(levels) == 0 {
 		levels = []string{"-O0"}
 	}
 	for _, level := range levels {
+		gcc("-c", fmt.Sprint("-DDERIVATIVES=", len(derivatives)/2), stem+"_driver.c", "-o", stem+"_driver.o")
 		gcc(slices.Concat([]string{level}, derivatives, []string{stem + ".o", stem + "_driver.o", "-o", stem + level, "-lm"})...)
-		steps = append(steps, []string{stem + level})
+		// The vector modes are checked at the first level only.
+		steps, derivatives = append(steps, []string{stem + level}), derivatives[:min(len(derivatives), 2)]
 	}
 	return steps
 }

@@ -111,7 +111,7 @@ func (p *procedure) split(a *memory.Activity, mayOverlap bool) *shadow.Shadows {
 }
 
 func (p *procedure) forward() {
-	_, checks := p.survey.Overlaps()
+	_, _, checks := p.survey.Overlaps()
 	s := p.split(p.canonical(prepare.KeepsEffects), true)
 	p.boundary = s.Bound(true)
 	prologue := append(p.boundary.Prologue, checks...)
@@ -164,7 +164,7 @@ func lastingTwins(a *memory.Activity) (names []string) {
 }
 
 func (p *procedure) reverse() {
-	overlaps, checks := p.survey.Overlaps()
+	overlaps, sizes, checks := p.survey.Overlaps()
 	var general *ir.Function
 	if !ir.Equal(overlaps, ir.Truth(false)) {
 		general = p.adjoint(prepare.DropsEffects)
@@ -180,7 +180,7 @@ func (p *procedure) reverse() {
 		call.Args = append(call.Args, ir.Ref(param))
 	}
 	general.Params = p.function.Params
-	p.function.Body.Stmts = slices.Insert(p.function.Body.Stmts, 0, ir.When(overlaps, call, &ir.Return{})...)
+	p.function.Body.Stmts = slices.Concat(sizes, ir.When(overlaps, call, &ir.Return{}), p.function.Body.Stmts)
 	p.helpers = append(p.helpers, general)
 }
 

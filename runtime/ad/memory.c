@@ -71,7 +71,7 @@ static inline void *heddle_stack_push(struct heddle_stack *stack, long bytes)
 }
 
 /* Takes off a block and all that is above it, or with no block, everything. */
-static inline void heddle_stack_pop(struct heddle_stack *stack, void *block)
+static void heddle_stack_pop(struct heddle_stack *stack, void *block)
 {
     while (stack->chunk && (uintptr_t)block - (uintptr_t)(stack->chunk + 1) >= stack->chunk->size) {
         heddle_stack_enter(stack, stack->chunk->below ? stack->chunk->below : stack->chunk);
@@ -252,7 +252,13 @@ static void heddle_close(struct heddle_tape *tape)
 
 static inline void *heddle_push(struct heddle_tape *tape, long bytes) { return heddle_stack_push(&tape->recorded, bytes); }
 
-static inline void heddle_release(struct heddle_tape *tape, void *block) { heddle_stack_pop(&tape->recorded, block); }
+static inline void heddle_release(struct heddle_tape *tape, void *block)
+{
+    if ((uintptr_t)tape->recorded.end - (uintptr_t)block - 1 < tape->recorded.chunk->size)
+        tape->recorded.top = block;
+    else
+        heddle_stack_pop(&tape->recorded, block);
+}
 
 #ifdef __GNUC__
 __attribute__((malloc, noinline))
@@ -310,6 +316,8 @@ static void heddle_clear_first(struct heddle_tape *tape, void *from, void *to)
 }
 
 static void heddle_clear_last(struct heddle_tape *tape, void *from, void *to) { heddle_log_add(&tape->to_clear, from, to); }
+
+static inline long heddle_larger(long a, long b) { return a > b ? a : b; }
 
 /* Whether two arrays share a byte. Each counts as having one at least. */
 static inline int heddle_overlap(const void *a, long a_bytes, const void *b, long b_bytes)

@@ -98,7 +98,8 @@ func (e *expander) rule(name string, bound names) string {
 		return e.statement()
 	case "statements":
 		text := ""
-		for e.statementsLeft = 10 + e.random.IntN(41); e.statementsLeft > 0; {
+		// Short heads are likelier, since gcc's time grows faster than their length.
+		for e.statementsLeft = 6 + min(e.random.IntN(45), e.random.IntN(45), e.random.IntN(45)); e.statementsLeft > 0; {
 			text += e.statement()
 		}
 		return text

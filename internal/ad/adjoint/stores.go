@@ -101,8 +101,18 @@ func (l *ladder) descend(length, position ir.Expr, at ir.Stmt) *ladder {
 		if (width != length || !code.Is[*ir.For](at)) && !code.Is[*ir.Const](width) {
 			width = l.carry("width", width)
 		}
-		return ir.Bin(ir.Add, ir.Bin(ir.Mul, index, width), position), ir.Bin(ir.Mul, count, ir.Bin(ir.Max, width, ir.Int(0)))
+		return ir.Bin(ir.Add, ir.Bin(ir.Mul, index, width), position), l.named(ir.Bin(ir.Mul, count, ir.Bin(ir.Max, width, ir.Int(0))))
 	})}
+}
+
+// named returns a count of iterations as a constant, or as a variable of the forward sweep.
+func (n *nest) named(count ir.Expr) ir.Expr {
+	if code.Is[*ir.Const](count) {
+		return count
+	}
+	v, stmts := code.Bind("iterations", count, ir.Node{})
+	n.before = append(n.before, stmts...)
+	return v
 }
 
 // carry returns a variable that has a value throughout the nest, in both sweeps.
@@ -154,5 +164,7 @@ func (f *function) inLoop(loop *ir.For, at store) (store, *nest) {
 		}
 	}
 	n := &nest{function: f, top: loop, anchor: at}
-	return &ladder{nest: n, shape: func() (ir.Expr, ir.Expr) { return position, ir.Bin(ir.Max, tripCount(loop), ir.Int(0)) }}, n
+	return &ladder{nest: n, shape: sync.OnceValues(func() (ir.Expr, ir.Expr) {
+		return position, n.named(ir.Bin(ir.Max, tripCount(loop), ir.Int(0)))
+	})}, n
 }

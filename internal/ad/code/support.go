@@ -38,6 +38,7 @@ const (
 	StepsLeft    Helper = "heddle_steps_left"
 	Rewind       Helper = "heddle_rewind"
 	Replays      Helper = "heddle_replays"
+	Larger       Helper = "heddle_larger"
 	Overlap      Helper = "heddle_overlap"
 	Threshold    Helper = "heddle_threshold"
 	Validity     Helper = "heddle_validity"

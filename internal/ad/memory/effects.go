@@ -176,12 +176,12 @@ func (m *Memory) summarize() {
 	for changed := true; changed; {
 		changed = false
 		for _, fn := range slices.Backward(m.Functions[1:]) {
-			isRegister, old := code.Registers(fn), m.summaries[fn]
+			isRegister, named, old := code.Registers(fn), code.Mentioned(fn.Body), m.summaries[fn]
 			cellsOf := func(accesses []Access) (cells []*Cell) {
 				var seen Set
 				for _, a := range accesses {
 					for _, c := range a.Cells {
-						if !seen.Has(c) && (!c.Object.IsVariable() || !isRegister(c.Object.Variable)) {
+						if !seen.Has(c) && (!c.Object.IsVariable() || !isRegister(c.Object.Variable) || !named[c.Object.Variable]) {
 							cells = append(cells, c)
 						}
 						seen.Add(c)

@@ -1,6 +1,7 @@
 package polish
 
 import (
+	"math"
 	"slices"
 
 	"heddle/internal/ad/calculus"
@@ -287,7 +288,7 @@ func (s *stencil) shifted(counters []*ir.Symbol, offset []int64) func(ir.Expr) i
 	for depth, loop := range s.loops {
 		values[loop.Counter] = ir.Cast(loop.Counter.Type, code.Plus(ir.Ref(counters[depth]), -offset[depth]))
 	}
-	return func(e ir.Expr) ir.Expr { return section.Tidied(code.Substitute(e, values)) }
+	return func(e ir.Expr) ir.Expr { return section.Tidied(code.Substitute(e, values), math.MinInt16) }
 }
 
 func (s *stencil) interior() ir.Stmt {

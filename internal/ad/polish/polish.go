@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"heddle/internal/ad/code"
+	"heddle/internal/ad/section"
 	"heddle/internal/ad/shadow"
 	"heddle/internal/ir"
 )
@@ -19,6 +20,7 @@ func Structured(fn *ir.Function, c *shadow.Convention) {
 	}
 	hoistArrays(fn)
 	tidy(fn)
+	ir.RewriteExprs(fn.Body, func(e ir.Expr) ir.Expr { return section.Tidied(e, 2) })
 	for _, loop := range code.All[*ir.For](fn.Body) {
 		loop.Hint = ir.NoHint
 	}
@@ -59,7 +61,18 @@ func Spell(functions []*ir.Function) {
 			fn.Body.Stmts = fn.Body.Stmts[:last]
 		}
 		castAwayConst(fn, params)
+		ir.RewriteExprs(fn.Body, calledMaximum)
 	}
+}
+
+// calledMaximum uses a helper where the conditional operator would repeat a long operand.
+func calledMaximum(e ir.Expr) ir.Expr {
+	const longest = 3
+	e = ir.MapOperands(e, calledMaximum)
+	if b, ok := e.(*ir.Binary); ok && b.Op == ir.Max && b.Type() == ir.Int64 && max(code.Size(b.X), code.Size(b.Y)) > longest {
+		return code.Larger.Apply(ir.Int64, b.X, b.Y)
+	}
+	return e
 }
 
 func tidy(fn *ir.Function) {

@@ -12,7 +12,7 @@ import (
 
 // mathFunction returns the double version of a function of math.h that depends only on its arguments, or "".
 func mathFunction(name string) ir.Intrinsic {
-	const others = "lgamma exp10 ldexp scalbn scalbln logb ilogb llround llrint nextafter j0 j1 jn y0 y1 yn heddle_polygamma heddle_exponent"
+	const others = "lgamma exp10 ldexp scalbn scalbln logb ilogb llround llrint nextafter j0 j1 jn y0 y1 yn heddle_polygamma heddle_exponent heddle_larger"
 	for _, f := range []string{name, strings.TrimSuffix(name, "f")} {
 		if ir.Intrinsic(f).Arity() > 0 || slices.Contains(strings.Fields(others), f) {
 			return ir.Intrinsic(f)

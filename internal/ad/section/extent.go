@@ -9,18 +9,18 @@ import (
 )
 
 // Extent returns how many units from their root some accesses within scope reach, as an Int64 that can be evaluated
-// where scope starts. The root may be any of several that take turns. It leaves out the accesses whose reach is
-// not known or may be negative, and then reports that it is incomplete.
+// where scope starts. The root may be any of several that take turns. It is incomplete if the reach of an access is
+// not known, which is then left out, or if one may lie before the root.
 func (m *Map) Extent(accesses []memory.Access, scope ir.Stmt, unit int64, usable func(ir.Expr) bool) (extent ir.Expr, complete bool) {
 	complete = true
 	var ends []sum
 	outside := m.viewOf(m.spans[scope]).around(scope)
 	for _, a := range accesses {
-		end, known := m.reach(a, outside.inside(a.At, false))
+		end, known, isAhead := m.reach(a, outside.inside(a.At, false))
 		for _, t := range end {
 			known = known && !slices.ContainsFunc(t.atoms, func(x atom) bool { return !usable(m.atoms.exprs[x]) })
 		}
-		if complete = complete && known; known && !slices.ContainsFunc(ends, func(other sum) bool { return exceeds(other, end) }) {
+		if complete = complete && known && isAhead; known && !slices.ContainsFunc(ends, func(other sum) bool { return exceeds(other, end) }) {
 			ends = append(slices.DeleteFunc(ends, func(other sum) bool { return exceeds(end, other) }), end)
 		}
 	}
@@ -45,18 +45,16 @@ func exceeds(p, q sum) bool {
 	return constant && difference >= 0
 }
 
-func (m *Map) reach(a memory.Access, v view) (sum, bool) {
+func (m *Map) reach(a memory.Access, v view) (end sum, known, isAhead bool) {
 	if a.Place == nil {
-		return nil, false
+		return nil, false, false
 	}
 	at, known := v.locate(a.Place, a.At)
 	if !known || !m.PointsToStart(at.root) {
-		return nil, false
+		return nil, false, false
 	}
-	if !code.Is[*ir.Address](at.root) && !m.isConditional(a.At, v.within) && !v.proves(at.offset) {
-		return nil, false
-	}
-	return v.extreme(at.offset.add(at.size), true)
+	end, known = v.extreme(at.offset.add(at.size), true)
+	return end, known, code.Is[*ir.Address](at.root) || m.isConditional(a.At, v.within) || v.proves(at.offset)
 }
 
 // isConditional reports whether a branch within the span decides if s runs.
@@ -139,12 +137,14 @@ func Shifts(places []ir.Expr, counters []*ir.Symbol) [][]int64 {
 	return shifts
 }
 
-// Tidied returns e with each subscript's terms collected.
-func Tidied(e ir.Expr) ir.Expr {
-	e = ir.MapOperands(e, Tidied)
+// Tidied returns e with each subscript's terms collected, where that saves gain nodes or more.
+func Tidied(e ir.Expr, gain int) ir.Expr {
+	e = ir.MapOperands(e, func(e ir.Expr) ir.Expr { return Tidied(e, gain) })
 	if index, ok := e.(*ir.Index); ok && ir.ScalarOf(index.At.Type()).IsSigned() {
 		var table atoms
-		return &ir.Index{Node: index.Node, Base: index.Base, At: table.expr(table.sumOf(index.At), ir.ScalarOf(index.At.Type()))}
+		if at := table.expr(table.sumOf(index.At), ir.ScalarOf(index.At.Type())); code.Size(at) <= code.Size(index.At)-gain {
+			return &ir.Index{Node: index.Node, Base: index.Base, At: at}
+		}
 	}
 	return e
 }

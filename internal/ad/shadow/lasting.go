@@ -115,9 +115,9 @@ func (s *Shadows) isKnownOnEntry(e ir.Expr, places *section.Map) bool {
 	return section.IsHarmless(e, func(sym *ir.Symbol) bool { return sym.Storage != ir.Local })
 }
 
-// Overlaps returns the test of whether the caller's objects overlap where the program writes one, and statements
-// that stop the program if the twins that it provides itself then do not overlap likewise.
-func (s *Shadows) Overlaps() (test ir.Expr, checks []ir.Stmt) {
+// Overlaps returns the test of whether the caller's objects overlap where the program writes one, the statements that must come before
+// it, and those that stop the program if the twins that it provides itself then do not overlap likewise.
+func (s *Shadows) Overlaps() (test ir.Expr, sizes, checks []ir.Stmt) {
 	places := section.New(s.Memory, s.Program.Entry, false)
 	var read, written memory.Set
 	reads, writes := s.AccessesIn(s.Program.Entry.Body)
@@ -134,9 +134,18 @@ func (s *Shadows) Overlaps() (test ir.Expr, checks []ir.Stmt) {
 		})
 	}
 	var objects []*memory.Object
-	extents := map[*memory.Object]ir.Expr{}
+	// The extents err on the short side, or else a result's last bits could depend on where malloc put the arrays.
+	// Its blocks are never closer than this, so one whose subscripts hide its size can be taken for so long.
+	const closest = 32
+	least, likely := map[*memory.Object]ir.Expr{}, map[*memory.Object]ir.Expr{}
 	for _, o := range s.Objects {
 		if o.IsLasting() && o.Variable != s.Program.Result && o.Whole.HasPlace() && (o.Holder == nil || o.Holder.IsUnique() && s.isLoadable(o.Holder) != nil) {
+			least[o], _ = s.extentOf(o, places, func(a memory.Access) bool { return !places.IsBranched(a.At) })
+			if whole, complete := s.extentOf(o, places, func(memory.Access) bool { return true }); complete && ir.Equal(whole, least[o]) {
+				likely[o] = whole
+			} else {
+				likely[o] = ir.Bin(ir.Max, least[o], ir.Int(closest))
+			}
 			objects = append(objects, o)
 		}
 	}
@@ -146,24 +155,28 @@ func (s *Shadows) Overlaps() (test ir.Expr, checks []ir.Stmt) {
 			if !section.MayBeOne(a, b) || !conflict(a, b) && !conflict(b, a) {
 				continue
 			}
-			args, safe := []ir.Expr{}, ir.Expr(ir.Truth(true))
+			var safe ir.Expr = ir.Truth(true)
 			for _, o := range []*memory.Object{b, a} {
-				if extents[o] == nil {
-					extents[o], _ = s.extentOf(o, places, func(a memory.Access) bool { return !places.IsBranched(a.At) })
+				if !code.Is[*ir.Const](likely[o]) && !code.Is[*ir.Var](likely[o]) {
+					var binding []ir.Stmt
+					likely[o], binding = code.Bind(code.NameOf(start(o))+"_bytes", likely[o], ir.Node{})
+					sizes = append(sizes, binding...)
 				}
-				if args = append(args, start(o), extents[o]); o.Holder != nil && !ir.Equal(safe, s.isLoadable(o.Holder)) {
+				if o.Holder != nil && !ir.Equal(safe, s.isLoadable(o.Holder)) {
 					safe = ir.Bin(ir.And, safe, s.isLoadable(o.Holder))
 				}
 			}
-			overlap := ir.Bin(ir.And, safe, code.Overlap.Apply(ir.Bool, args...))
-			if test = ir.Bin(ir.Or, test, overlap); s.Shadowed[a] && s.Shadowed[b] && (a.Variable.Declaration != nil || b.Variable.Declaration != nil) {
-				twins := code.Overlap.Apply(ir.Bool, s.Pointer(args[0]), s.Bytes(args[1], b.Cells[:1]), s.Pointer(args[2]), s.Bytes(args[3], a.Cells[:1]))
+			meet := func(bytes map[*memory.Object]ir.Expr) ir.Expr {
+				return ir.Bin(ir.And, safe, code.Overlap.Apply(ir.Bool, start(b), bytes[b], start(a), bytes[a]))
+			}
+			if test = ir.Bin(ir.Or, test, meet(likely)); s.Shadowed[a] && s.Shadowed[b] && (a.Variable.Declaration != nil || b.Variable.Declaration != nil) {
+				twins := code.Overlap.Apply(ir.Bool, s.Pointer(start(b)), s.Bytes(least[b], b.Cells[:1]), s.Pointer(start(a)), s.Bytes(least[a], a.Cells[:1]))
 				message := &ir.Text{Value: b.Whole.Name() + " and " + a.Whole.Name() + " overlap, and their derivatives do not: name both in the head"}
-				checks = append(checks, ir.When(ir.Bin(ir.And, overlap, ir.Negate(twins)), code.Unexpected.Call(nil, message))...)
+				checks = append(checks, ir.When(ir.Bin(ir.And, meet(least), ir.Negate(twins)), code.Unexpected.Call(nil, message))...)
 			}
 		}
 	}
-	return test, checks
+	return test, sizes, checks
 }
 
 // isLoadable returns the test that makes it safe to load a cell on entry, or nil if there is none.
