@@ -100,6 +100,8 @@ func DropUnused(body *Block) {
 			switch s := s.(type) {
 			case *Assign:
 				uses[target(s)]--
+			case *For:
+				uses[s.Counter]++
 			case *Call:
 				uses[s.Result]++
 				uses[s.Callee]++
