@@ -29,7 +29,7 @@ func spelled(names []prepare.Name) string {
 // describe returns the comment on a derivative, which says what becomes of each derivative that the caller passes.
 func (p *procedure) describe() string {
 	fn, mode := p.head.Function, "tangent"
-	if p.Convention.Adjoint {
+	if p.Adjoint {
 		mode = "adjoint"
 	}
 	lines := []string{fmt.Sprintf("The %s of %s (%s:%d), for (%s) with respect to (%s).", mode, fn.Symbol.Name, fn.Span.File, fn.Span.Line, spelled(p.head.Outputs), spelled(p.head.Inputs))}
@@ -42,8 +42,8 @@ func (p *procedure) describe() string {
 		name := root.Name + p.Letter() + strings.TrimPrefix(c.Name(), root.Name)
 		line := name + ": " + p.role(p.survey.Inputs.Has(c), p.survey.Outputs.Has(c), overwritten[c.Name()], unclearable[c.Name()])
 		if root == p.result {
-			line = map[bool]string{true: name + ": the seed for the function's value.", false: "The function's value is stored in result, and its tangent returned."}[p.Convention.Adjoint]
-			if p.Vector && !p.Convention.Adjoint {
+			line = map[bool]string{true: name + ": the seed for the function's value.", false: "The function's value is stored in result, and its tangent returned."}[p.Adjoint]
+			if p.Vector && !p.Adjoint {
 				line = "The function's value is stored in result, and its tangents in resultd."
 			}
 		}
@@ -57,7 +57,7 @@ func (p *procedure) describe() string {
 	if p.watches() {
 		lines = append(lines, "moves: no branch changes, to first order, while the inputs move by between moves[0] and moves[1] times their tangents.")
 	}
-	if p.Convention.Adjoint {
+	if p.Adjoint {
 		lines = append(lines, "The function's own inputs are left as they were, and its outputs are unspecified.")
 	}
 	return strings.Join(lines, "\n")
@@ -72,7 +72,7 @@ func (p *procedure) named(cells memory.Set) map[string]bool {
 }
 
 func (p *procedure) role(isInput, isOutput, isOverwritten, isUnclearable bool) string {
-	adjoint := p.Convention.Adjoint
+	adjoint := p.Adjoint
 	switch {
 	case isInput && isOutput && adjoint:
 		return "the seed on entry, and overwritten by the result."

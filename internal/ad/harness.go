@@ -113,7 +113,7 @@ func (t *trial) buildLasting(o *memory.Object, p *procedure) (stmts []ir.Stmt) {
 	twin := p.survey.Twin(o.Variable)
 	if !ir.SameType(twin.Type, o.Variable.Type) {
 		block, allocation := t.allocate(newTwins, twin.Name+"_block", o.Variable.Type, ir.Int(1))
-		stmts = append(allocation, code.Set(ir.Ref(twin), block))
+		stmts = slices.Concat(allocation, code.List(code.Set(ir.Ref(twin), block)))
 	}
 	return append(stmts, t.build(ir.Ref(o.Variable), p.survey.Start(ir.Ref(o.Variable)), o.Whole, 0)...)
 }
@@ -256,15 +256,15 @@ func (t *trial) call(p *procedure, twins map[*ir.Symbol]ir.Expr) []ir.Stmt {
 	var returned ir.Expr
 	for i, param := range t.tangent.params {
 		value, twin := t.values[param], twins[param]
-		if twin != nil && !ir.IsPointer(param.Type) && (p.Convention.Adjoint || p.Vector) {
+		if twin != nil && !ir.IsPointer(param.Type) && (p.Adjoint || p.Vector) {
 			twin = code.AddressOf(twin)
 		}
 		args := []ir.Expr{value, twin}
 		switch {
 		case param != t.tangent.result:
-		case p.Convention.Adjoint && p.Paired[i] && !p.Vector:
+		case p.Adjoint && p.Paired[i] && !p.Vector:
 			args = []ir.Expr{code.Deref(twin)}
-		case p.Convention.Adjoint:
+		case p.Adjoint:
 			args = args[1:]
 		case !p.Paired[i]:
 			args, returned = nil, code.Deref(value)

@@ -51,11 +51,12 @@ func findFunction(linked *link.Program, name string) *ir.Function {
 	var found *ir.Function
 	var others []string
 	for _, fn := range linked.Functions {
-		if fn.Symbol.Name == name && found != nil && fn.Span.File != found.Span.File {
+		switch {
+		case fn.Symbol.Name == name && found != nil && fn.Span.File != found.Span.File:
 			remark.Bail(fn.Span, "`%s` is also defined at %s, so the head could mean either", name, remark.PlaceOf(found.Span))
-		} else if fn.Symbol.Name == name {
+		case fn.Symbol.Name == name:
 			found = fn
-		} else if fn.Symbol.Declaration.Header == "" && len(others) < 12 {
+		case fn.Symbol.Declaration.Header == "" && len(others) < 12:
 			others = append(others, fn.Symbol.Name)
 		}
 	}

@@ -34,7 +34,7 @@ type procedure struct {
 	helpers  []*ir.Function
 }
 
-func (p *procedure) watches() bool { return p.Validity && !p.Convention.Adjoint && !p.Test }
+func (p *procedure) watches() bool { return p.Validity && !p.Adjoint && !p.Test }
 
 // program returns a new copy of the head's program, or nil if its function pointers are open and the sources were not read so.
 func (p *procedure) program() *code.Program {
@@ -85,7 +85,7 @@ func (p *procedure) derive() bool {
 	}
 	p.survey = shadow.New(a, p.Convention)
 	p.noteKinks(a)
-	if p.Convention.Adjoint {
+	if p.Adjoint {
 		p.reverse()
 	} else {
 		p.forward()
@@ -96,9 +96,9 @@ func (p *procedure) derive() bool {
 
 // split readies a program for its derivative, and returns its twins.
 func (p *procedure) split(a *memory.Activity, mayOverlap bool) *shadow.Shadows {
-	prepare.PassByPointer(a, p.Convention.Adjoint || p.Vector)
+	prepare.PassByPointer(a, p.Adjoint || p.Vector)
 	a = memory.Activate(memory.Analyze(a.Program))
-	if prepare.Split(a, p.Convention.Adjoint, mayOverlap); p.Convention.Adjoint {
+	if prepare.Split(a, p.Adjoint, mayOverlap); p.Adjoint {
 		prepare.OfferCheckpoints(a.Program, a.ActiveFunctions())
 	}
 	a = memory.Activate(memory.Analyze(a.Program))
@@ -114,7 +114,7 @@ func (p *procedure) forward() {
 	_, _, checks := p.survey.Overlaps()
 	s := p.split(p.canonical(prepare.KeepsEffects), true)
 	p.boundary = s.Bound(true)
-	prologue := append(p.boundary.Prologue, checks...)
+	prologue := slices.Concat(p.boundary.Prologue, checks)
 	// The source's own functions and jumps are kept, unless the twins need care along the way.
 	structured := p.Vector || p.watches() || len(p.boundary.Ahead) > 0 || code.Mentioned(prologue...)[p.Tape]
 	if !structured {
@@ -128,7 +128,7 @@ func (p *procedure) forward() {
 	active := s.ActiveFunctions()
 	tangent.Differentiate(s)
 	entry := s.Program.Entry
-	entry.Body.Stmts = append(prologue, entry.Body.Stmts...)
+	entry.Body.Stmts = slices.Concat(prologue, entry.Body.Stmts)
 	for _, fn := range s.Functions[1:] {
 		if p.helpers = append(p.helpers, fn); active[fn] {
 			fn.Comment, fn.Symbol.Name = "The tangent of "+fn.Symbol.Name+".", fn.Symbol.Name+p.Suffix()
@@ -229,7 +229,7 @@ func (p *procedure) entry(fn *ir.Function) *ir.Function {
 		fn.Result = t
 	}
 	switch hasTwin := p.Paired[len(p.Paired)-1]; {
-	case p.Convention.Adjoint:
+	case p.Adjoint:
 		if replace(p.result, ir.NewLocal("result", t)); hasTwin && !p.Vector {
 			if p.seed == nil {
 				p.seed = &ir.Symbol{Name: "resultb", Type: t, Storage: ir.Parameter}

@@ -122,8 +122,8 @@ func checkOutputs(outputs, inputs []string) error {
 func relativeTo(includer, path string) string {
 	resolved := func(path string) string {
 		absolute, _ := filepath.Abs(path)
-		if real, err := filepath.EvalSymlinks(absolute); err == nil {
-			return real
+		if target, err := filepath.EvalSymlinks(absolute); err == nil {
+			return target
 		}
 		return absolute
 	}

@@ -53,8 +53,7 @@ func (f *function) bridge(b *ir.Block, in *instance, at store, forward, reverse 
 			stmts = append(stmts, x.aggregate(d)...)
 		}
 	}
-	forward, reverse = append(stmts, x.stores...), slices.Concat(x.entry, again, arrays, reverse)
-	return x.relocated(forward), x.relocated(reverse)
+	return x.relocated(append(stmts, x.stores...)), x.relocated(slices.Concat(x.entry, again, arrays, reverse))
 }
 
 func (x *crossing) register(sym *ir.Symbol, b *ir.Block) {

@@ -84,7 +84,7 @@ func (x *spreader) reverse(hazards *hazards) reversal {
 	var stmts []ir.Stmt
 	if !overlaps && scale == nil && (len(others) < 2 || ir.SymbolOf(own) != nil) {
 		ir.SubstituteIn(ir.Seq(work...), map[*ir.Symbol]ir.Expr{seed.Symbol: own})
-		stmts = append(work, reset...)
+		stmts = slices.Concat(work, reset)
 	} else {
 		stmts = slices.Concat(code.List(&ir.Declare{Symbol: seed.Symbol}, code.Set(seed, own)), reset, work)
 	}

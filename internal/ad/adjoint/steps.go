@@ -148,7 +148,7 @@ func (s *steps) isStale(f *function, loop ir.Stmt) bool {
 func (f *function) timeLoop(loop ir.Stmt, in *instance, at store) (forward, reverse []ir.Stmt) {
 	tape, plan := ir.Ref(f.shadows.Tape), ir.NewLocal("plan", code.Handle("heddle_plan"))
 	asks := func(helper code.Helper) ir.Expr { return helper.Apply(ir.Bool, ir.Ref(plan)) }
-	var cond, count ir.Expr = nil, ir.Int(-1)
+	var cond, count ir.Expr
 	var counter *ir.Symbol
 	var advance []ir.Stmt
 	registers := f.stateOf(loop, in)
@@ -157,7 +157,7 @@ func (f *function) timeLoop(loop ir.Stmt, in *instance, at store) (forward, reve
 		forward, registers = code.List(&ir.Declare{Symbol: counter}, code.Set(ir.Ref(counter), counted.Start)), append(registers, counter)
 		advance, reverse = code.List(code.Set(ir.Ref(counter), code.Plus(ir.Ref(counter), 1))), code.List(&ir.Declare{Symbol: counter})
 	} else {
-		cond = *ir.Slots(loop)[0]
+		cond, count = *ir.Slots(loop)[0], ir.Int(-1)
 	}
 	state := newFrame(fmt.Sprintf("line_%d", loop.Pos().Line))
 	state.record.Name, state.pointer.Name = strings.Replace(state.record.Name, "frame", "state", 1), "state"

@@ -19,12 +19,13 @@ func (f *function) block(b *ir.Block, in *instance, at store) (forward, reverse 
 	backs := make([][]ir.Stmt, len(b.Stmts))
 	for i, s := range b.Stmts {
 		var ahead []ir.Stmt
-		if f.reversed[s] {
+		switch {
+		case f.reversed[s]:
 			ahead, backs[len(b.Stmts)-1-i] = f.statement(s, in, at)
 			ahead = append(code.Copies(in.ahead[s]), ahead...)
-		} else if code.Is[*ir.Declare](s) {
+		case code.Is[*ir.Declare](s):
 			ahead = code.List(s)
-		} else {
+		default:
 			ahead = f.unchanged(s, in)
 		}
 		forward = append(forward, ahead...)

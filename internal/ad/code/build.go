@@ -251,7 +251,11 @@ func Mentioned(stmts ...ir.Stmt) map[*ir.Symbol]bool {
 	return mentioned
 }
 
-// ClearedElements returns a loop that sets the first elements of an array to zeros.
+// ClearedElements returns a statement that sets the first elements of an array to zeros.
 func ClearedElements(array, count ir.Expr) ir.Stmt {
+	// With several directions, numbers may lie where a record has padding.
+	if Is[*ir.Record](Innermost(ir.ElemOf(array.Type()))) {
+		return Clear.Call(nil, AddressOf(Deref(array)), AddressOf(Element(array, count)))
+	}
 	return Each("element", count, func(i ir.Expr) []ir.Stmt { return Cleared(Element(array, i)) })
 }

@@ -68,7 +68,9 @@ func (h Helper) MarksRange() bool {
 func IsHelper(name string) bool { return strings.HasPrefix(name, "heddle_") }
 
 // NewTape returns the variable through which a function finds its working memory. It counts as given, also in the entry that opens it.
-func NewTape() *ir.Symbol { return &ir.Symbol{Name: "tape", Type: Handle("heddle_tape"), Storage: ir.Parameter} }
+func NewTape() *ir.Symbol {
+	return &ir.Symbol{Name: "tape", Type: Handle("heddle_tape"), Storage: ir.Parameter}
+}
 
 // Handle returns a pointer to a structure of the fixed C.
 func Handle(name string) ir.Type { return ir.Pointer{Elem: ir.Foreign{Name: "struct " + name}} }

@@ -94,8 +94,7 @@ func (w *widener) block(b *ir.Block, arrays map[*ir.Symbol]ir.Expr) {
 
 // hoistFactors takes the library calls that are the same in all directions out of body.
 func (w *widener) hoistFactors(body *ir.Block) (ahead []ir.Stmt) {
-	var hoist func(e ir.Expr) ir.Expr
-	hoist = func(e ir.Expr) ir.Expr {
+	hoist := func(e ir.Expr) ir.Expr {
 		if choice, ok := e.(*ir.Select); ok && !code.IsZero(choice.Then) && !code.IsZero(choice.Else) || ir.IsPlace(e) {
 			return e
 		}

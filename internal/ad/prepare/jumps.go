@@ -95,10 +95,10 @@ func (f *flattener) loop(s *ir.Loop, x exits) []ir.Stmt {
 		return code.List(loop, end)
 	}
 	again, start := code.Bind("again", ir.Truth(true), ir.Node{})
-	test := append(head, code.Set(again, s.Cond))
-	if loop.Cond, loop.Body.Stmts = again, append(body, test...); !s.TestLast {
+	test := slices.Concat(head, code.List(code.Set(again, s.Cond)))
+	if loop.Cond, loop.Body.Stmts = again, slices.Concat(body, test); !s.TestLast {
 		// A jump into the body has passed no test.
-		loop.Body.Stmts = append(test, code.Branch(again, append(body, code.Set(again, ir.Truth(true))), nil))
+		loop.Body.Stmts = slices.Concat(test, code.List(code.Branch(again, append(body, code.Set(again, ir.Truth(true))), nil)))
 	}
 	return append(start, loop, end)
 }
