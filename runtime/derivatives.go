@@ -10,8 +10,8 @@ import (
 //go:embed ad/*.c
 var derivativeParts embed.FS
 
-// DerivativeSupport returns the fixed C that defines the given names and all that they need, and the headers for it.
-func DerivativeSupport(names []string) (text string, headers []string) {
+// DerivativeSupport returns the fixed C that declares the given names, that which defines them and all that they need, and the headers for it.
+func DerivativeSupport(wanted []string) (declarations, text string, headers []string) {
 	var items []string
 	for _, part := range []string{"memory", "checkpoints", "functions", "test"} {
 		text, err := derivativeParts.ReadFile("ad/" + part + ".c")
@@ -23,17 +23,28 @@ func DerivativeSupport(names []string) (text string, headers []string) {
 	// Each item defines one name, and uses only earlier ones.
 	defined := regexp.MustCompile(`(?m)^(?:struct (heddle_\w+) \{|static .*?\b(heddle_\w+)[(\[])`)
 	used := regexp.MustCompile(`\bheddle_\w+`)
+	prototype := regexp.MustCompile(`(?m)^static [^{]*\)`)
+	names := wanted
 	for _, item := range slices.Backward(items) {
-		if match := defined.FindStringSubmatch(item); slices.Contains(names, match[1]+match[2]) {
+		match := defined.FindStringSubmatch(item)
+		if slices.Contains(names, match[1]+match[2]) {
 			text, names = item+"\n\n"+text, append(slices.Clip(names), used.FindAllString(item, -1)...)
 		}
+		if slices.Contains(wanted, match[2]) {
+			declarations = prototype.FindString(item) + ";\n" + declarations
+		}
+	}
+	if text != "" {
+		tags := regexp.MustCompile(`struct heddle_\w+`).FindAllString(declarations, -1)
+		declarations = "/* These are defined at the end. */\n" + strings.Join(append(slices.Compact(slices.Sorted(slices.Values(tags))), declarations), ";\n") + "\n"
+		text = "/* What follows is the same in all of Heddle's derivatives. */\n\n" + text
 	}
 	for header, sign := range map[string]string{
-		"stdatomic.h": `atomic_`, "stdint.h": `uintptr_t`, "stdio.h": `printf\(`, "stdlib.h": `abort\(|size_t`, "string.h": `memset\(`,
+		"stdatomic.h": `atomic_`, "stdint.h": `uint\w+_t`, "stdio.h": `printf\(`, "stdlib.h": `abort\(|size_t`, "string.h": `memset\(`,
 	} {
 		if regexp.MustCompile(sign).MatchString(text) {
 			headers = append(headers, header)
 		}
 	}
-	return text, headers
+	return declarations, text, headers
 }

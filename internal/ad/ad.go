@@ -79,6 +79,7 @@ func attempt(linked *link.Program, request Request, open bool) *Result {
 			}
 			f.procedures = append(f.procedures, p)
 		}
+		f.Renew()
 		for _, twin := range lasting {
 			twin.Declaration.Defined = true
 		}

@@ -39,7 +39,7 @@ func (p *procedure) describe() string {
 		if !p.survey.Active.Has(c) || root == nil || !slices.Contains(p.params, root) && (root.IsAutomatic() || !p.survey.IsInHead(root)) {
 			continue
 		}
-		name := root.Name + p.Letter() + strings.TrimPrefix(c.Name(), root.Name)
+		name := p.survey.Twin(root).Name + strings.TrimPrefix(c.Name(), root.Name)
 		line := name + ": " + p.role(p.survey.Inputs.Has(c), p.survey.Outputs.Has(c), overwritten[c.Name()], unclearable[c.Name()])
 		if root == p.result {
 			line = map[bool]string{true: name + ": the seed for the function's value.", false: "The function's value is stored in result, and its tangent returned."}[p.Adjoint]

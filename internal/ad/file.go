@@ -39,6 +39,7 @@ func (f *file) write() *Result {
 	for _, fn := range spare {
 		polish.Unstructured(fn)
 	}
+	polish.DropUnusedParameters(entries, helpers)
 	polish.Spell(slices.Concat(entries, helpers, spare))
 	helpers = f.merge(entries, helpers)
 	result := &Result{Replaces: slices.Sorted(maps.Keys(f.Included))}

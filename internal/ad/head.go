@@ -90,11 +90,11 @@ func resolveHead(linked *link.Program, text HeadText, adjoint bool) prepare.Head
 				}
 			}
 		}
-		if code.IsFloat(fn.Result) {
+		if code.Holds(fn.Result, code.IsFloat) && !code.Holds(fn.Result, ir.IsPointer) {
 			text.Outputs = append(text.Outputs, fn.Symbol.Name)
 		}
 		if len(text.Inputs) == 0 || len(text.Outputs) == 0 {
-			panic(remark.Refuse(fn.Span, "`%s` has no floating-point parameters or results to differentiate", text.Function).Helped("name its outputs and inputs, as in '%s(y)/(x)'", text.Function))
+			panic(remark.Refuse(fn.Span, "`%s` lacks either floating-point parameters or results", text.Function).Helped("name its outputs and inputs, as in '%s(y)/(x)'", text.Function))
 		}
 	}
 	head := prepare.Head{Function: fn}

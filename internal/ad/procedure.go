@@ -15,6 +15,9 @@ import (
 	"heddle/internal/print"
 )
 
+// largestInlined counts statements.
+const largestInlined = 100
+
 // procedure is the derivative of one head.
 type procedure struct {
 	*file
@@ -68,7 +71,7 @@ func (p *procedure) canonical(freedom prepare.Freedom) *memory.Activity {
 		return prepare.Simplify(program, freedom)
 	}
 	prepare.DropEffects(memory.Analyze(program))
-	return prepare.Privatize(prepare.Simplify(program, freedom), freedom)
+	return prepare.ShareLoads(prepare.Privatize(prepare.Simplify(program, freedom), freedom), freedom)
 }
 
 // derive reports false if it must be tried again with open function pointers.
@@ -132,6 +135,8 @@ func (p *procedure) forward() {
 	for _, fn := range s.Functions[1:] {
 		if p.helpers = append(p.helpers, fn); active[fn] {
 			fn.Comment, fn.Symbol.Name = "The tangent of "+fn.Symbol.Name+".", fn.Symbol.Name+p.Suffix()
+			// It has grown, and compilers might no longer inline it as they do the original.
+			fn.Inlined = len(code.All[ir.Stmt](fn.Body)) <= largestInlined && !s.Program.IsRecursive(fn)
 		} else {
 			fn.Symbol.Name += "_nodiff"
 		}

@@ -137,6 +137,8 @@ func (p *printer) signature(fn *ir.Function, name func(*ir.Symbol) string) strin
 	}
 	text := p.declarator(fn.Result, fn.Symbol.Name+parameterList(params))
 	switch {
+	case fn.Inlined && p.whole != nil:
+		return "static inline " + text
 	case fn.Inlined:
 		return "HEDDLE_INLINE " + text
 	case fn.Apart:

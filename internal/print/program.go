@@ -12,8 +12,8 @@ import (
 type Program struct {
 	Comment   string
 	Functions []*ir.Function
-	// Support returns the fixed C that defines the given names of Heddle's own, and the headers that it needs.
-	Support func(names []string) (text string, headers []string)
+	// Support returns the fixed C that declares and that defines the given names of Heddle's own, and the headers that it needs.
+	Support func(names []string) (declarations, definitions string, headers []string)
 	// Sources are the user's files that the program includes. Included reports whether those declare a symbol,
 	// and HasRecord a record.
 	Sources   []string
@@ -48,7 +48,7 @@ func mathName(e *ir.Apply) string {
 // Text returns the file.
 func (w Program) Text() string {
 	p := w.printer()
-	support, headers := w.Support(w.library)
+	declarations, definitions, headers := w.Support(w.library)
 	p.comment(w.Comment)
 	for _, source := range w.Sources {
 		p.out.WriteString(`#include "` + source + "\"\n")
@@ -59,14 +59,14 @@ func (w Program) Text() string {
 	for _, header := range slices.Compact(slices.Sorted(slices.Values(append(headers, w.headers...)))) {
 		p.out.WriteString("#include <" + header + ">\n")
 	}
-	p.out.WriteString("\n" + support)
+	p.out.WriteString("\n" + declarations)
 	p.defineRecords()
 	p.declareGlobals()
 	for _, fn := range w.Functions {
 		p.function(fn)
 		p.out.WriteByte('\n')
 	}
-	return strings.TrimSuffix(p.out.String(), "\n")
+	return strings.TrimSuffix(p.out.String()+definitions, "\n")
 }
 
 // Definition returns the text of one function, as it would be in a file of its own.
@@ -78,8 +78,13 @@ func Definition(fn *ir.Function, char ir.Scalar) string {
 
 // Prototype returns the declaration of a function, without its semicolon.
 func Prototype(fn *ir.Function, char ir.Scalar) string {
-	p := (&Program{Functions: []*ir.Function{fn}, Char: char}).printer()
-	return p.signature(fn, func(param *ir.Symbol) string { return param.Name })
+	return (&Program{Functions: []*ir.Function{fn}, Char: char}).printer().prototype(fn)
+}
+
+func (p *printer) prototype(fn *ir.Function) string {
+	p.names.open()
+	defer p.names.close()
+	return p.signature(fn, p.names.declare)
 }
 
 // mayUseExtensions reports whether the functions take anything from headers that a strict standard could hide.
@@ -255,7 +260,7 @@ func (p *printer) declareGlobals() {
 	own := map[*ir.Symbol]bool{}
 	for _, fn := range w.Functions {
 		if own[fn.Symbol] = true; w.seen[fn.Symbol] {
-			p.line(p.signature(fn, func(param *ir.Symbol) string { return unreserved(param.Name) }) + ";")
+			p.line(p.prototype(fn) + ";")
 		}
 	}
 	for _, sym := range w.globals {

@@ -5,7 +5,7 @@
 struct heddle_snapshot {
     long step;
     size_t pieces;
-    char *values;
+    struct heddle_chunk *values;
 };
 
 struct heddle_plan {
@@ -60,14 +60,28 @@ static void heddle_schedule(struct heddle_plan *plan, long end)
     plan->next_snapshot = from + (long)fmax(1, ahead) * plan->segment;
 }
 
+/* Its memory waits for the next, since fresh pages cost more than the copy. */
+static void heddle_drop_snapshot(struct heddle_plan *plan, long number)
+{
+    plan->snapshots[number].values->above = plan->tape->spare_snapshots;
+    plan->tape->spare_snapshots = plan->snapshots[number].values;
+}
+
 static void heddle_take_snapshot(struct heddle_plan *plan)
 {
-    char *values = heddle_resize(NULL, plan->state.bytes);
+    struct heddle_chunk *chunk = plan->tape->spare_snapshots;
+    if (chunk)
+        plan->tape->spare_snapshots = chunk->above;
+    if (!chunk || chunk->size < plan->state.bytes) {
+        chunk = heddle_resize(chunk, sizeof *chunk + plan->state.bytes);
+        chunk->size = plan->state.bytes;
+    }
+    char *values = (char *)(chunk + 1);
     if (plan->taken == plan->room) {
         plan->room = 2 * plan->room + 16;
         plan->snapshots = heddle_resize(plan->snapshots, (size_t)plan->room * sizeof *plan->snapshots);
     }
-    plan->snapshots[plan->taken++] = (struct heddle_snapshot){plan->step, plan->state.piece_count, values};
+    plan->snapshots[plan->taken++] = (struct heddle_snapshot){plan->step, plan->state.piece_count, chunk};
     for (size_t i = 0; i < plan->state.piece_count; values += plan->state.pieces[i++].size)
         memcpy(values, plan->state.pieces[i].start, plan->state.pieces[i].size);
 }
@@ -106,7 +120,7 @@ static void heddle_advance(struct heddle_plan *plan)
     if (4 * plan->taken >= 3 * plan->slots) {
         for (long i = 1; i < plan->taken; i++)
             if (i % 2)
-                free(plan->snapshots[i].values);
+                heddle_drop_snapshot(plan, i);
             else
                 plan->snapshots[i / 2] = plan->snapshots[i];
         plan->taken = (plan->taken + 1) / 2;
@@ -164,7 +178,7 @@ static inline int heddle_steps_left(struct heddle_plan *plan)
     if (plan->reversing-- > 0)
         return 1;
     while (plan->taken > 0)
-        free(plan->snapshots[--plan->taken].values);
+        heddle_drop_snapshot(plan, --plan->taken);
     free(plan->snapshots);
     heddle_log_free(&plan->state);
     return 0;
@@ -176,9 +190,9 @@ static inline int heddle_rewind(struct heddle_plan *plan)
     if (plan->reversing < plan->recorded || plan->reversing >= plan->on_tape)
         return 0;
     while (plan->snapshots[plan->taken - 1].step > plan->reversing)
-        free(plan->snapshots[--plan->taken].values);
+        heddle_drop_snapshot(plan, --plan->taken);
     const struct heddle_snapshot *latest = &plan->snapshots[plan->taken - 1];
-    const char *values = latest->values;
+    const char *values = (const char *)(latest->values + 1);
     for (size_t i = 0; i < plan->state.piece_count; i++) {
         const struct heddle_piece *piece = &plan->state.pieces[i];
         memcpy(piece->start, i < latest->pieces ? values : piece->first_value, piece->size);

@@ -208,6 +208,7 @@ struct heddle_tape {
     /* Inputs to put back, derivatives that have been cleared, and those to clear at the end. */
     struct heddle_log kept, cleared, to_clear;
     struct heddle_log *noting;
+    struct heddle_chunk *spare_snapshots;
     double least_move, greatest_move;
 };
 
@@ -245,6 +246,7 @@ static void heddle_close(struct heddle_tape *tape)
     }
     for (int i = 0; i < 3; i++)
         heddle_log_free(logs[i]);
+    heddle_chunks_free(tape->spare_snapshots);
     heddle_stack_free(&tape->recorded);
     heddle_stack_free(&tape->borrowed);
     free(tape);

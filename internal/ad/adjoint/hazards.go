@@ -49,7 +49,7 @@ func findHazards(a *memory.Activity) *hazards {
 				if all.Connect(from, to); inRegister {
 					local.Connect(from, to)
 				}
-				if len(from) > 1 && places.IsBranched(assign) || !places.AlwaysFollows(assign, from[0], inRegister) || ir.Equal(place, assign.Place) {
+				if len(from) > 1 && places.IsBranched(assign) || !places.AlwaysFollows(assign, from[0], inRegister) || ir.Equal(place, assign.Place) || calculus.Picks(assign.Value) {
 					return
 				}
 				if uses.Connect(to, from); inRegister && code.Update(assign) != nil {
@@ -94,13 +94,16 @@ func (h *hazards) riskOf(e ir.Expr) (risk calculus.Risk) {
 // threaten reports whether the statements that reverse an assignment need the test.
 func (h *hazards) threaten(assign *ir.Assign, work []ir.Stmt, isTwin func(*ir.Symbol) bool) bool {
 	risk, to := h.riskOf(assign.Value), h.Cells(assign.Place)
-	if calculus.IsCall(assign.Value) && risk != calculus.Safe {
+	if calculus.IsCall(assign.Value) && !calculus.IsRoot(assign.Value) && risk != calculus.Safe {
 		return true
+	}
+	if calculus.IsRoot(assign.Value) {
+		risk = h.riskOf(ir.Operands(assign.Value)[0])
 	}
 	isRisky, isSuspect := risk != calculus.Safe, risk >= calculus.Divides
 	for _, s := range code.All[*ir.Assign](ir.Seq(work...)) {
-		code.Loads(s.Value, func(place ir.Expr) {
-			if code.IsFloat(place.Type()) && !isTwin(rootSymbol(place)) {
+		calculus.Operands(s.Value, func(place ir.Expr) {
+			if !isTwin(rootSymbol(place)) && (!calculus.IsRoot(assign.Value) || !ir.Equal(place, assign.Place)) {
 				isRisky, isSuspect = isRisky || h.risky.HasAny(h.Cells(place)), isSuspect || h.suspect.HasAny(h.Cells(place))
 			}
 		})

@@ -64,7 +64,9 @@ func (f *function) destroys(write memory.Access, needsOf map[*memory.Cell][]need
 	// An earlier write may have kept the old value already.
 	return !f.Covered(write, f.Function.Body,
 		func(s ir.Stmt) bool {
-			return slices.ContainsFunc(needs, func(n need) bool { return f.Encloses(s, n.At) })
+			return slices.ContainsFunc(needs, func(n need) bool {
+				return f.Encloses(s, n.At) && (isForeign || len(needs) > mostCompared || f.PrecedesIn(f.Parent[s], n.Access, write, n.after))
+			})
 		},
 		func(s ir.Stmt) bool { return f.happens(f.Writes(s)[0]) })
 }

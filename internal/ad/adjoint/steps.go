@@ -35,7 +35,7 @@ func (f *function) chooseSteps(s ir.Stmt, depth int) {
 		case obstacle == "":
 			f.stepped[s], depth = &steps{}, depth+1
 			f.noteCallees(s)
-		case way != code.Candidate && (isAsked || depth == 0 && ir.Find(bodyOf(s), ir.IsLoop) != nil):
+		case way != code.Candidate && (isAsked || depth == 0):
 			f.Program.Note(s.Pos(), "this is recorded whole, in whatever memory that takes, because it cannot be run again: "+obstacle)
 		}
 	}

@@ -63,11 +63,12 @@ func ofOne(f ir.Intrinsic, x, y ir.Expr) scaling {
 	digamma := ir.Cast(y.Type(), code.Polygamma.Apply(ir.Float64, ir.Number(ir.Int32, 0), ir.Cast(ir.Float64, x)))
 	switch f {
 	case ir.Sqrt:
-		return exceptAtZero(y, under(times(n(2), y)))
+		return func(d ir.Expr) ir.Expr { return when(op(ir.Gt, y, n(0)))(under(times(n(2), y))(d)) }
 	case "cbrt":
 		return exceptAtZero(y, under(times(times(n(3), y), y)))
 	case ir.FAbs:
-		return func(d ir.Expr) ir.Expr { return &ir.Select{Cond: op(ir.Lt, x, n(0)), Then: Negated(d), Else: d} }
+		// A product, since a branch on a sign is hard to predict.
+		return by(call("copysign", n(1), x))
 	case "exp":
 		return by(y)
 	case "exp2":
@@ -150,12 +151,8 @@ func ofSeveral(e *ir.Apply, result ir.Expr) []Partial {
 	case "fmod", "remainder":
 		return both(by(n(1)), negated(by(call("round", op(ir.Div, op(ir.Sub, x, e), y)))))
 	case ir.FMax, ir.FMin:
-		// A NaN is passed over, as the function does.
-		first := ir.Bin(ir.Or, op(map[ir.Intrinsic]ir.Op{ir.FMax: ir.Ge, ir.FMin: ir.Le}[e.Func], x, y), op(ir.Ne, y, y))
-		if code.Is[*ir.Const](y) {
-			first = ir.Operands(first)[0]
-		}
-		return both(when(first), unless(first))
+		// This passes over a NaN, as the function does.
+		return both(when(op(ir.Eq, result, x)), unless(op(ir.Eq, result, x)))
 	case "fdim":
 		return both(when(op(ir.Gt, x, y)), negated(when(op(ir.Gt, x, y))))
 	case "copysign":
@@ -220,6 +217,10 @@ func Sum(a, b ir.Expr) ir.Expr {
 	}
 	if minus, ok := b.(*ir.Unary); ok {
 		return op(ir.Sub, a, minus.X)
+	}
+	first, _ := a.(*ir.Select)
+	if second, ok := b.(*ir.Select); ok && first != nil && code.IsZero(first.Else) && code.IsZero(second.Then) && ir.Equal(first.Cond, second.Cond) {
+		return &ir.Select{Cond: first.Cond, Then: first.Then, Else: second.Else}
 	}
 	return op(ir.Add, a, b)
 }

@@ -117,7 +117,7 @@ func KinkOf(e ir.Expr) (Kink, bool) {
 		name := "`" + string(e.Func) + "`"
 		switch {
 		case e.Func == ir.FAbs:
-			return Kink{What: name + " has no derivative at 0, where that of the positive side is used", Distance: x}, true
+			return Kink{What: name + " has no derivative at 0, where the zero's sign chooses the side", Distance: x}, true
 		case e.Func == ir.Sqrt || e.Func == "cbrt":
 			return Kink{What: name + " has no derivative at 0, where 0 is used", Distance: x}, true
 		case e.Func == ir.FMax || e.Func == ir.FMin || e.Func == "fdim":
@@ -171,6 +171,17 @@ func IsSteep(e ir.Expr) bool {
 
 // IsClear reports whether e is a square root whose operand plainly stays away from 0.
 func IsClear(e ir.Expr) bool {
+	return IsRoot(e) && signOf(ir.Operands(e)[0], func(*ir.Symbol) ir.Expr { return nil }, 0) == positive
+}
+
+// Picks reports whether e's own operation may ignore an operand, even one that is not a number.
+func Picks(e ir.Expr) bool {
 	apply, ok := e.(*ir.Apply)
-	return ok && apply.Func == ir.Sqrt && signOf(apply.Args[0], func(*ir.Symbol) ir.Expr { return nil }, 0) == positive
+	return code.Is[*ir.Select](e) || ok && (apply.Func == ir.FMax || apply.Func == ir.FMin)
+}
+
+// IsRoot reports whether e is a square root, whose derivative tests its own value.
+func IsRoot(e ir.Expr) bool {
+	apply, ok := e.(*ir.Apply)
+	return ok && apply.Func == ir.Sqrt
 }

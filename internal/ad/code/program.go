@@ -19,7 +19,9 @@ type Program struct {
 	Result *ir.Symbol
 	// Inputs and Outputs are places: the numbers in them, and in all that they point to.
 	Inputs, Outputs []ir.Expr
-	Bodies          map[*ir.Symbol]*ir.Function
+	// Fresh holds the lasting pointers that the entry sets before anything can read them.
+	Fresh  []ir.Expr
+	Bodies map[*ir.Symbol]*ir.Function
 	// Rules holds the derivatives that the user supplies, by callee. The body of such a callee counts as passive.
 	Rules map[*ir.Symbol]*Rule
 	// Kept describes the functions that have source which cannot be copied, and so are called as they are.

@@ -44,7 +44,9 @@ type Cell struct {
 	// Targets are what the pointers in the cell may point to.
 	Targets []*Cell
 	// many is set if there is more than one of it in its parent.
-	many    bool
+	many bool
+	// fresh is set if what the caller left in it is never read.
+	fresh   bool
 	members map[*ir.Member]*Cell
 	initial *Object
 }
@@ -189,7 +191,7 @@ func (m *Memory) startsUnknown(o *Object) bool {
 
 // load returns what the pointers in c may point to.
 func (m *Memory) load(c *Cell) []*Cell {
-	if c.initial != nil || !m.startsUnknown(c.Object) {
+	if c.initial != nil || !m.startsUnknown(c.Object) || c.fresh {
 		return c.Targets
 	}
 	// The nodes of a list or a tree are one object.

@@ -13,7 +13,7 @@ func (a *Activity) RefuseLosses(prototype func(*ir.Call) string) {
 	for _, f := range a.flows {
 		switch s := f.at.(type) {
 		case *ir.Assign:
-			if a.IsActive(s.Place) && a.Varies(s.Value) && (ir.IsComplex(s.Place) || ir.Any(s.Value, ir.IsComplex)) {
+			if a.IsActive(s.Place) && a.Varies(s.Value) && (ir.IsComplex(s.Place) || ir.Any(s.Value, func(e ir.Expr) bool { return ir.IsComplex(e) && a.Varies(e) })) {
 				panic(remark.Refuse(s.Span, "a derivative would pass through a complex number, which is not supported").
 					Helped("keep the real and imaginary parts in variables of their own"))
 			}

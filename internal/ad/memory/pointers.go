@@ -29,6 +29,9 @@ func Analyze(p *code.Program, extra ...ir.Stmt) *Memory {
 	for {
 		m := &Memory{Program: p, Functions: p.Functions(), objects: map[origin]*Object{}, flat: flat, changed: true}
 		m.Forged, m.World = m.object(origin{path: "forged"}, nil).Whole, m.object(origin{path: "world"}, nil).Whole
+		for _, place := range p.Fresh {
+			m.Cells(place)[0].fresh = !m.Cells(place)[0].Object.Flat
+		}
 		for m.changed {
 			m.changed = false
 			for _, fn := range m.Functions {

@@ -2,6 +2,7 @@
 package polish
 
 import (
+	"maps"
 	"slices"
 
 	"heddle/internal/ad/code"
@@ -62,6 +63,31 @@ func Spell(functions []*ir.Function) {
 		}
 		castAwayConst(fn, params)
 		ir.RewriteExprs(fn.Body, calledMaximum)
+	}
+}
+
+// DropUnusedParameters takes from the helpers the parameters that they never name.
+func DropUnusedParameters(entries, helpers []*ir.Function) {
+	for _, helper := range slices.Backward(helpers) {
+		used := code.Mentioned(helper.Body)
+		for _, sym := range append(slices.Collect(maps.Keys(used)), helper.Params...) {
+			for _, bound := range ir.Bounds(sym.Type) {
+				ir.Visit(bound, func(e ir.Expr) { used[ir.SymbolOf(e)] = true })
+			}
+		}
+		for i, param := range slices.Backward(helper.Params) {
+			if used[param] {
+				continue
+			}
+			helper.Params = slices.Delete(slices.Clone(helper.Params), i, i+1)
+			for _, fn := range slices.Concat(entries, helpers) {
+				for _, call := range code.All[*ir.Call](fn.Body) {
+					if call.Callee == helper.Symbol {
+						call.Args = slices.Delete(slices.Clone(call.Args), i, i+1)
+					}
+				}
+			}
+		}
 	}
 }
 

@@ -40,6 +40,7 @@ func Canonicalize(p *code.Program) {
 			return inlined(call, p.Bodies[call.Callee])
 		})
 	}
+	findFresh(p)
 	m := memory.Analyze(p)
 	for _, fn := range m.Functions {
 		places := section.New(m, fn, true)

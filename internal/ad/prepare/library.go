@@ -40,6 +40,12 @@ func asOperations(call *ir.Call) (stmts []ir.Stmt, known bool) {
 	if f := mathFunction(name); f != "" && !slices.ContainsFunc(args, func(arg ir.Expr) bool { return ir.ScalarOf(arg.Type()) == 0 }) {
 		return result(&ir.Apply{Node: call.Node, Func: f, Args: args, Result: call.Callee.Declaration.Signature.Result}), true
 	}
+	if name == "posix_memalign" && len(args) == 3 {
+		const outOfMemory = 12
+		block, size := ir.NewLocal(code.NameOf(args[0]), ir.Pointer{Elem: ir.Void}), ir.Bin(ir.Div, code.Plus(ir.Bin(ir.Add, args[2], args[1]), -1), args[1])
+		stmts = code.List(&ir.Declare{Symbol: block}, code.Library("stdlib.h", "aligned_alloc", block, args[1], ir.Bin(ir.Mul, size, args[1])), code.Set(code.Deref(ir.Uncast(args[0])), ir.Ref(block)))
+		return result(&ir.Select{Cond: code.NotZero(ir.Ref(block)), Then: ir.Number(ir.Int32, 0), Else: ir.Number(ir.Int32, outOfMemory)}), true
+	}
 	if !code.IsReal(args[0]) || !ir.IsPointer(args[len(args)-1].Type()) {
 		return nil, false
 	}

@@ -26,7 +26,9 @@ func Simplify(p *code.Program, freedom Freedom) *memory.Activity {
 	const mostRounds = 8
 	for round := 0; ; round++ {
 		for _, fn := range p.Functions() {
-			cleanRegisters(fn, fn == p.Entry)
+			if cleanRegisters(fn, fn == p.Entry); freedom != KeepsEffects && scalarize(fn) {
+				cleanRegisters(fn, fn == p.Entry)
+			}
 		}
 		a := memory.Activate(memory.Analyze(p))
 		if round == mostRounds || (freedom == KeepsEffects || !declareAllocations(a.Memory)) && !promote(a, freedom) {

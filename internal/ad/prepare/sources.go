@@ -2,6 +2,7 @@
 package prepare
 
 import (
+	"maps"
 	"slices"
 
 	"heddle/internal/ad/code"
@@ -258,9 +259,14 @@ func (s *Sources) Outer(sym *ir.Symbol) *ir.Symbol {
 	return &outer
 }
 
+// Renew gives the derivatives that follow their own copies of private variables and functions, since their twins will differ.
+func (s *Sources) Renew() {
+	maps.DeleteFunc(s.outer, func(sym, outer *ir.Symbol) bool { return outer.Name != sym.Name })
+}
+
 func (s *Sources) freeName(name string) string {
 	return ir.Distinct(name, func(name string) bool {
-		for _, outer := range s.outer {
+		for outer := range s.original {
 			if outer.Name == name {
 				return true
 			}

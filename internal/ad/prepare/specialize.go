@@ -69,6 +69,7 @@ func (s *Sources) Specialize(head Head) *code.Program {
 	p.Inputs, p.Outputs = places(head.Inputs), places(head.Outputs)
 	z.lower(p.Entry)
 	p.Requests = maps.Clone(s.requests)
+	findFresh(p)
 	return p
 }
 
@@ -182,7 +183,25 @@ func (z *specializer) copyOf(fn *ir.Function) *ir.Function {
 	return copied
 }
 
+// assignResults makes each call whose temporary is only copied to a register assign that itself.
+func assignResults(fn *ir.Function) {
+	isRegister, uses := code.Registers(fn), map[*ir.Symbol]int{}
+	ir.VisitExprs(fn.Body, func(e ir.Expr) { uses[ir.SymbolOf(e)]++ })
+	for _, block := range code.All[*ir.Block](fn.Body) {
+		for i := 0; i < len(block.Stmts); i++ {
+			call, ok := block.Stmts[i].(*ir.Call)
+			next := i + 1 + slices.IndexFunc(block.Stmts[i+1:], func(s ir.Stmt) bool { return !code.Is[*ir.Declare](s) || len(ir.Slots(s)) > 0 })
+			copied, _ := block.Stmts[next].(*ir.Assign)
+			if ok && copied != nil && isRegister(call.Result) && uses[call.Result] == 1 && ir.SymbolOf(copied.Value) == call.Result && isRegister(ir.SymbolOf(copied.Place)) {
+				call.Result, block.Stmts[next] = ir.SymbolOf(copied.Place), call
+				block.Stmts = slices.Delete(block.Stmts, i, i+1)
+			}
+		}
+	}
+}
+
 func (z *specializer) lower(fn *ir.Function) {
+	assignResults(fn)
 	code.Replace(fn.Body, func(s ir.Stmt) []ir.Stmt {
 		if call, ok := s.(*ir.Call); ok && call.Pointer != nil {
 			return z.dispatch(call)

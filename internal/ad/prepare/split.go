@@ -70,7 +70,7 @@ func (x *splitter) branches(choice *ir.Select) bool {
 
 func (x *splitter) isCostly(e ir.Expr) bool {
 	binary, _ := e.(*ir.Binary)
-	return calculus.IsCall(e) || binary != nil && binary.Op == ir.Div && x.Varies(binary.Y)
+	return calculus.IsCall(e) || calculus.Picks(e) && code.Is[*ir.Apply](e) || binary != nil && binary.Op == ir.Div && x.Varies(binary.Y)
 }
 
 func (x *splitter) named(e ir.Expr) ir.Expr {

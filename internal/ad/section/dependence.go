@@ -10,6 +10,11 @@ import (
 // Precedes reports whether early may use a byte that late uses afterwards. With done, early comes after its own
 // statement has finished; otherwise, before that writes anything.
 func (m *Map) Precedes(early, late memory.Access, done bool) bool {
+	return m.PrecedesIn(nil, early, late, done)
+}
+
+// PrecedesIn is [Map.Precedes] within one run of a block that holds both.
+func (m *Map) PrecedesIn(block ir.Stmt, early, late memory.Access, done bool) bool {
 	shared := m.shared(early, late)
 	if len(shared) == 0 {
 		return false
@@ -24,7 +29,7 @@ func (m *Map) Precedes(early, late memory.Access, done bool) bool {
 	if common == early.At {
 		common = m.Parent[common]
 	}
-	for ; common != nil; common = m.Parent[common] {
+	for ; common != nil && common != block; common = m.Parent[common] {
 		if ir.IsLoop(common) && m.carries(common, early, late, shared) {
 			return true
 		}

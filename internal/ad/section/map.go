@@ -184,8 +184,8 @@ func (m *Map) Above(s, block ir.Stmt) ir.Stmt {
 
 // loopsAround returns the counted loops around s that start within a span, outermost first.
 func (m *Map) loopsAround(s ir.Stmt, within span) (loops []*ir.For) {
-	for s = m.Parent[s]; s != nil && within.has(m.Position(s)); s = m.Parent[s] {
-		if loop, ok := s.(*ir.For); ok {
+	for s = m.Parent[s]; s != nil; s = m.Parent[s] {
+		if loop, ok := s.(*ir.For); ok && within.has(m.Position(s)) {
 			loops = append(loops, loop)
 		}
 	}

@@ -121,7 +121,7 @@ func (s *Shadows) Twin(sym *ir.Symbol) *ir.Symbol {
 		twins = s.Lasting
 	}
 	if twins[sym] == nil {
-		twin := &ir.Symbol{Name: sym.Name + s.Letter(), Type: s.twinType(sym), Storage: sym.Storage}
+		twin := &ir.Symbol{Name: s.twinName(sym), Type: s.twinType(sym), Storage: sym.Storage}
 		if twins[sym] = twin; !sym.IsAutomatic() {
 			if twin.Storage, twin.Declaration = ir.Static, (&ir.Declaration{}); s.IsInHead(sym) {
 				twin.Storage = ir.External
@@ -130,6 +130,13 @@ func (s *Shadows) Twin(sym *ir.Symbol) *ir.Symbol {
 	}
 	s.isTwin[twins[sym]] = true
 	return twins[sym]
+}
+
+func (s *Shadows) twinName(sym *ir.Symbol) string {
+	params := s.Program.Entry.Params
+	return ir.Distinct(sym.Name+s.Letter(), func(name string) bool {
+		return slices.Contains(params, sym) && slices.ContainsFunc(params, func(param *ir.Symbol) bool { return param.Name == name })
+	})
 }
 
 // IsInHead reports whether the head names a variable, or a part of it.

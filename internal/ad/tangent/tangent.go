@@ -79,6 +79,11 @@ func (g generator) derivative(e, result ir.Expr) (sum ir.Expr) {
 		}
 		return g.Derivative(e)
 	}
+	if quotient, ok := e.(*ir.Binary); ok && quotient.Op == ir.Div && g.Varies(quotient.X) && g.Varies(quotient.Y) {
+		// One division serves both.
+		change := &ir.Binary{Op: ir.Mul, X: result, Y: g.orZero(quotient.Y, quotient.Y)}
+		return &ir.Binary{Op: ir.Div, X: calculus.Sum(g.derivative(quotient.X, quotient.X), calculus.Negated(change)), Y: quotient.Y}
+	}
 	for _, partial := range calculus.Partials(e, result) {
 		d := g.derivative(partial.Operand, partial.Operand)
 		if d == nil {

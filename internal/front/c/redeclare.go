@@ -2,6 +2,7 @@ package c
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"heddle/internal/ir"
@@ -82,6 +83,15 @@ func (l *lowerer) testInPlainC(name string, args []value, at stretch, otherwise 
 		return both(ir.Or, holds(ir.Lt, args[0], args[1]), holds(ir.Gt, args[0], args[1]))
 	case len(args) == 2 && name == "isunordered":
 		return both(ir.Or, holds(ir.Ne, args[0], args[0]), holds(ir.Ne, args[1], args[1]))
+	case len(args) == 6 && name == "fpclassify":
+		x, class := args[5], args[3].expr
+		tests := []ir.Expr{holds(ir.Ne, x, x), l.truth(l.classify("isinf_sign", x, at)), l.truth(l.testInPlainC("isnormal", args[5:], at, otherwise)), nil, ir.Negate(l.truth(x))}
+		for i, test := range slices.Backward(tests) {
+			if test != nil {
+				class = &ir.Select{Cond: test, Then: args[i].expr, Else: class}
+			}
+		}
+		return scalarValue(class, at)
 	case len(args) != 1 || !args[0].typ.scalar().IsReal():
 	case strings.HasPrefix(name, "signbit"):
 		t := args[0].typ.scalar()
