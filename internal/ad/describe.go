@@ -52,7 +52,7 @@ func (p *procedure) describe() string {
 		}
 	}
 	if p.Vector {
-		lines = append(lines, "Direction k of element i is at [i x nbdirs + k].")
+		lines = append(lines, "Direction k of element i is at [i * nbdirs + k].")
 	}
 	if p.watches() {
 		lines = append(lines, "moves: no branch changes, to first order, while the inputs move by between moves[0] and moves[1] times their tangents.")
@@ -85,7 +85,7 @@ func (p *procedure) role(isInput, isOutput, isOverwritten, isUnclearable bool) s
 	case isInput && isOverwritten:
 		return "overwritten by the result wherever the function uses it, since the function overwrites it."
 	case isInput:
-		return "accumulates: the result is added to it."
+		return "accumulates, as the result is added to it."
 	case isOutput && isUnclearable:
 		return "the seed, which the rules that it is passed to must zero."
 	case isOutput && adjoint:
@@ -124,22 +124,33 @@ func (p *procedure) noteKinks(a *memory.Activity) {
 
 // view returns what the page shows of the derivative.
 func (p *procedure) view(text string) remark.Derivative {
-	view := remark.Derivative{Name: p.function.Symbol.Name, Prototype: p.prototype(), Summary: p.function.Comment, Code: text}
+	view := remark.Derivative{Name: p.function.Symbol.Name, Prototype: p.prototype(), Code: text}
 	for _, fn := range p.Reached(p.head.Function) {
 		view.Functions = append(view.Functions, remark.PlaceOf(fn.Span))
 	}
 	a := memory.Activate(memory.Analyze(p.program()))
 	for _, fn := range a.Differentiated {
-		ir.VisitExprs(fn.Body, func(e ir.Expr) {
-			if active := (remark.Active{File: e.Pos().File, Line: e.Pos().Line}); ir.IsPlace(e) && active.Line != 0 && a.IsActive(e) {
-				if active.Name = code.NameOf(e); !slices.Contains(view.Active, active) {
-					view.Active = append(view.Active, active)
-				}
+		mark := func(at ir.Span, name string) {
+			if active := (remark.Active{File: at.File, Line: at.Line, Name: name}); at.Line != 0 && !slices.Contains(view.Active, active) {
+				view.Active = append(view.Active, active)
 			}
+		}
+		ir.Walk(fn.Body, func(s ir.Stmt) bool {
+			for _, slot := range ir.Slots(s) {
+				ir.Visit(*slot, func(e ir.Expr) {
+					if ir.IsPlace(e) && (a.IsActive(e) || ir.IsPointer(e.Type()) && a.Active.HasAny(a.Targets(e))) {
+						mark(cmp.Or(e.Pos(), s.Pos()), code.NameOf(e))
+					}
+				})
+			}
+			if sym := ir.Defined(s); sym != nil && a.Shadowed[a.Variable(sym)] {
+				mark(s.Pos(), sym.Name)
+			}
+			return true
 		})
-		for _, assign := range code.All[*ir.Assign](fn.Body) {
-			if a.IsActive(assign.Place) && assign.Span.Line != 0 {
-				view.Active = append(view.Active, remark.Active{File: assign.Span.File, Line: assign.Span.Line, Name: code.NameOf(assign.Place)})
+		for _, param := range fn.Params {
+			if a.Shadowed[a.Variable(param)] {
+				mark(param.Span, param.Name)
 			}
 		}
 	}

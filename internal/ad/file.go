@@ -35,11 +35,11 @@ func (f *file) write() *Result {
 		entries = append(entries, f.testProgram()...)
 	}
 	helpers = calledFrom(entries, helpers)
+	polish.DropUnusedParameters(entries, helpers)
 	spare := f.Spare(slices.Concat(entries, helpers))
 	for _, fn := range spare {
 		polish.Unstructured(fn)
 	}
-	polish.DropUnusedParameters(entries, helpers)
 	polish.Spell(slices.Concat(entries, helpers, spare))
 	helpers = f.merge(entries, helpers)
 	result := &Result{Replaces: slices.Sorted(maps.Keys(f.Included))}

@@ -11,6 +11,7 @@ import (
 // The helpers of the test program, which runtime/ad/test.c describes.
 const (
 	checkHead  code.Helper = "heddle_check"
+	strayNames code.Helper = "heddle_strays"
 	beginTrial code.Helper = "heddle_begin_trial"
 	endTrial   code.Helper = "heddle_end_trial"
 	trialMode  code.Helper = "heddle_mode"
@@ -44,8 +45,9 @@ func (f *file) testProgram() (functions []*ir.Function) {
 		functions, body = append(functions, fn), append(body, code.Set(failed, ir.Bin(ir.BitOr, failed, outcome)))
 	}
 	params := []*ir.Symbol{{Name: "argc", Type: ir.Int32, Storage: ir.Parameter}, arguments}
+	status := ir.Bin(ir.BitOr, failed, strayNames.Apply(ir.Int32, ir.Ref(params[0]), ir.Ref(arguments)))
 	main := &ir.Symbol{Name: "main", Type: ir.FunctionType, Storage: ir.External}
-	return append(functions, &ir.Function{Symbol: main, Params: params, Result: ir.Int32, Body: ir.Seq(append(body, &ir.Return{Value: failed})...)})
+	return append(functions, &ir.Function{Symbol: main, Params: params, Result: ir.Int32, Body: ir.Seq(append(body, &ir.Return{Value: status})...)})
 }
 
 // trial builds the arguments of one head.
@@ -87,6 +89,12 @@ func (t *trial) function() *ir.Function {
 		}
 	}
 	// Sizes come first.
+	for _, o := range p.survey.Objects {
+		if sym := o.Variable; o.IsVariable() && sym.Declaration != nil && !sym.Declaration.Defined && sym.Declaration.Header == "" && !sym.ReadOnly && ir.ScalarOf(sym.Type).IsInteger() {
+			usual := &ir.Select{Cond: code.NotZero(ir.Ref(sym)), Then: code.Long(ir.Ref(sym)), Else: ir.Int(usualInteger)}
+			stmts = append(stmts, code.Set(ir.Ref(sym), setting.Apply(ir.Int64, ir.Ref(t.self), &ir.Text{Value: sym.Name}, usual)))
+		}
+	}
 	for _, param := range p.params {
 		if built := t.build(t.values[param], twins[param], p.survey.Variable(param).Whole, 0); ir.IsPointer(param.Type) && !code.Is[*ir.Record](ir.ElemOf(param.Type)) {
 			later = append(later, built...)

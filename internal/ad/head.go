@@ -62,7 +62,7 @@ func findFunction(linked *link.Program, name string) *ir.Function {
 	}
 	if found == nil {
 		panic(remark.Refuse(ir.Span{File: linked.Name}, "the head names `%s`, which the files do not define", name).
-			Helped("give the file that defines it, or name one of: %s", strings.Join(others, ", ")))
+			Helped("give the file that defines it; these define (%s)", strings.Join(others, ", ")))
 	}
 	return found
 }

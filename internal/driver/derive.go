@@ -55,7 +55,7 @@ func (s *Session) Derive(ctx context.Context, line gccargs.Line, d Derivation) e
 		if err != nil {
 			return nil, err
 		}
-		return result, s.checkCompiles(ctx, line, staged, len(result.Replaces) > 0)
+		return result, s.checkCompiles(ctx, line, staged, path, len(result.Replaces) > 0)
 	}
 	result, err := write(d.Output, d.Request)
 	if err != nil {
@@ -106,6 +106,9 @@ func checkOutputs(outputs, inputs []string) error {
 		if output == "" {
 			continue
 		}
+		if output == "-" {
+			return errors.New("derivatives cannot go to standard output: name a file")
+		}
 		if slices.ContainsFunc(inputs, func(input string) bool { return host.SameFile(input, output) }) {
 			return fmt.Errorf("%s is a source, and would be overwritten: choose another name", output)
 		}
@@ -144,14 +147,15 @@ func (s *Session) showRefusal(err error, sources *remark.Sources) error {
 	return errors.Join(remark.WriteText(s.Streams.Err, []remark.Remark{r}, sources), &host.ExitError{Status: 1})
 }
 
-func (s *Session) checkCompiles(ctx context.Context, line gccargs.Line, path string, includesSource bool) error {
+func (s *Session) checkCompiles(ctx context.Context, line gccargs.Line, path, name string, includesSource bool) error {
 	flags := line.CompileFlags()
 	if includesSource {
 		flags = line.SourceFlags()
 	}
 	_, err := s.Host.Output(ctx, nil, append(flags, "-std=gnu11", "-Wno-error", "-Werror=implicit-function-declaration", "-fsyntax-only", "-x", "c", path)...)
 	if rejected, ok := errors.AsType[*host.ToolError](err); ok {
-		return fmt.Errorf("the derivative does not compile, so nothing is written. If its sources have private names that clash, rename one; otherwise Heddle is at fault:\n%s", rejected.Messages)
+		return fmt.Errorf("the derivative does not compile, so nothing is written. If its sources have private names that clash, rename one; otherwise Heddle is at fault:\n%s",
+			strings.ReplaceAll(string(rejected.Messages), path, name))
 	}
 	return err
 }

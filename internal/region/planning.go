@@ -62,10 +62,16 @@ func (p planning) best(source poly.Source) *Region {
 			r, source = other, modal
 		}
 	}
-	if r.isRefused() || schedule.Stalls(r.Plan) || r.Model.SharesScratch && len(schedule.All[*schedule.Pipeline](r.Plan)) > 0 {
+	if r.isRefused() || schedule.Stalls(r.Plan) || r.Model.SharesScratch && schedule.WaitsOften(r.Plan) {
 		source.DefersTallies, source.CopiesScratch = true, r.Model.SharesScratch
 		if relayed, _ := p.plan(source); len(schedule.All[*schedule.Relay](relayed.Plan)) > 0 || relayed.Plan != nil && r.isRefused() && !relayed.isRefused() {
 			return relayed
+		}
+		// The terms of a deep update are too many to store.
+		if source.DefersTallies = false; source.CopiesScratch {
+			if relayed, _ := p.plan(source); len(schedule.All[*schedule.Relay](relayed.Plan)) > 0 {
+				return relayed
+			}
 		}
 	}
 	return r

@@ -1,11 +1,11 @@
 package remark
 
 import (
+	"fmt"
 	"html/template"
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // Warning starts the reason of a remark that the user must not miss.
@@ -13,7 +13,7 @@ const Warning = "warning: "
 
 // Derivative is what the page shows of one derivative procedure.
 type Derivative struct {
-	Name, Prototype, Summary, Code string
+	Name, Prototype, Code string
 	// Functions are those of the source that it stems from.
 	Functions []Place
 	Active    []Active
@@ -30,7 +30,6 @@ type Active struct {
 
 type derivativeView struct {
 	Derivative
-	Names  []string
 	Source []annotatedLine
 }
 
@@ -46,16 +45,12 @@ func WriteDerivativesHTML(w io.Writer, title string, derivatives []Derivative, n
 	var views []derivativeView
 	for _, d := range derivatives {
 		view := derivativeView{Derivative: d}
-		for _, active := range d.Active {
-			view.Names = append(view.Names, active.Name)
-		}
-		view.Names = slices.Compact(slices.Sorted(slices.Values(view.Names)))
 		for _, fn := range d.Functions {
 			for number := fn.Line; number <= fn.EndLine; number++ {
 				if text, ok := sources.line(fn.File, number); ok {
 					line := annotatedLine{lineView{Number: number, Segments: d.segments(fn.File, number, text)}, reasonsOn(d.Stored, fn.File, number), reasonsOn(notes, fn.File, number)}
 					if number == fn.Line {
-						line.Heading = decode(fn.File)
+						line.Heading = fmt.Sprintf("%s, lines %d-%d", decode(fn.File), fn.Line, fn.EndLine)
 					}
 					view.Source = append(view.Source, line)
 				}
@@ -63,9 +58,7 @@ func WriteDerivativesHTML(w io.Writer, title string, derivatives []Derivative, n
 		}
 		views = append(views, view)
 	}
-	t, err := template.New("derivative.html").Funcs(template.FuncMap{"decode": decode, "prose": prose, "lines": func(text string) []string {
-		return strings.Split(text, "\n")
-	}}).ParseFS(pageFiles, "*")
+	t, err := template.New("derivative.html").Funcs(template.FuncMap{"decode": decode, "prose": prose}).ParseFS(pageFiles, "*")
 	if err != nil {
 		return err
 	}

@@ -220,7 +220,7 @@ func (c *Contraction) For(m machine.Model) *Contraction {
 
 // contraction returns g as a contraction, with the loops that must go around it, if its dependences allow.
 func (p *planner) contraction(g group) (c *Contraction, batch []*poly.Loop) {
-	if len(g.stmts) != 1 || g.asWritten {
+	if len(g.stmts) != 1 || g.asWritten || g.unpacked {
 		return nil, nil
 	}
 	s := g.stmts[0]

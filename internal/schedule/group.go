@@ -19,6 +19,8 @@ type group struct {
 	loose bool
 	// asWritten keeps the source's loop order.
 	asWritten bool
+	// unpacked rules out register tiles, where many short ones would not pay for storing their operands.
+	unpacked bool
 	// narrow is set inside a narrow strip.
 	narrow bool
 	// relayed temporaries pass from one stage of a relay to another, laid out in the source's order.

@@ -96,7 +96,7 @@ func (p *planner) nextMove(g group) move {
 
 // gluedContraction returns the contraction that only the temporaries around it keep from being taken out of g.
 func (p *planner) gluedContraction(g group) *Contraction {
-	if g.loose || g.asWritten || len(g.ties()) == 0 || p.shapeOf(g, g.heaviest()) == nil {
+	if g.loose || g.asWritten || g.unpacked || len(g.ties()) == 0 || p.shapeOf(g, g.heaviest()) == nil {
 		return nil
 	}
 	return p.contractionIn(g, g.heaviest())

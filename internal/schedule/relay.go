@@ -23,7 +23,7 @@ func (p *planner) relay(g group, row Row) Node {
 func (p *planner) relayOf(g group, row Row) Node {
 	const fewestTrips = 16
 	loop := row.loops[g.stmts[0]]
-	if len(g.ties())+len(g.posted) == 0 || g.isTiled(g.stmts[0], loop) || loop.Known && loop.Trips < fewestTrips || !g.storesLittle(loop) {
+	if len(g.ties())+len(g.posted) == 0 || g.isTiled(g.stmts[0], loop) || loop.Known && loop.Trips < fewestTrips {
 		return nil
 	}
 	g = g.tile(row)
@@ -37,8 +37,10 @@ func (p *planner) relayOf(g group, row Row) Node {
 		stage.relayed = without(poly.ArraysOf(stage.stmts), func(array *poly.Array) bool {
 			return !array.IsTemporary() || len(poly.References(stage.stmts, array)) == len(poly.References(g.stmts, array))
 		})
-		stored += stage.storing(loop)
-		stage.asWritten = slices.ContainsFunc(stage.stmts, g.posted.isUsedBy)
+		if stored += stage.storing(loop); !stage.storesLittle(loop) {
+			return nil
+		}
+		stage.asWritten, stage.unpacked = slices.ContainsFunc(stage.stmts, g.posted.isUsedBy), g.outgrowsData(loop)
 		node := p.nest(stage.group)
 		interleaved := slices.ContainsFunc(All[*Tile](node), func(t *Tile) bool {
 			return t.Axis.Multiple == narrowStrip && t.Axis.Row.loops[Statements(t)[0]] == loop
@@ -51,7 +53,8 @@ func (p *planner) relayOf(g group, row Row) Node {
 		if interleaved || inLanes {
 			relay.Axis.Multiple, relay.Axis.Grain = narrowStrip, max(relay.Axis.Grain, narrowStrip)
 		}
-		if runsInBatches(node, loop) {
+		// Each turn moves what it updates to another core's cache.
+		if runsInBatches(node, loop) || stage.unpacked && stage.ordered && g.hasDeepest(stage.stmts) {
 			relay.Axis.Multiple, relay.Axis.Grain = narrowStrip, Batch
 		}
 		for _, s := range stage.stmts {
@@ -70,8 +73,8 @@ func (p *planner) relayOf(g group, row Row) Node {
 		relay.Stages = append(relay.Stages, node)
 	}
 	// A recurrence hides behind the rest until it is taken out, and then runs at the pace of its latency.
-	const leastCost = 3 * latencyCost
-	if shared < max(serial+stored, leastCost*tripsOf(g.open(g.heaviest()))) && p.favoured != Relays && p.favoured != Ledgers {
+	least := pick(g.outgrowsData(loop), 0, 3*latencyCost*tripsOf(g.open(g.heaviest())))
+	if shared < max(serial+stored, least) && p.favoured != Relays && p.favoured != Ledgers {
 		return nil
 	}
 	for _, d := range g.deps {
@@ -124,10 +127,17 @@ func (g group) waits() bool {
 	return !g.forward(g.row(inner))
 }
 
-// storesLittle reports whether the temporaries of one iteration of loop are likely to be smaller than the program's data.
+// storesLittle reports whether what a stage relays or posts for one iteration of loop is likely to be smaller than the program's data.
 func (g group) storesLittle(loop *poly.Loop) bool {
 	const mostCopies = 1 << 20
-	return !slices.ContainsFunc(g.stmts, func(s *poly.Statement) bool { return tripsOf(g.open(s)) > mostCopies*loop.Trips })
+	return !slices.ContainsFunc(g.stmts, func(s *poly.Statement) bool {
+		return slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool {
+			stored := without(g.open(s), func(other *poly.Loop) bool {
+				return !slices.Contains(g.posted, a.Array) && (!slices.Contains(g.relayed, a.Array) || !a.Uses(other.Iterator))
+			})
+			return tripsOf(stored) > mostCopies*loop.Trips
+		})
+	})
 }
 
 // stage is a part of a relay. The bulk of the work alternates with the recurrences around it.
@@ -202,4 +212,9 @@ func Stalls(plan Node) bool {
 	}
 	const share = 8
 	return share*TypicalWork(Statements(serial)) > TypicalWork(Statements(plan))
+}
+
+// WaitsOften reports whether threads keep in step along some loop, in a pipeline or from one iteration to the next.
+func WaitsOften(plan Node) bool {
+	return len(All[*Pipeline](plan)) > 0 || slices.ContainsFunc(All[*Loop](plan), func(loop *Loop) bool { return len(Threaded(loop.Body)) > 0 })
 }

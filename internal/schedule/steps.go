@@ -95,13 +95,31 @@ func (p *planner) share(g group) []sharing {
 		return []sharing{{group: g}}
 	}
 	// A relay stores only a tile's temporaries at a time.
-	if common := g.common(); len(common) > 0 && p.shapeOf(g, g.heaviest()) == nil {
+	if common := g.common(); len(common) > 0 && (p.shapeOf(g, g.heaviest()) == nil || g.outgrowsData(common[0])) {
 		relay := p.relay(g, g.row(common[0]))
-		if relay != nil && (!complete || !slices.ContainsFunc(All[*Turn](relay), func(turn *Turn) bool { return g.hasDeepest(Statements(turn)) })) {
+		if relay != nil && (!complete || g.outgrowsData(common[0]) || !slices.ContainsFunc(All[*Turn](relay), func(turn *Turn) bool { return g.hasDeepest(Statements(turn)) })) {
 			return []sharing{{group: g}}
 		}
 	}
 	return sharings
+}
+
+// outgrowsData reports whether some temporary has more dimensions than any of the program's arrays that move with loop.
+func (g group) outgrowsData(loop *poly.Loop) bool {
+	var stored, given int
+	for _, s := range g.stmts {
+		for _, a := range s.Accesses {
+			dimensions := len(without(g.substantial(s), func(other *poly.Loop) bool { return !a.Uses(other.Iterator) }))
+			switch {
+			case !a.Uses(loop.Iterator):
+			case a.Array.IsTemporary():
+				stored = max(stored, dimensions)
+			default:
+				given = max(given, dimensions)
+			}
+		}
+	}
+	return stored > max(given, 2)
 }
 
 // hasDeepest reports whether any of stmts is in as many loops as the heaviest of g.

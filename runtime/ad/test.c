@@ -14,13 +14,27 @@ struct heddle_world {
     int directions;
 };
 
+/* A bit for each argument that has named something. */
+static uint64_t heddle_named[1];
+
 /* The value that an argument such as n=100 gives to a name, or else the usual one. */
 static double heddle_setting(char **arguments, const char *name, double usual)
 {
-    for (size_t length = strlen(name); *arguments; arguments++)
-        if (!strncmp(*arguments, name, length) && (*arguments)[length] == '=')
-            return strtod(*arguments + length + 1, NULL);
+    for (size_t at = 1, length = strlen(name); at < 64 && arguments[at]; at++)
+        if (!strncmp(arguments[at], name, length) && arguments[at][length] == '=') {
+            *heddle_named |= (uint64_t)1 << at;
+            return strtod(arguments[at] + length + 1, NULL);
+        }
     return usual;
+}
+
+static int heddle_strays(int count, char **arguments)
+{
+    int strays = 0;
+    for (int at = 1; at < count && at < 64; at++)
+        if (!(*heddle_named >> at & 1))
+            strays = printf("the argument %s sets nothing that the test uses\n", arguments[at]) != 0;
+    return strays;
 }
 
 static double heddle_random(struct heddle_world *world)
@@ -136,6 +150,8 @@ static int heddle_check(const char *name, void (*run)(struct heddle_trial *), ch
 {
     struct heddle_trial tangent = heddle_try(run, arguments, directions, 1, 0, 0), adjoint = heddle_try(run, arguments, directions, 2, 0, 0);
     double scale = fmax(fmax(tangent.magnitude, adjoint.magnitude), 1e-300);
+    /* Differences cannot show a derivative that is lost in the rounding of the outputs. */
+    double rounding = heddle_try(run, arguments, directions, 0, 0, 0).magnitude * (single ? 1e-5 : 1e-12);
     int failed = 0;
     for (int d = 0; d < directions; d++) {
         double difference = NAN;
@@ -145,7 +161,7 @@ static int heddle_check(const char *name, void (*run)(struct heddle_trial *), ch
             if (!(fabs(slope - tangent.result[d]) >= fabs(difference - tangent.result[d])) && slope == slope)
                 difference = slope;
         }
-        int close = fabs(difference - tangent.result[d]) <= (single ? 1e-2 : 1e-5) * scale;
+        int close = fabs(difference - tangent.result[d]) <= (single ? 1e-2 : 1e-5) * scale + rounding;
         int equal = fabs(adjoint.result[d] - tangent.result[d]) <= (single ? 1e-4 : 1e-10) * scale;
         printf("%s: tangent %.15g\n%s: finite differences %.15g: %s\n%s: adjoint %.15g: %s\n", name, tangent.result[d],
                name, difference, close ? "ok" : "DIFFERENT", name, adjoint.result[d], equal ? "ok" : "DIFFERENT");

@@ -82,7 +82,7 @@ struct heddle_worker {
     char *shared, *own;     /* unused scratch memory */
     long before, after;     /* tiles in the earlier steps, and in those and this one */
     long tile, unreported;  /* the tile held, or -1; tiles finished but not yet counted as done */
-    int id, tried, ordered; /* tried: the shares of this step found empty */
+    int id, tried, ordered, alone; /* tried: the shares of this step found empty */
     int axes, axes_added;
     struct heddle_axis axis[HEDDLE_MOST_AXES];
 };

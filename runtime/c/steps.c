@@ -55,6 +55,14 @@ static long tile_count(const struct heddle_worker *worker)
     return tiles;
 }
 
+static void report_done(struct heddle_worker *worker)
+{
+    if (worker->unreported)
+        atomic_fetch_add_explicit(&worker->team->done, worker->unreported, memory_order_release);
+    worker->unreported = 0;
+}
+
+/* A step of one tile is the first thread's alone, so a run of them passes no message between cores. */
 static void begin_step(struct heddle_worker *worker, _Bool ordered)
 {
     worker->before = worker->after;
@@ -63,8 +71,12 @@ static void begin_step(struct heddle_worker *worker, _Bool ordered)
     worker->axes_added = worker->tried = 0;
     worker->ordered = ordered;
     worker->tile = -1;
-    if (worker->team->threads > 1)
+    _Bool alone = !ordered && heddle_parts(worker) <= 1;
+    if (worker->team->threads > 1 && (!alone || (worker->id == 0 && !worker->alone))) {
+        report_done(worker);
         wait_until_done(worker->team, worker->before);
+    }
+    worker->alone = alone;
 }
 
 /* Doubles the tiles along the coarsest axis that can still be cut, if there is one. Only to give an
@@ -131,13 +143,6 @@ static long take(const struct heddle_worker *worker, struct seat *seat, long cou
     return -1;
 }
 
-static void report_done(struct heddle_worker *worker)
-{
-    if (worker->unreported)
-        atomic_fetch_add_explicit(&worker->team->done, worker->unreported, memory_order_release);
-    worker->unreported = 0;
-}
-
 /* A thread has the same share of every step, so that its data stays in its cache, and then helps the
  * others with theirs. */
 static long claim_any(struct heddle_worker *worker)
@@ -186,6 +191,9 @@ _Bool heddle_claim(struct heddle_worker *worker, long *from, long *to)
 {
     if (worker->team->threads == 1) {
         worker->tile = worker->tile + 1 < heddle_parts(worker) ? worker->tile + 1 : -1;
+    } else if (worker->alone) {
+        worker->unreported += worker->tile >= 0;
+        worker->tile = worker->id == 0 && worker->tile + 1 < heddle_parts(worker) ? 0 : -1;
     } else {
         worker->unreported += worker->tile >= 0;
         worker->tile = worker->ordered ? claim_next(worker) : claim_any(worker);

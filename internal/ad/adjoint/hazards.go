@@ -17,6 +17,8 @@ import (
 type hazards struct {
 	*memory.Activity
 	definitions map[*ir.Symbol]*ir.Assign
+	// moving holds the counters, and the registers that follow them.
+	moving map[*ir.Symbol]bool
 	// risky values stem from any operation with a risk, and suspect ones from an operation whose operand can well be out of range.
 	risky, suspect memory.Set
 	// used values reach an output on every path, and summed ones a running sum.
@@ -24,13 +26,19 @@ type hazards struct {
 }
 
 func findHazards(a *memory.Activity) *hazards {
-	h := &hazards{Activity: a, definitions: map[*ir.Symbol]*ir.Assign{}}
+	h := &hazards{Activity: a, definitions: map[*ir.Symbol]*ir.Assign{}, moving: map[*ir.Symbol]bool{}}
 	all, local, uses, sums := memory.Graph{}, memory.Graph{}, memory.Graph{}, memory.Graph{}
 	var risky, divided, restricted, outputs, summed []*memory.Cell
 	for _, fn := range a.Differentiated {
 		places := section.New(a.Memory, fn, false)
 		maps.Copy(h.definitions, places.Definitions)
+		for _, loop := range code.All[*ir.For](fn.Body) {
+			h.moving[loop.Counter] = true
+		}
 		for _, assign := range code.All[*ir.Assign](fn.Body) {
+			if sym := ir.SymbolOf(assign.Place); sym != nil && (h.moves(assign.Value) || ir.Mentions(assign.Value, sym)) {
+				h.moving[sym] = true
+			}
 			if !code.IsFloat(assign.Place.Type()) {
 				continue
 			}
@@ -82,13 +90,21 @@ func (h *hazards) riskOf(e ir.Expr) (risk calculus.Risk) {
 		})
 		last := func() ir.Expr { return ir.Operands(e)[len(ir.Operands(e))-1] }
 		if own >= calculus.Divides && !h.Varies(last()) && !h.Varies(ir.Operands(e)[0]) || own == calculus.Divides && !h.Varies(last()) {
-			if !ir.Any(last(), func(e ir.Expr) bool { index, ok := e.(*ir.Index); return ok && !code.Is[*ir.Const](index.At) }) {
+			if !h.moves(last()) {
 				own = calculus.Overflows
 			}
 		}
 		risk = max(risk, own)
 	})
 	return risk
+}
+
+// moves reports whether a passive value may differ from one element to the next, and so be out of range for some that go unused.
+func (h *hazards) moves(e ir.Expr) bool {
+	return ir.Any(e, func(e ir.Expr) bool {
+		index, ok := e.(*ir.Index)
+		return ok && !code.Is[*ir.Const](index.At) || h.moving[ir.SymbolOf(e)]
+	})
 }
 
 // threaten reports whether the statements that reverse an assignment need the test.

@@ -120,8 +120,10 @@ func KinkOf(e ir.Expr) (Kink, bool) {
 			return Kink{What: name + " has no derivative at 0, where the zero's sign chooses the side", Distance: x}, true
 		case e.Func == ir.Sqrt || e.Func == "cbrt":
 			return Kink{What: name + " has no derivative at 0, where 0 is used", Distance: x}, true
-		case e.Func == ir.FMax || e.Func == ir.FMin || e.Func == "fdim":
-			return Kink{What: name + " has no derivative where its arguments are equal, and one side's is used", Distance: op(ir.Sub, x, y)}, true
+		case e.Func == ir.FMax || e.Func == ir.FMin:
+			return Kink{What: name + " has no derivative where its arguments are equal, and the first one's is used", Distance: op(ir.Sub, x, y)}, true
+		case e.Func == "fdim":
+			return Kink{What: name + " has no derivative where its arguments are equal, and 0 is used", Distance: op(ir.Sub, x, y)}, true
 		case e.Func == "copysign":
 			return Kink{What: name + " has no derivative where an argument is 0", Distance: op(ir.Mul, x, y)}, true
 		case e.Func == "fmod":

@@ -25,6 +25,7 @@ func (a *Activity) RefuseLosses(prototype func(*ir.Call) string) {
 	}
 	a.refuseBits()
 	a.refuseForgery()
+	a.refuseText()
 }
 
 func (a *Activity) refuseCall(call *ir.Call, prototype func(*ir.Call) string) {
@@ -41,6 +42,9 @@ func (a *Activity) refuseCall(call *ir.Call, prototype func(*ir.Call) string) {
 	if call.Pointer != nil {
 		panic(remark.Refuse(call.Span, "the call through `%s` is active, and no function in the given files can be its target", name).
 			Helped("give the file that takes the function's address, or differentiate a function that passes it"))
+	}
+	if known := call.Callee.Declaration; known != nil && known.Header != "" {
+		panic(remark.Refuse(call.Span, "`%s`, from <%s>, handles active numbers, and has no derivative", name, known.Header).Helped("write a function of your own in its place"))
 	}
 	reason := "the call of `" + name + "` is active, and it has neither source nor a rule"
 	if !a.Passes(call) {
@@ -141,5 +145,27 @@ func (a *Activity) refuseForgery() {
 	if forged != nil && leaks && used {
 		panic(remark.Refuse(forged.Pos(), "a derivative would be lost here: this cast makes a pointer to active numbers from an integer").
 			Helped("keep the address in a pointer; aligned_alloc gives aligned memory"))
+	}
+}
+
+// refuseText bails if the C library prints a varied number into memory, and reads a useful one from there.
+func (a *Activity) refuseText() {
+	var text Set
+	var calls []*ir.Call
+	for _, f := range a.flows {
+		if call, ok := f.at.(*ir.Call); ok && call.Callee.Declaration != nil && call.Callee.Declaration.Header != "" {
+			if calls = append(calls, call); a.Varied.HasAny(f.from) {
+				text.Add(a.effectsOf(call).writes...)
+			}
+		}
+	}
+	for _, call := range calls {
+		numbers := numbersAmong(a.effectsOf(call).writes)
+		if call.Result != nil {
+			numbers = append(numbers, a.NumbersBehind(ir.Ref(call.Result))...)
+		}
+		if text.HasAny(a.effectsOf(call).reads) && a.Useful.HasAny(numbers) {
+			panic(remark.Refuse(call.Span, "a derivative would be lost here: `%s` reads a number that was printed from an active one", call.Callee.Name).Helped("pass the number itself"))
+		}
 	}
 }

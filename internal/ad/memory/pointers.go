@@ -16,8 +16,9 @@ type Memory struct {
 	// Forged is what a pointer that is made from an integer points to, and World the state of functions with no source.
 	Forged, World *Cell
 
-	objects map[origin]*Object
-	flat    map[origin]bool
+	objects    map[origin]*Object
+	flat       map[origin]bool
+	firstCalls map[string]*ir.Call
 	// changed is set when a pointer gains a target, and stale when an object turns out to be flat.
 	changed, stale bool
 	summaries      map[*ir.Function]*summary
@@ -27,7 +28,7 @@ type Memory struct {
 func Analyze(p *code.Program, extra ...ir.Stmt) *Memory {
 	flat := map[origin]bool{{path: "forged"}: true, {path: "world"}: true}
 	for {
-		m := &Memory{Program: p, Functions: p.Functions(), objects: map[origin]*Object{}, flat: flat, changed: true}
+		m := &Memory{Program: p, Functions: p.Functions(), objects: map[origin]*Object{}, flat: flat, firstCalls: map[string]*ir.Call{}, changed: true}
 		m.Forged, m.World = m.object(origin{path: "forged"}, nil).Whole, m.object(origin{path: "world"}, nil).Whole
 		for _, place := range p.Fresh {
 			m.Cells(place)[0].fresh = !m.Cells(place)[0].Object.Flat
@@ -125,7 +126,11 @@ func (m *Memory) call(call *ir.Call) []*Cell {
 
 // foreignResult returns memory that code with no body makes, or else finds through its arguments.
 func (m *Memory) foreignResult(call *ir.Call) []*Cell {
-	key := origin{Site: call, path: "*"}
+	// Two calls of a function may return the same.
+	if name := call.Callee.Name; m.firstCalls[name] == nil || code.RoleOf(call) == code.Assists {
+		m.firstCalls[name] = call
+	}
+	key := origin{Site: m.firstCalls[call.Callee.Name], path: "*"}
 	m.flat[key] = true
 	targets := []*Cell{m.object(key, nil).Whole}
 	if code.RoleOf(call) == code.Assists {

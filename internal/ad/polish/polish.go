@@ -55,6 +55,10 @@ func Spell(functions []*ir.Function) {
 	}
 	for _, fn := range functions {
 		for _, block := range code.All[*ir.Block](fn.Body) {
+			block.Stmts = slices.DeleteFunc(block.Stmts, func(s ir.Stmt) bool {
+				assign, ok := s.(*ir.Assign)
+				return ok && ir.Equal(assign.Place, assign.Value)
+			})
 			dropIdleComments(block)
 			joinDeclarations(block)
 		}
@@ -66,9 +70,12 @@ func Spell(functions []*ir.Function) {
 	}
 }
 
-// DropUnusedParameters takes from the helpers the parameters that they never name.
+// DropUnusedParameters takes from the helpers the parameters that they never name, and from all the variables that are then unused.
 func DropUnusedParameters(entries, helpers []*ir.Function) {
-	for _, helper := range slices.Backward(helpers) {
+	for _, helper := range slices.Backward(slices.Concat(entries, helpers)) {
+		if ir.DropUnused(helper.Body); helper.Symbol.Storage != ir.Static || slices.Contains(entries, helper) {
+			continue
+		}
 		used := code.Mentioned(helper.Body)
 		for _, sym := range append(slices.Collect(maps.Keys(used)), helper.Params...) {
 			for _, bound := range ir.Bounds(sym.Type) {

@@ -53,32 +53,26 @@ func plainAllocation(m *memory.Memory, call *ir.Call) []ir.Stmt {
 	block := ir.Ref(ir.NewLocal(call.Result.Name, call.Result.Type))
 	stmts := code.List(&ir.Declare{Symbol: block.Symbol}, code.Allocate.Call(block.Symbol, size))
 	// The type is that of the uses.
-	typed := func(pointer ir.Expr) ir.Expr {
-		if t := movedType(m, ir.Ref(call.Result)); t != nil && t != ir.Type(ir.Uint8) {
-			return code.PointerTo(t, pointer)
-		}
-		return code.PointerTo(ir.Float64, pointer)
-	}
+	t := movedType(m, ir.Ref(call.Result))
+	isWhole := t != nil && t != ir.Type(ir.Uint8) && !hasOpenEnd(t) && analysis.DividedBy(code.Simplify(size), code.SizeOf(t)) != nil
 	switch {
+	case call.Callee.Name == "calloc" && isWhole:
+		stmts = append(stmts, moveElements(ir.CallOf("memset", block, ir.Number(ir.Int32, 0), size), t)...)
 	case call.Callee.Name == "calloc":
-		stmts = append(stmts, expandMove(m, ir.CallOf("memset", typed(block), ir.Number(ir.Int32, 0), roundedUp(size, typed(block))))...)
+		stmts[1] = code.AllocateZeros.Call(block.Symbol, size)
 	case role == code.Reallocates:
 		old := call.Args[0]
 		if slices.ContainsFunc(m.Targets(old), func(c *memory.Cell) bool { return !c.Object.IsAllocated() }) {
 			panic(remark.Refuse(call.Span, "an adjoint cannot resize memory that its caller allocated").Helped("make the block large enough before the call"))
 		}
 		kept := ir.Bin(ir.Min, size, code.BlockSize.Apply(ir.Uint64, old))
-		stmts = append(stmts, expandMove(m, ir.CallOf("memcpy", typed(block), typed(old), roundedUp(kept, typed(old))))...)
+		if t == nil || t == ir.Type(ir.Uint8) || hasOpenEnd(t) {
+			// Blocks have room for the rest of a double.
+			t, kept = ir.Float64, code.Plus(kept, ir.Float64.Size()-1)
+		}
+		stmts = append(stmts, moveElements(ir.CallOf("memcpy", block, old, kept), t)...)
 	}
 	return append(stmts, code.Set(ir.Ref(call.Result), block))
-}
-
-// roundedUp returns bytes as whole elements. Blocks have room for the rest of a double.
-func roundedUp(bytes, pointer ir.Expr) ir.Expr {
-	if size := code.SizeOf(ir.ElemOf(pointer.Type())); size == ir.Float64.Size() && analysis.DividedBy(code.Simplify(bytes), size) == nil {
-		return code.Plus(bytes, size-1)
-	}
-	return bytes
 }
 
 // declareAllocations turns the blocks that do not outlive the statements after their allocation into arrays, and reports whether it found any.
@@ -96,7 +90,7 @@ func declareAllocations(m *memory.Memory) (found bool) {
 	arrays := map[ir.Stmt][]ir.Stmt{}
 	for _, o := range m.Objects {
 		block, t := places.Parent[o.Site], o.Whole.Type
-		if !o.IsAllocated() || block == nil || o.Flat || code.SizeOf(t) == 0 || o.Site.Result == nil || resized.Has(o.Whole) ||
+		if !o.IsAllocated() || block == nil || o.Flat || code.SizeOf(t) == 0 || hasOpenEnd(t) || o.Site.Callee.Name != string(code.Allocate) || o.Site.Result == nil || resized.Has(o.Whole) ||
 			block != ir.Stmt(entry.Body) && !places.IsPrivate(o, block) {
 			continue
 		}

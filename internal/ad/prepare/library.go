@@ -139,10 +139,27 @@ func expandMove(m *memory.Memory, call *ir.Call) []ir.Stmt {
 		t = uniformType(t)
 	}
 	record, _ := t.(*ir.Record)
-	if t == nil || code.SizeOf(t) == 0 || constant && bytes%code.SizeOf(t) != 0 || record != nil && record.Partial ||
+	if t == nil || code.SizeOf(t) == 0 || constant && bytes%code.SizeOf(t) != 0 || record != nil && (record.Partial || hasOpenEnd(t) && bytes != record.Size) ||
 		sets && !code.IsZero(code.Simplify(call.Args[1])) {
 		t = ir.Uint8
 	}
+	return moveElements(call, t)
+}
+
+// hasOpenEnd reports whether t is a record whose last member may be an array that runs on past it.
+func hasOpenEnd(t ir.Type) bool {
+	record, ok := t.(*ir.Record)
+	if !ok || len(record.Members) == 0 {
+		return false
+	}
+	array, ok := record.Members[len(record.Members)-1].Type.(ir.Array)
+	length, _ := ir.IntValue(array.Extent)
+	return ok && length <= 1
+}
+
+// moveElements returns a call of memcpy, memmove or memset as a loop over elements of type t.
+func moveElements(call *ir.Call, t ir.Type) []ir.Stmt {
+	sets := strings.HasSuffix(call.Callee.Name, "memset")
 	to, stmts := code.Bind(code.NameOf(call.Args[0]), code.PointerTo(t, call.Args[0]), call.Node)
 	count, bind := code.Bind("count", Elements(call.Args[2], code.SizeOf(t)), call.Node)
 	second := call.Args[1]

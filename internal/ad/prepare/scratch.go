@@ -91,6 +91,10 @@ func (p privatizer) edit(body *ir.Block) func() {
 		return nil
 	}
 	elem := ir.ElemOf(root.Type)
+	if !isOwn {
+		// It reads nothing else.
+		inside = slices.DeleteFunc(slices.Clone(p.writes), func(a memory.Access) bool { return !m.Encloses(body, a.At) })
+	}
 	count, complete := m.Extent(inside, body, code.SizeOf(elem), func(e ir.Expr) bool { return section.IsHarmless(e, m.IsRegister) })
 	if d, _ := home.(*ir.Declare); !complete && !isOwn && d != nil && d.Init != nil && !m.Changes(d.Init, body) && m.Definitions[ir.SymbolOf(d.Init)] != nil {
 		count, complete = d.Init, true

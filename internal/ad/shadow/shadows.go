@@ -78,6 +78,11 @@ func New(a *memory.Activity, c *Convention) *Shadows {
 		for sym := range code.Mentioned(fn.Body) {
 			s.exposed[sym] = !isRegister(sym)
 		}
+		ir.VisitExprs(fn.Body, func(e ir.Expr) {
+			if record, ok := e.Type().(*ir.Record); ok && slices.ContainsFunc(a.Cells(e), func(c *memory.Cell) bool { return c.Object.Flat && a.Active.Has(c) }) {
+				s.wide[record] = true
+			}
+		})
 	}
 	for _, cell := range a.AllCells {
 		for holder := cell.Parent; holder != nil && a.Active.Has(cell); holder = holder.Parent {
