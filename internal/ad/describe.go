@@ -34,7 +34,9 @@ func (p *procedure) describe() string {
 	}
 	lines := []string{fmt.Sprintf("The %s of %s (%s:%d), for (%s) with respect to (%s).", mode, fn.Symbol.Name, fn.Span.File, fn.Span.Line, spelled(p.head.Outputs), spelled(p.head.Inputs))}
 	unclearable, overwritten := p.named(p.boundary.Unclearable), p.named(p.boundary.Overwritten)
-	for _, c := range p.survey.AllCells {
+	for _, c := range slices.SortedStableFunc(slices.Values(p.survey.AllCells), func(a, b *memory.Cell) int {
+		return slices.Index(p.params, a.Object.Variable) - slices.Index(p.params, b.Object.Variable)
+	}) {
 		root := c.Object.Variable
 		if !p.survey.Active.Has(c) || root == nil || !slices.Contains(p.params, root) && (root.IsAutomatic() || !p.survey.IsInHead(root)) {
 			continue

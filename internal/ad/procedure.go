@@ -114,7 +114,7 @@ func (p *procedure) split(a *memory.Activity, mayOverlap bool) *shadow.Shadows {
 }
 
 func (p *procedure) forward() {
-	_, _, checks := p.survey.Overlaps()
+	checks := p.survey.Overlaps().Checks
 	s := p.split(p.canonical(prepare.KeepsEffects), true)
 	p.boundary = s.Bound(true)
 	prologue := slices.Concat(p.boundary.Prologue, checks)
@@ -169,31 +169,37 @@ func lastingTwins(a *memory.Activity) (names []string) {
 }
 
 func (p *procedure) reverse() {
-	overlaps, sizes, checks := p.survey.Overlaps()
+	overlap := p.survey.Overlaps()
 	var general *ir.Function
-	if !ir.Equal(overlaps, ir.Truth(false)) {
+	if !ir.Equal(overlap.Test, ir.Truth(false)) {
 		general = p.adjoint(prepare.DropsEffects)
-		general.Body.Stmts = slices.Insert(general.Body.Stmts, 0, checks...)
-		general.Symbol.Name, general.Symbol.Storage = general.Symbol.Name+"_overlapping", ir.Static
-		general.Comment = "The same adjoint, for arguments that overlap."
+		general.Body.Stmts = slices.Insert(general.Body.Stmts, 0, overlap.Checks...)
 	}
-	if p.function = p.adjoint(prepare.OwnsMemory); general == nil {
+	if p.function = p.adjoint(prepare.OwnsMemory); general == nil || print.Definition(general, p.Char) == print.Definition(p.function, p.Char) {
 		return
 	}
+	general.Symbol.Name, general.Symbol.Storage = general.Symbol.Name+"_overlapping", ir.Static
+	general.Comment = "The same adjoint, for arguments that overlap."
 	call := &ir.Call{Callee: general.Symbol}
 	for _, param := range general.Params {
 		call.Args = append(call.Args, ir.Ref(param))
 	}
 	general.Params = p.function.Params
-	p.function.Body.Stmts = slices.Concat(sizes, ir.When(overlaps, call, &ir.Return{}), p.function.Body.Stmts)
+	p.function.Body.Stmts = slices.Concat(overlap.Sizes, ir.When(overlap.Test, call, &ir.Return{}), p.function.Body.Stmts)
 	p.helpers = append(p.helpers, general)
 }
 
 func (p *procedure) adjoint(freedom prepare.Freedom) *ir.Function {
 	mayOverlap := freedom != prepare.OwnsMemory
-	s := p.split(p.canonical(freedom), mayOverlap)
-	p.boundary = s.Bound(mayOverlap)
-	made := adjoint.Differentiate(s, p.boundary, adjoint.Options{Budget: p.Budget, MayOverlap: mayOverlap})
+	differentiate := func(a *memory.Activity) (*shadow.Shadows, adjoint.Result) {
+		s := p.split(a, mayOverlap)
+		p.boundary = s.Bound(mayOverlap)
+		return s, adjoint.Differentiate(s, p.boundary, adjoint.Options{Budget: p.Budget, MayOverlap: mayOverlap})
+	}
+	s, made := differentiate(p.canonical(freedom))
+	if len(made.Divisible) > 0 && !mayOverlap {
+		s, made = differentiate(prepare.Strip(p.canonical(freedom), made.Divisible, freedom))
+	}
 	entry := s.Program.Entry
 	entry.Body.Stmts, p.stored = slices.Concat(p.boundary.Prologue, made.Body, p.boundary.Epilogue), made.Stored
 	fn := p.entry(entry)

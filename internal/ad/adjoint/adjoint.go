@@ -36,6 +36,8 @@ type Result struct {
 	Body    []ir.Stmt
 	Helpers []*ir.Function
 	Stored  []Stored
+	// Divisible holds the loops that are recorded a step at a time, although their iterations are independent.
+	Divisible []code.Line
 }
 
 // program is the state that all functions share.

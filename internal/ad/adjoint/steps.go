@@ -33,6 +33,9 @@ func (f *function) chooseSteps(s ir.Stmt, depth int) {
 	if isAsked := way == code.Binomial || way == code.Checkpoint || way == code.Candidate; ir.IsLoop(s) && !f.joint[s] && (isAsked || way != code.Recorded && f.isLongRun(s, depth)) {
 		switch obstacle := f.obstacleToRepeating(s); {
 		case obstacle == "":
+			if loop, ok := s.(*ir.For); ok && !isAsked && f == f.entry && ir.Find(loop.Body, ir.IsLoop) != nil && f.orderOf(loop) != backwards {
+				f.result.Divisible = append(f.result.Divisible, code.LineOf(s))
+			}
 			f.stepped[s], depth = &steps{}, depth+1
 			f.noteCallees(s)
 		case way != code.Candidate && (isAsked || depth == 0):

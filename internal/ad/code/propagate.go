@@ -170,7 +170,7 @@ func Prune(body *ir.Block) {
 // inheritName lets the result of a call take the name of the variable that it is copied to.
 func inheritName(sym *ir.Symbol, value ir.Expr) {
 	if source := ir.SymbolOf(ir.Uncast(value)); source != nil && source.Storage == ir.Local && sym.Name != "tmp" &&
-		(source.Name == "tmp" || strings.HasSuffix(source.Name, "_result") || ir.ElemOf(source.Type) == ir.Type(ir.Void)) {
+		(source.Name == "tmp" || strings.HasSuffix(source.Name, "_result")) {
 		source.Name = sym.Name
 	}
 }

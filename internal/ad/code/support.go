@@ -39,6 +39,8 @@ const (
 	Rewind       Helper = "heddle_rewind"
 	Replays      Helper = "heddle_replays"
 	Larger       Helper = "heddle_larger"
+	InStep       Helper = "heddle_in_step"
+	Reach        Helper = "heddle_reach"
 	Overlap      Helper = "heddle_overlap"
 	Threshold    Helper = "heddle_threshold"
 	Validity     Helper = "heddle_validity"

@@ -57,7 +57,8 @@ func gather(top *ir.For) []ir.Stmt {
 	}
 	rest := s.part(nil)
 	for _, loop := range slices.Backward(s.loops) {
-		rest = ir.Seq(ir.Count(loop.Counter, loop.Start, loop.Limit, loop.Step, rest.Stmts...))
+		around := ir.Count(loop.Counter, loop.Start, loop.Limit, loop.Step, rest.Stmts...)
+		around.Hint, rest = loop.Hint, ir.Seq(around)
 	}
 	return slices.Concat(code.List(s.interior(), s.border()), rest.Stmts)
 }
@@ -239,6 +240,7 @@ func (s *stencil) canPart() bool {
 	}
 	// A reset may come after the last read of its array.
 	var written []ir.Expr
+	additions := additionsIn(s.body)
 	isIn := func(roots []ir.Expr, place ir.Expr) bool {
 		return slices.ContainsFunc(roots, func(root ir.Expr) bool { return ir.Equal(root, section.Root(place)) })
 	}
@@ -250,7 +252,9 @@ func (s *stencil) canPart() bool {
 			}
 		}
 		if assign, ok := stmt.(*ir.Assign); ok && s.shifts[assign] == nil && !private[ir.SymbolOf(assign.Place)] {
-			stale, written = stale || ir.SymbolOf(assign.Place) != nil && isIn(read, assign.Place), append(written, section.Root(assign.Place))
+			if stale = stale || ir.SymbolOf(assign.Place) != nil && isIn(read, assign.Place); !slices.Contains(additions, assign) {
+				written = append(written, section.Root(assign.Place))
+			}
 		}
 		return stale
 	}) == nil

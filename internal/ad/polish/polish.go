@@ -17,7 +17,9 @@ func Structured(fn *ir.Function, c *shadow.Convention) {
 	tidy(fn)
 	if c.Adjoint && c.Directions == nil {
 		gatherStencils(fn.Body)
+		separateAdditions(fn.Body)
 		keepSumsInRegisters(fn)
+		sumByRows(fn.Body, false)
 	}
 	hoistArrays(fn)
 	tidy(fn)

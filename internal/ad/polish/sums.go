@@ -44,3 +44,49 @@ func keepSumsInRegisters(fn *ir.Function) {
 		return slices.Concat(before, code.List(loop), ir.When(ir.Bin(ir.Lt, loop.Start, loop.Limit), after...))
 	})
 }
+
+// sumByRows gives each row of a marked nest its own share of the sums that span the nest, so that the rows can run side by
+// side. Only the reverse sweep has marks. A single loop is cut into rows if it repeats, as in a time step.
+func sumByRows(s ir.Stmt, repeats bool) {
+	const rowLength = 256
+	top, ok := s.(*ir.For)
+	if !ok || top.Hint != ir.Independent {
+		for _, child := range ir.Children(s) {
+			sumByRows(child, repeats || code.Is[*ir.Loop](s))
+		}
+		return
+	}
+	rows := slices.DeleteFunc(code.All[*ir.For](top.Body), func(inner *ir.For) bool { return code.Is[*ir.Const](inner.Limit) })
+	summed := ir.Stmt(top.Body)
+	if len(rows) > 0 {
+		summed = rows[0].Body
+	}
+	sums := slices.DeleteFunc(ir.FreeVariables(top), func(sym *ir.Symbol) bool {
+		return !code.IsFloat(sym.Type) || !code.Mentioned(summed)[sym] || !isOnlySummed(sym, top)
+	})
+	if len(sums) == 0 || len(rows) == 0 && (!repeats || code.Is[*ir.Const](top.Limit) || len(additionsIn(top.Body)) == 0) {
+		return
+	}
+	if len(rows) == 0 {
+		row, t := *top, top.Counter.Type
+		first := ir.NewLocal(top.Counter.Name+"_first", ir.Int64)
+		*top = *ir.Count(first, code.Long(row.Start), code.Long(row.Limit), ir.Int(rowLength), &row)
+		row.Start, row.Limit = ir.Cast(t, ir.Ref(first)), ir.Cast(t, ir.Bin(ir.Min, code.Plus(ir.Ref(first), rowLength), top.Limit))
+	}
+	for _, sum := range sums {
+		share, binding := code.Bind(sum.Name+"_gain", code.Zero(sum.Type), ir.Node{})
+		ir.SubstituteIn(top.Body, map[*ir.Symbol]ir.Expr{sum: share})
+		top.Body.Stmts = slices.Concat(binding, top.Body.Stmts, code.List(code.Set(ir.Ref(sum), calculus.Sum(ir.Ref(sum), share))))
+	}
+}
+
+// isOnlySummed reports whether s adds to a variable, and does nothing else with it.
+func isOnlySummed(sym *ir.Symbol, s ir.Stmt) bool {
+	mentions, additions := usesIn(s)[sym], 0
+	for _, assign := range code.All[*ir.Assign](s) {
+		if ir.SymbolOf(assign.Place) == sym && code.Update(assign) != nil {
+			additions++
+		}
+	}
+	return additions > 0 && mentions == 2*additions
+}

@@ -99,9 +99,10 @@ func countUp(loop *ir.For, places *section.Map) (stmts []ir.Stmt) {
 		plain.Node = loop.Node
 		return code.Locate(loop.Span, append(stmts, code.Set(user, loop.Start), plain))
 	}
+	const longestBound = 8
 	t := ir.ScalarOf(user.Type())
 	bind := func(name string, value ir.Expr) ir.Expr {
-		if value = code.Simplify(value); code.ReadsOnly(value, func(sym *ir.Symbol) bool { return places.IsRegister(sym) && sym != loop.Counter }) {
+		if value = code.Simplify(value); code.Size(value) <= longestBound && code.ReadsOnly(value, func(sym *ir.Symbol) bool { return places.IsRegister(sym) && sym != loop.Counter }) {
 			return value
 		}
 		v, binding := code.Bind(loop.Counter.Name+name, value, loop.Node)

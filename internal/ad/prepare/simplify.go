@@ -45,6 +45,10 @@ func cleanRegisters(fn *ir.Function, isEntry bool) {
 			sym := ir.SymbolOf(value)
 			return code.Is[*ir.Const](value) || sym != nil && (!isEntry || sym.Storage == ir.Local || !code.IsReal(value))
 		}
+		if sym := ir.SymbolOf(ir.Uncast(value)); sym != nil && code.Is[*ir.Convert](value) && ir.ElemOf(sym.Type) == ir.Type(ir.Void) {
+			// One cast reads better than one at each use.
+			return false
+		}
 		return code.Size(value) < 24 && !code.Is[*ir.Select](value) && !ir.Any(value, changesShape)
 	}
 	code.SplitWebs(fn)

@@ -184,7 +184,7 @@ func (z *specializer) copyOf(fn *ir.Function) *ir.Function {
 }
 
 // assignResults makes each call whose temporary is only copied to a register assign that itself.
-func assignResults(fn *ir.Function) {
+func (z *specializer) assignResults(fn *ir.Function) {
 	isRegister, uses := code.Registers(fn), map[*ir.Symbol]int{}
 	ir.VisitExprs(fn.Body, func(e ir.Expr) { uses[ir.SymbolOf(e)]++ })
 	for _, block := range code.All[*ir.Block](fn.Body) {
@@ -192,7 +192,14 @@ func assignResults(fn *ir.Function) {
 			call, ok := block.Stmts[i].(*ir.Call)
 			next := i + 1 + slices.IndexFunc(block.Stmts[i+1:], func(s ir.Stmt) bool { return !code.Is[*ir.Declare](s) || len(ir.Slots(s)) > 0 })
 			copied, _ := block.Stmts[next].(*ir.Assign)
-			if ok && copied != nil && isRegister(call.Result) && uses[call.Result] == 1 && ir.SymbolOf(copied.Value) == call.Result && isRegister(ir.SymbolOf(copied.Place)) {
+			if !ok || copied == nil {
+				continue
+			}
+			value := copied.Value
+			if role := code.RoleOf(call); (role == code.Allocates || role == code.Reallocates) && z.Bodies[call.Callee] == nil {
+				value = ir.Uncast(value)
+			}
+			if isRegister(call.Result) && uses[call.Result] == 1 && ir.SymbolOf(value) == call.Result && isRegister(ir.SymbolOf(copied.Place)) {
 				call.Result, block.Stmts[next] = ir.SymbolOf(copied.Place), call
 				block.Stmts = slices.Delete(block.Stmts, i, i+1)
 			}
@@ -201,7 +208,7 @@ func assignResults(fn *ir.Function) {
 }
 
 func (z *specializer) lower(fn *ir.Function) {
-	assignResults(fn)
+	z.assignResults(fn)
 	code.Replace(fn.Body, func(s ir.Stmt) []ir.Stmt {
 		if call, ok := s.(*ir.Call); ok && call.Pointer != nil {
 			return z.dispatch(call)

@@ -140,8 +140,24 @@ static State run_tangent(State state, State *tangents, int width) {
     return state;
 }
 
-static State run_adjoint(State state, State *adjoints, int width) {
+static void copy_arguments(Arguments to, Arguments from) {
+    memmove(to.x, from.x, cells * sizeof(double));
+    memmove(to.s, from.s, cells * sizeof(double));
+    memmove(to.y, from.y, cells * sizeof(double));
+    *to.a = *from.a;
+}
+
+/* If first is given, it gets the result of an earlier call on the same arrays, with the same seeds. */
+static State run_adjoint(State state, State *adjoints, int width, State *first) {
     Arguments v = lend(&state, 1), b = lend(adjoints, width);
+    if (first) {
+        Arguments seeds = lend(adjoints, 1), results = lend(adjoints, 1);
+        head->adjoint(shape->n, v.x, b.x, v.s, b.s, *v.a, b.a, passive, v.y, b.y, *b.result);
+        copy_arguments(results, b);
+        copy_arguments(b, seeds);
+        take_back(first, 1, seeds);
+        take_back(first, 1, results);
+    }
     if (width == 1) head->adjoint(shape->n, v.x, b.x, v.s, b.s, *v.a, b.a, passive, v.y, b.y, *b.result);
     else head->adjoints(shape->n, v.x, b.x, v.s, b.s, *v.a, b.a, passive, v.y, b.y, b.result, width);
     take_back(&state, 1, v);
@@ -183,7 +199,7 @@ static double truncation(void) { return head->has_float ? 5e-3 : 2e-7; }
 /* Updates the adjoints, which start as the seeds, and checks them against a tangent. */
 static void check_adjoint(State input, State output, State direction, State tangent, State *adjoints) {
     State seeds = *adjoints, again = seeds;
-    expect("the adjoint changed an input", run_adjoint(input, adjoints, 1), input, y_at, 0);
+    expect("the adjoint changed an input", run_adjoint(input, adjoints, 1, &again), input, y_at, 0);
     double forward = 0, backward = 0, scale = 0;
     for (int i = 0; i < size; i++) {
         double out = seeds.at[i] * tangent.at[i], in = i < y_at ? adjoints->at[i] * direction.at[i] : 0;
@@ -196,7 +212,6 @@ static void check_adjoint(State input, State output, State direction, State tang
         fail("the adjoint's dot product differs from the tangent's", -1, backward, forward);
     for (int i = y_at; i < result_at; i++)
         if (output.at[i] != UNWRITTEN && adjoints->at[i] != 0) fail("the adjoint left a seed", i, adjoints->at[i], 0);
-    run_adjoint(input, &again, 1);
     for (int i = 0; i < result_at; i++)
         if (memcmp(&again.at[i], &adjoints->at[i], sizeof(double)))
             fail("a second call of the adjoint differs", i, again.at[i], adjoints->at[i]);
@@ -208,10 +223,10 @@ static void check_vector_modes(State input, State output) {
         tangents[k] = tangent[k] = random_state();
         adjoints[k] = adjoint[k] = random_state();
         run_tangent(input, &tangent[k], 1);
-        run_adjoint(input, &adjoint[k], 1);
+        run_adjoint(input, &adjoint[k], 1, NULL);
     }
     expect("the vector tangent's value differs", run_tangent(input, tangents, DIRECTIONS), output, size, value_rounding());
-    expect("the vector adjoint changed an input", run_adjoint(input, adjoints, DIRECTIONS), input, y_at, 0);
+    expect("the vector adjoint changed an input", run_adjoint(input, adjoints, DIRECTIONS, NULL), input, y_at, 0);
     for (int k = 0; k < DIRECTIONS; k++) {
         expect("the vector tangent differs from the scalar one", where_written(tangents[k], &output),
                where_written(tangent[k], &output), size, rounding());
