@@ -37,10 +37,10 @@ func (p *planner) relayOf(g group, row Row) Node {
 		stage.relayed = without(poly.ArraysOf(stage.stmts), func(array *poly.Array) bool {
 			return !array.IsTemporary() || len(poly.References(stage.stmts, array)) == len(poly.References(g.stmts, array))
 		})
+		stage.asWritten, stage.unpacked = slices.ContainsFunc(stage.stmts, g.posted.isUsedBy), g.outgrowsData(loop)
 		if stored += stage.storing(loop); !stage.storesLittle(loop) {
 			return nil
 		}
-		stage.asWritten, stage.unpacked = slices.ContainsFunc(stage.stmts, g.posted.isUsedBy), g.outgrowsData(loop)
 		node := p.nest(stage.group)
 		interleaved := slices.ContainsFunc(All[*Tile](node), func(t *Tile) bool {
 			return t.Axis.Multiple == narrowStrip && t.Axis.Row.loops[Statements(t)[0]] == loop
@@ -128,12 +128,13 @@ func (g group) waits() bool {
 }
 
 // storesLittle reports whether what a stage relays or posts for one iteration of loop is likely to be smaller than the program's data.
+// Unless it is unpacked, its own plan may store a value for each instance.
 func (g group) storesLittle(loop *poly.Loop) bool {
 	const mostCopies = 1 << 20
 	return !slices.ContainsFunc(g.stmts, func(s *poly.Statement) bool {
 		return slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool {
 			stored := without(g.open(s), func(other *poly.Loop) bool {
-				return !slices.Contains(g.posted, a.Array) && (!slices.Contains(g.relayed, a.Array) || !a.Uses(other.Iterator))
+				return g.unpacked && !slices.Contains(g.posted, a.Array) && (!slices.Contains(g.relayed, a.Array) || !a.Uses(other.Iterator))
 			})
 			return tripsOf(stored) > mostCopies*loop.Trips
 		})

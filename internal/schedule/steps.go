@@ -104,7 +104,7 @@ func (p *planner) share(g group) []sharing {
 	return sharings
 }
 
-// outgrowsData reports whether some temporary has more dimensions than any of the program's arrays that move with loop.
+// outgrowsData reports whether the copies of a scratch array of some inner loop have more dimensions than any of the program's arrays that move with loop.
 func (g group) outgrowsData(loop *poly.Loop) bool {
 	var stored, given int
 	for _, s := range g.stmts {
@@ -112,10 +112,10 @@ func (g group) outgrowsData(loop *poly.Loop) bool {
 			dimensions := len(without(g.substantial(s), func(other *poly.Loop) bool { return !a.Uses(other.Iterator) }))
 			switch {
 			case !a.Uses(loop.Iterator):
-			case a.Array.IsTemporary():
-				stored = max(stored, dimensions)
-			default:
+			case !a.Array.IsTemporary():
 				given = max(given, dimensions)
+			case len(a.Subscripts) > len(a.Array.Private) && slices.ContainsFunc(a.Array.Private, func(other *poly.Loop) bool { return other != loop }):
+				stored = max(stored, dimensions)
 			}
 		}
 	}
