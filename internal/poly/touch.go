@@ -213,7 +213,7 @@ func (b *builder) checkCalls() {
 		base.Symbol.Type = pointer
 	}
 	for _, array := range ArraysOf(b.Statements) {
-		if array.IsTemporary() || !slices.ContainsFunc(References(b.Statements, array), func(r Reference) bool { return r.Write }) {
+		if array.IsTemporary() || array.Hidden || !slices.ContainsFunc(References(b.Statements, array), func(r Reference) bool { return r.Write }) {
 			continue
 		}
 		for _, call := range b.unseen {
