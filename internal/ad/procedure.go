@@ -175,7 +175,7 @@ func (p *procedure) reverse() {
 		general = p.adjoint(prepare.DropsEffects)
 		general.Body.Stmts = slices.Insert(general.Body.Stmts, 0, overlap.Checks...)
 	}
-	if p.function = p.adjoint(prepare.OwnsMemory); general == nil || print.Definition(general, p.Char) == print.Definition(p.function, p.Char) {
+	if p.function = p.adjoint(prepare.OwnsMemory); general == nil || p.isSame(general, p.function) {
 		return
 	}
 	general.Symbol.Name, general.Symbol.Storage = general.Symbol.Name+"_overlapping", ir.Static
@@ -187,6 +187,10 @@ func (p *procedure) reverse() {
 	general.Params = p.function.Params
 	p.function.Body.Stmts = slices.Concat(overlap.Sizes, ir.When(overlap.Test, call, &ir.Return{}), p.function.Body.Stmts)
 	p.helpers = append(p.helpers, general)
+}
+
+func (p *procedure) isSame(a, b *ir.Function) bool {
+	return len(code.All[ir.Stmt](a.Body)) == len(code.All[ir.Stmt](b.Body)) && print.Definition(a, p.Char) == print.Definition(b, p.Char)
 }
 
 func (p *procedure) adjoint(freedom prepare.Freedom) *ir.Function {

@@ -3,6 +3,7 @@ package print
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"heddle/internal/ir"
@@ -22,33 +23,45 @@ func unreserved(name string) string {
 // names gives each symbol its own name unless that would hide another symbol in scope.
 type names struct {
 	of     map[*ir.Symbol]string
-	scopes []map[string]bool
+	scopes []scope
+}
+
+type scope struct {
+	taken   map[string]bool
+	counted map[string]int
 }
 
 func newNames() *names {
 	n := &names{of: map[*ir.Symbol]string{}}
 	n.open()
 	for word := range strings.FieldsSeq(reserved) {
-		n.scopes[0][word] = true
+		n.scopes[0].taken[word] = true
 	}
 	return n
 }
 
-func (n *names) open()  { n.scopes = append(n.scopes, map[string]bool{}) }
+func (n *names) open()  { n.scopes = append(n.scopes, scope{map[string]bool{}, map[string]int{}}) }
 func (n *names) close() { n.scopes = n.scopes[:len(n.scopes)-1] }
 
 // pin reserves the exact name of a symbol at file scope.
-func (n *names) pin(sym *ir.Symbol) { n.scopes[0][sym.Name] = true }
+func (n *names) pin(sym *ir.Symbol) { n.scopes[0].taken[sym.Name] = true }
 
 // declare names sym in the innermost scope.
 func (n *names) declare(sym *ir.Symbol) string {
 	if !sym.IsAutomatic() {
 		return sym.Name
 	}
-	name := ir.Distinct(sym.Name, func(name string) bool {
-		return slices.ContainsFunc(n.scopes, func(scope map[string]bool) bool { return scope[name] })
-	})
-	n.scopes[len(n.scopes)-1][name] = true
+	// A scope remembers how far it has counted, since a function may have thousands of variables of one name.
+	name, innermost := sym.Name, n.scopes[len(n.scopes)-1]
+	number := 1
+	for _, scope := range n.scopes {
+		number = max(number, scope.counted[sym.Name])
+	}
+	for slices.ContainsFunc(n.scopes, func(s scope) bool { return s.taken[name] }) {
+		number++
+		name = sym.Name + "_" + strconv.Itoa(number)
+	}
+	innermost.taken[name], innermost.counted[sym.Name] = true, number
 	n.of[sym] = name
 	return name
 }

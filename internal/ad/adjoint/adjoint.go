@@ -52,8 +52,9 @@ type program struct {
 	// needed holds the cells, other than registers, that any part of the reverse sweep reads.
 	needed memory.Set
 	// given holds the inputs that are copied, to be put back at the end.
-	given  memory.Set
-	result Result
+	given      memory.Set
+	everything memory.Set
+	result     Result
 }
 
 // Differentiate returns the adjoint of a program whose expressions have been split, and whose active numbers are passed by pointer.

@@ -34,10 +34,19 @@ func (f *function) slice(body, owner ir.Stmt, after memory.Set, records bool) *i
 	return in
 }
 
-func (f *function) liveOnReturn() (live memory.Set) {
-	for _, c := range f.AllCells {
-		if f != f.entry && !f.isRegisterCell(c) && (f.isRecursive || f.Home(c.Object) == nil || c.Object.IsAllocated()) {
-			live.Add(c)
+func (f *function) liveOnReturn() memory.Set {
+	if f == f.entry {
+		return nil
+	}
+	if f.everything == nil {
+		f.everything.Add(f.AllCells...)
+	}
+	live := slices.Clone(f.everything)
+	variables := slices.Clone(f.Function.Params)
+	ir.Walk(f.Function.Body, func(s ir.Stmt) bool { variables = append(variables, ir.Declared(s)); return true })
+	for _, sym := range variables {
+		if sym != nil && (f.IsRegister(sym) || !f.isRecursive && sym.Storage == ir.Local) {
+			live.Remove(f.Variable(sym).Cells...)
 		}
 	}
 	return live

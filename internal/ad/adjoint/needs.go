@@ -117,8 +117,8 @@ func (f *function) findNeeds() (grew bool) {
 	for loop, plan := range f.stepped {
 		grew = plan.isStale(f, loop) || grew
 	}
-	for _, c := range f.AllCells {
-		if f.wanted.Has(c) && c != c.Object.Storage && !f.isRegisterCell(c) {
+	for c := range f.wanted.Among(f.AllCells) {
+		if c != c.Object.Storage && !f.isRegisterCell(c) {
 			grew = f.needed.Add(f.Touched([]*memory.Cell{c})...) || grew
 		}
 	}
@@ -165,7 +165,7 @@ func (f *function) gather(s ir.Stmt) (reversed bool) {
 	case *ir.Call:
 		if callee := f.callee(s); callee != nil && callee.isActive() {
 			reversed = true
-			inner := slices.DeleteFunc(slices.Clone(f.AllCells), func(c *memory.Cell) bool { return !f.needed.Has(c) || !f.mayUse(s, c) })
+			inner := f.neededBy(s)
 			f.need(memory.Access{Cells: inner, At: s}, false)
 			f.need(memory.Access{Cells: inner, At: s}, true)
 		}
@@ -191,8 +191,17 @@ func (f *function) isActive() bool {
 	})
 }
 
-func (f *function) mayUse(call *ir.Call, c *memory.Cell) bool {
-	return slices.ContainsFunc(slices.Concat(f.Reads(call), f.Writes(call)), func(a memory.Access) bool { return a.Place == nil && slices.Contains(a.Cells, c) })
+// neededBy returns the needed cells that a callee may use.
+func (f *function) neededBy(call *ir.Call) (cells []*memory.Cell) {
+	var seen memory.Set
+	for _, a := range slices.Concat(f.Reads(call), f.Writes(call)) {
+		for _, c := range a.Cells {
+			if a.Place == nil && f.needed.Has(c) && seen.Add(c) {
+				cells = append(cells, c)
+			}
+		}
+	}
+	return cells
 }
 
 // gatherLengths adds the needs of declaring a block's arrays again in reverse.

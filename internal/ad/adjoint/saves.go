@@ -54,18 +54,21 @@ func (f *function) destroys(write memory.Access, needsOf map[*memory.Cell][]need
 	var needs []need
 	isForeign := false
 	for _, c := range write.Cells {
-		needs = append(needs, needsOf[c]...)
+		needs = append(needs, needsOf[c][:min(len(needsOf[c]), mostCompared+1)]...)
 		// Nothing is known of what the callers of a function still need.
 		isForeign = isForeign || f != f.entry && f.needed.Has(c) && (f.isRecursive || f.Home(c.Object) == nil)
 	}
-	if !isForeign && len(needs) <= mostCompared && !slices.ContainsFunc(needs, func(n need) bool { return f.Precedes(n.Access, write, n.after) }) {
+	if len(needs) > mostCompared {
+		return true
+	}
+	if !isForeign && !slices.ContainsFunc(needs, func(n need) bool { return f.Precedes(n.Access, write, n.after) }) {
 		return false
 	}
 	// An earlier write may have kept the old value already.
 	return !f.Covered(write, f.Function.Body,
 		func(s ir.Stmt) bool {
 			return slices.ContainsFunc(needs, func(n need) bool {
-				return f.Encloses(s, n.At) && (isForeign || len(needs) > mostCompared || f.PrecedesIn(f.Parent[s], n.Access, write, n.after))
+				return f.Encloses(s, n.At) && (isForeign || f.PrecedesIn(f.Parent[s], n.Access, write, n.after))
 			})
 		},
 		func(s ir.Stmt) bool { return f.happens(f.Writes(s)[0]) })

@@ -144,6 +144,9 @@ func (m *Memory) object(key origin, t ir.Type) *Object {
 	}
 	o = &Object{origin: key, Flat: m.flat[key]}
 	m.objects[key], m.Objects = o, append(m.Objects, o)
+	if o.IsLasting() {
+		m.Lasting = append(m.Lasting, o)
+	}
 	if o.Whole = m.newCell(o, t); o.IsVariable() {
 		o.Storage = m.newCell(o, ir.Void)
 		m.initialize(o)

@@ -11,8 +11,9 @@ import (
 type Memory struct {
 	Program   *code.Program
 	Functions []*ir.Function
-	Objects   []*Object
-	AllCells  []*Cell
+	// Lasting are those of the objects that are there before the entry runs.
+	Objects, Lasting []*Object
+	AllCells         []*Cell
 	// Forged is what a pointer that is made from an integer points to, and World the state of functions with no source.
 	Forged, World *Cell
 

@@ -1,6 +1,10 @@
 package memory
 
-import "slices"
+import (
+	"iter"
+	"math/bits"
+	"slices"
+)
 
 // Set is a set of cells. The zero value is empty.
 type Set []uint64
@@ -10,6 +14,19 @@ func (s Set) Has(c *Cell) bool { return c.Number/64 < len(s) && s[c.Number/64]>>
 
 // HasAny reports whether any of the cells is in the set.
 func (s Set) HasAny(cells []*Cell) bool { return slices.ContainsFunc(cells, s.Has) }
+
+// Among yields the cells in the set, given all of them by number.
+func (s Set) Among(all []*Cell) iter.Seq[*Cell] {
+	return func(yield func(*Cell) bool) {
+		for i, word := range s {
+			for ; word != 0; word &= word - 1 {
+				if !yield(all[64*i+bits.TrailingZeros64(word)]) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Add puts cells in the set, and reports whether it grew.
 func (s *Set) Add(cells ...*Cell) (grew bool) {

@@ -21,8 +21,11 @@ type Name struct {
 	Members  []*ir.Member
 }
 
-// mostCopied is the statements after which all further calls of a function share one copy.
-const mostCopied = 20_000
+// After mostCopied statements all further calls of a function share one copy, and past mostStatements a head is refused.
+const (
+	mostCopied     = 10_000
+	mostStatements = 100_000
+)
 
 type specializer struct {
 	*Sources
@@ -41,6 +44,7 @@ func (s *Sources) Specialize(head Head) *code.Program {
 	z := &specializer{Sources: s, program: p, chain: map[*ir.Function]*ir.Function{}, latest: map[*ir.Function]*ir.Function{}}
 	c := &copier{Sources: s}
 	p.Entry = c.function(head.Function, &ir.Symbol{Name: head.Function.Symbol.Name, Type: ir.FunctionType, Storage: ir.External})
+	z.count(p.Entry)
 	params := z.shieldParameters(head.Function, c)
 	if p.Entry.Result != ir.Type(ir.Void) {
 		p.Result = returnThroughPointer(p.Entry)
@@ -159,6 +163,13 @@ func passByPointer(call *ir.Call, callee *ir.Function) []ir.Stmt {
 	return slices.Concat(before, code.List(call), after)
 }
 
+func (z *specializer) count(fn *ir.Function) {
+	if z.copied += len(code.All[ir.Stmt](fn.Body)); z.copied > mostStatements {
+		panic(remark.Refuse(fn.Span, "with `%s`, the head has over %d statements, which is the limit", fn.Symbol.Name, mostStatements).
+			Helped("differentiate some of its functions on their own, and declare those derivatives as rules"))
+	}
+}
+
 // copyOf returns the copy of fn for one more call.
 func (z *specializer) copyOf(fn *ir.Function) *ir.Function {
 	if z.chain[fn] != nil {
@@ -169,7 +180,7 @@ func (z *specializer) copyOf(fn *ir.Function) *ir.Function {
 	}
 	copied := (&copier{Sources: z.Sources}).function(fn, &ir.Symbol{Name: fn.Symbol.Name, Type: ir.FunctionType, Storage: ir.Static})
 	z.program.Bodies[copied.Symbol], z.chain[fn], z.latest[fn] = copied, copied, copied
-	z.copied += len(code.All[ir.Stmt](copied.Body))
+	z.count(copied)
 	for i, param := range copied.Params {
 		if code.Is[*ir.Record](param.Type) && z.Rules[fn.Symbol] == nil {
 			takeByPointer(copied, i)

@@ -27,10 +27,11 @@ type Map struct {
 	spans   map[ir.Stmt]span
 	written map[*memory.Cell][]int
 	// homes holds the declaration or allocation of each object that the function makes.
-	homes  map[*memory.Object]ir.Stmt
-	worlds map[ir.Stmt][]world
-	atoms  atoms
-	musts  map[mustKey][]interval
+	homes   map[*memory.Object]ir.Stmt
+	worlds  map[ir.Stmt][]world
+	aliases map[*memory.Cell][]*memory.Cell
+	atoms   atoms
+	musts   map[mustKey][]interval
 }
 
 // span is a run of statements, numbered in the order of the text.
@@ -43,7 +44,7 @@ func New(mem *memory.Memory, fn *ir.Function, mayOverlap bool) *Map {
 	m := &Map{
 		Memory: mem, Function: fn, Parent: map[ir.Stmt]ir.Stmt{}, Definitions: code.Definitions(fn), IsRegister: code.Registers(fn),
 		MayOverlap: mayOverlap, spans: map[ir.Stmt]span{}, written: map[*memory.Cell][]int{}, homes: map[*memory.Object]ir.Stmt{},
-		musts: map[mustKey][]interval{},
+		musts: map[mustKey][]interval{}, aliases: map[*memory.Cell][]*memory.Cell{},
 	}
 	m.number(fn.Body, 0)
 	return m
@@ -74,13 +75,25 @@ func (m *Map) Touched(cells []*memory.Cell) []*memory.Cell {
 		return cells
 	}
 	for _, c := range cells {
-		for _, o := range m.Objects {
-			if o != c.Object && MayBeOne(c.Object, o) {
-				cells = memory.Union(cells, slices.DeleteFunc(slices.Clone(o.Cells), func(other *memory.Cell) bool { return !MayShareType(c, other) }))
-			}
+		if c.Object.IsLasting() {
+			cells = memory.Union(cells, m.aliasesOf(c))
 		}
 	}
 	return cells
+}
+
+func (m *Map) aliasesOf(c *memory.Cell) []*memory.Cell {
+	aliases, known := m.aliases[c]
+	if known {
+		return aliases
+	}
+	for _, o := range m.Lasting {
+		if o != c.Object && MayBeOne(c.Object, o) {
+			aliases = append(aliases, slices.DeleteFunc(slices.Clone(o.Cells), func(other *memory.Cell) bool { return !MayShareType(c, other) })...)
+		}
+	}
+	m.aliases[c] = aliases
+	return aliases
 }
 
 // MayBeOne reports whether a caller could make two objects overlap.
