@@ -13,7 +13,7 @@ var derivativeParts embed.FS
 // DerivativeSupport returns the fixed C that declares the given names, that which defines them and all that they need, and the headers for it.
 func DerivativeSupport(wanted []string) (declarations, text string, headers []string) {
 	var items []string
-	for _, part := range []string{"memory", "checkpoints", "functions", "test"} {
+	for _, part := range []string{"memory", "overlap", "checkpoints", "functions", "test"} {
 		text, err := derivativeParts.ReadFile("ad/" + part + ".c")
 		if err != nil {
 			panic(err)

@@ -55,6 +55,13 @@ func (p *procedure) describe() string {
 	}
 	if p.Vector {
 		lines = append(lines, "Direction k of element i is at [i * nbdirs + k].")
+		var names []string
+		for record := range p.Wide {
+			names = append(names, cmp.Or(record.Name, "a structure with no name"))
+		}
+		if slices.Sort(names); len(names) > 0 {
+			lines = append(lines, "In the derivative of "+strings.Join(names, " or ")+", the size and each member's offset are nbdirs times as large.")
+		}
 	}
 	if p.watches() {
 		lines = append(lines, "moves: no branch changes, to first order, while the inputs move by between moves[0] and moves[1] times their tangents.")

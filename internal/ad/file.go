@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"heddle/internal/ad/adjoint"
 	"heddle/internal/ad/code"
 	"heddle/internal/ad/polish"
 	"heddle/internal/ad/prepare"
@@ -49,6 +50,9 @@ func (f *file) write() *Result {
 			return slices.ContainsFunc(f.Spelling[t], func(unit string) bool { return f.Included[unit] != nil })
 		},
 	}
+	if slices.ContainsFunc(f.procedures, func(p *procedure) bool { return p.Adjoint }) && slices.ContainsFunc(program.Functions, hasLoop) {
+		program.Settings = undistributed
+	}
 	for _, source := range result.Replaces {
 		needed := f.Included[source]
 		program.Sources = append(program.Sources, f.IncludeAs(source))
@@ -71,6 +75,15 @@ func (f *file) write() *Result {
 	result.Notes = slices.CompactFunc(slices.SortedFunc(slices.Values(f.Notes), compare), func(a, b remark.Remark) bool { return compare(a, b) == 0 })
 	return result
 }
+
+const undistributed = `/* When it splits a loop, gcc 12 can clear an adjoint before that is read. */
+#if defined __GNUC__ && !defined __clang__
+#pragma GCC optimize("no-tree-loop-distribution")
+#endif
+
+`
+
+func hasLoop(fn *ir.Function) bool { return ir.Find(fn.Body, ir.IsLoop) != nil }
 
 func (f *file) heading(replaced []string) string {
 	text := "Derivatives that Heddle made from " + f.Name + ". They link beside the original, with the math library."
@@ -110,8 +123,7 @@ func (f *file) merge(entries, helpers []*ir.Function) []*ir.Function {
 	for merged := true; merged; {
 		first, same := map[string]*ir.Symbol{}, map[*ir.Symbol]*ir.Symbol{}
 		for _, fn := range helpers {
-			// Each pair of sweeps has a frame of its own type.
-			if own := fn.Symbol.Name; !strings.HasSuffix(names[fn.Symbol], "wd") {
+			if own := fn.Symbol.Name; !slices.ContainsFunc(fn.Params, adjoint.IsFrame) {
 				fn.Symbol.Name = names[fn.Symbol]
 				text := print.Definition(fn, f.Char)
 				if fn.Symbol.Name, first[text] = own, cmp.Or(first[text], fn.Symbol); first[text] != fn.Symbol {

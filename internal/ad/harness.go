@@ -36,7 +36,7 @@ func (f *file) testProgram() (functions []*ir.Function) {
 	count := len(f.procedures) / 2
 	for i, tangent := range f.procedures[:count] {
 		t := &trial{tangent: tangent, adjoint: f.procedures[count+i], directions: 1, self: &ir.Symbol{Name: "trial", Type: code.Handle("heddle_trial"), Storage: ir.Parameter}}
-		if f.Vector && !tangent.survey.HasWideRecords() {
+		if f.Vector {
 			t.directions = 3
 		}
 		fn := t.function()
@@ -140,7 +140,12 @@ func (t *trial) build(place, twin ir.Expr, cell *memory.Cell, depth int) (stmts 
 				}
 				return &ir.Field{Base: base, Member: member}
 			}
-			if built := t.build(field(place), field(twin), cell.Part(member), depth); ir.IsPointer(member.Type) {
+			derivative := field(twin)
+			if twin != nil && t.tangent.Wide[typ] {
+				start := code.Element(code.PointerTo(ir.Uint8, code.AddressOf(twin)), ir.Int(t.directions*member.Offset))
+				derivative = code.Deref(code.PointerTo(member.Type, code.AddressOf(start)))
+			}
+			if built := t.build(field(place), derivative, cell.Part(member), depth); ir.IsPointer(member.Type) {
 				stmts = append(stmts, built...)
 			} else {
 				stmts = append(built, stmts...)
@@ -202,7 +207,16 @@ func (t *trial) buildElements(array, twin, count ir.Expr, cell *memory.Cell, dep
 	if ir.Equal(count, ir.Int(1)) {
 		return t.build(at(array, ir.Int(0)), at(twin, ir.Int(0)), cell, depth)
 	}
-	return code.List(code.Each("i", count, func(i ir.Expr) []ir.Stmt { return t.build(at(array, i), at(twin, i), cell, depth) }))
+	width := ir.Int(1)
+	if record, _ := code.Innermost(elem).(*ir.Record); t.tangent.Wide[record] {
+		width = ir.Int(t.directions)
+	}
+	if twin != nil {
+		twin = code.AddressOf(code.Deref(twin))
+	}
+	return code.List(code.Each("i", count, func(i ir.Expr) []ir.Stmt {
+		return t.build(at(array, i), at(twin, ir.Bin(ir.Mul, i, width)), cell, depth)
+	}))
 }
 
 func (t *trial) buildTarget(pointer, twin ir.Expr, cell *memory.Cell, depth int) []ir.Stmt {
@@ -227,10 +241,10 @@ func (t *trial) buildTarget(pointer, twin ir.Expr, cell *memory.Cell, depth int)
 	if code.Holds(elem, ir.IsPointer) {
 		count = setting.Apply(ir.Int64, ir.Ref(t.self), &ir.Text{Value: "rows"}, ir.Int(usualRows))
 	}
-	if bytes, complete := a.Extent(target.Object); target.IsUnique() {
+	if extent := a.Extent(target.Object); target.IsUnique() {
 		count = ir.Int(1)
-	} else if complete {
-		count = ir.Bin(ir.Div, code.Plus(code.Substitute(bytes, t.values), code.SizeOf(elem)-1), ir.Int(code.SizeOf(elem)))
+	} else if extent.Complete {
+		count = ir.Bin(ir.Div, code.Plus(code.Substitute(extent.After, t.values), code.SizeOf(elem)-1), ir.Int(code.SizeOf(elem)))
 	}
 	block, stmts := t.allocate(newValues, shortName(cell)+"_block", elem, count)
 	var twins ir.Expr

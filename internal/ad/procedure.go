@@ -15,8 +15,8 @@ import (
 	"heddle/internal/print"
 )
 
-// largestInlined counts statements.
-const largestInlined = 100
+// largestHinted counts statements.
+const largestHinted = 100
 
 // procedure is the derivative of one head.
 type procedure struct {
@@ -136,7 +136,7 @@ func (p *procedure) forward() {
 		if p.helpers = append(p.helpers, fn); active[fn] {
 			fn.Comment, fn.Symbol.Name = "The tangent of "+fn.Symbol.Name+".", fn.Symbol.Name+p.Suffix()
 			// It has grown, and compilers might no longer inline it as they do the original.
-			fn.Inlined = len(code.All[ir.Stmt](fn.Body)) <= largestInlined && !s.Program.IsRecursive(fn)
+			fn.Inlined = len(code.All[ir.Stmt](fn.Body)) <= largestHinted && !s.Program.IsRecursive(fn)
 		} else {
 			fn.Symbol.Name += "_nodiff"
 		}

@@ -102,7 +102,7 @@ func defuse(text string) string {
 		}
 		return r
 	}, text)
-	return strings.NewReplacer("*", "_", "??", "?_").Replace(text)
+	return strings.NewReplacer("/*", "/_", "??", "?_").Replace(strings.ReplaceAll(text, "*/", "_/"))
 }
 
 // quote returns text as a C string literal.

@@ -10,8 +10,9 @@ import (
 
 // Program is a file of standard C that holds whole functions, with all that they need declared.
 type Program struct {
-	Comment   string
-	Functions []*ir.Function
+	// Settings are lines for the compiler, which follow the headers.
+	Comment, Settings string
+	Functions         []*ir.Function
 	// Support returns the fixed C that declares and that defines the given names of Heddle's own, and the headers that it needs.
 	Support func(names []string) (declarations, definitions string, headers []string)
 	// Sources are the user's files that the program includes. Included reports whether those declare a symbol,
@@ -59,7 +60,7 @@ func (w Program) Text() string {
 	for _, header := range slices.Compact(slices.Sorted(slices.Values(append(headers, w.headers...)))) {
 		p.out.WriteString("#include <" + header + ">\n")
 	}
-	p.out.WriteString("\n" + declarations)
+	p.out.WriteString("\n" + w.Settings + declarations)
 	p.defineRecords()
 	p.declareGlobals()
 	for _, fn := range w.Functions {

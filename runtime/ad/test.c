@@ -45,9 +45,11 @@ static double heddle_random(struct heddle_world *world)
 
 static void *heddle_block(struct heddle_world *world, long bytes)
 {
-    size_t size = (size_t)(bytes > 0 ? bytes : 0) * (size_t)world->directions + 64;
+    /* There is room on both sides for ghost cells. */
+    size_t margin = 4096 * (size_t)world->directions, size = (size_t)(bytes > 0 ? bytes : 0) * (size_t)world->directions + 2 * margin;
     world->blocks = heddle_resize(world->blocks, (size_t)(world->block_count + 1) * sizeof *world->blocks);
-    return world->blocks[world->block_count++] = memset(heddle_resize(NULL, size), 0, size);
+    world->blocks[world->block_count] = memset(heddle_resize(NULL, size), 0, size);
+    return (char *)world->blocks[world->block_count++] + margin;
 }
 
 static void heddle_list(struct heddle_world *world, void *start, long count, int single, int input, int output)

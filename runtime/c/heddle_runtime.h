@@ -23,6 +23,11 @@
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 
+/* When it splits a loop, gcc 12 can clear an array before that is read. */
+#ifndef __clang__
+#pragma GCC optimize("no-tree-loop-distribution")
+#endif
+
 /* A kernel calls the user's functions with its own, equivalent, definitions of their types. */
 #ifdef __clang__
 #define HEDDLE_CALLS_BACK static __attribute__((no_sanitize("function")))

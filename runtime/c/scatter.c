@@ -3,6 +3,7 @@
 void heddle_survey(struct heddle_worker *worker, struct heddle_axis *keys, long blocks, const long *least,
                    const long *greatest)
 {
+    report_done(worker);
     if (worker->team->threads > 1)
         wait_until_done(worker->team, worker->after);
     long first = LONG_MAX, last = LONG_MIN;

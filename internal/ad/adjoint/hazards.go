@@ -27,8 +27,8 @@ type hazards struct {
 
 func findHazards(a *memory.Activity) *hazards {
 	h := &hazards{Activity: a, definitions: map[*ir.Symbol]*ir.Assign{}, moving: map[*ir.Symbol]bool{}}
-	all, local, uses, sums := memory.Graph{}, memory.Graph{}, memory.Graph{}, memory.Graph{}
-	var risky, divided, restricted, outputs, summed []*memory.Cell
+	all, uses, sums := memory.Graph{}, memory.Graph{}, memory.Graph{}
+	var risky, restricted, outputs, summed []*memory.Cell
 	for _, fn := range a.Differentiated {
 		places := section.New(a.Memory, fn, false)
 		maps.Copy(h.definitions, places.Definitions)
@@ -44,19 +44,15 @@ func findHazards(a *memory.Activity) *hazards {
 			}
 			to := a.Cells(assign.Place)
 			switch h.riskOf(assign.Value) {
-			case calculus.Restricted:
+			case calculus.Restricted, calculus.Divides:
 				restricted = append(restricted, to...)
-			case calculus.Divides:
-				divided = append(divided, to...)
 			case calculus.Overflows:
 				risky = append(risky, to...)
 			case calculus.Safe:
 			}
 			calculus.Operands(assign.Value, func(place ir.Expr) {
 				from, inRegister := a.Cells(place), places.IsRegister(ir.SymbolOf(place))
-				if all.Connect(from, to); inRegister {
-					local.Connect(from, to)
-				}
+				all.Connect(from, to)
 				if len(from) > 1 && places.IsBranched(assign) || !places.AlwaysFollows(assign, from[0], inRegister) || ir.Equal(place, assign.Place) || calculus.Picks(assign.Value) {
 					return
 				}
@@ -73,8 +69,7 @@ func findHazards(a *memory.Activity) *hazards {
 			outputs = append(outputs, c)
 		}
 	}
-	h.risky, h.suspect = all.Spread(slices.Concat(risky, divided, restricted)), all.Spread(restricted)
-	h.suspect.Merge(local.Spread(slices.DeleteFunc(divided, func(c *memory.Cell) bool { return !c.Object.IsVariable() || !code.IsSimple(c.Object.Variable.Type) })))
+	h.risky, h.suspect = all.Spread(slices.Concat(risky, restricted)), all.Spread(restricted)
 	h.used, h.summed = uses.Spread(outputs), sums.Spread(summed)
 	return h
 }

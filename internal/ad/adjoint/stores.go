@@ -2,6 +2,7 @@ package adjoint
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"heddle/internal/ad/code"
@@ -45,6 +46,16 @@ type frame struct {
 func newFrame(name string) *frame {
 	record := &ir.Record{Name: name + "_frame", Tagged: true, Align: 1}
 	return &frame{record, ir.NewLocal("frame", ir.Pointer{Elem: record})}
+}
+
+// IsFrame reports whether a parameter passes a frame, whose type belongs to one pair of sweeps.
+func IsFrame(param *ir.Symbol) bool {
+	t := param.Type
+	for ir.IsPointer(t) {
+		t = ir.ElemOf(t)
+	}
+	record, ok := t.(*ir.Record)
+	return ok && strings.HasSuffix(record.Name, "_frame")
 }
 
 func (f *frame) slot(name string, t ir.Type) ir.Expr {

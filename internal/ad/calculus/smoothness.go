@@ -139,32 +139,6 @@ func KinkOf(e ir.Expr) (Kink, bool) {
 	return Kink{}, false
 }
 
-// IsCall reports whether e's own operation costs as much as a call of the math library.
-func IsCall(e ir.Expr) bool {
-	apply, ok := e.(*ir.Apply)
-	return ok && !apply.Func.IsInstruction()
-}
-
-// Cost estimates the time that e takes, in simple operations.
-func Cost(e ir.Expr) (cost float64) {
-	const division, library = 4, 20
-	ir.Visit(e, func(e ir.Expr) {
-		binary, _ := e.(*ir.Binary)
-		apply, _ := e.(*ir.Apply)
-		switch {
-		case binary != nil && (binary.Op == ir.Div || binary.Op == ir.Rem) && !code.Is[*ir.Const](binary.Y), apply != nil && apply.Func == ir.Sqrt:
-			cost += division
-		case IsCall(e):
-			cost += library
-		case binary != nil && !code.IsReal(binary.X):
-			cost += 0.1
-		case binary != nil, apply != nil, code.Is[*ir.Index](e):
-			cost += 0.5
-		}
-	})
-	return cost
-}
-
 // IsSteep reports whether e's own operation can have an infinite derivative at a finite value.
 func IsSteep(e ir.Expr) bool {
 	apply, ok := e.(*ir.Apply)

@@ -12,6 +12,9 @@ import (
 	"heddle/internal/remark"
 )
 
+// LargestOnStack is in bytes. Inlining and twins would otherwise take several times the stack that the source does.
+const LargestOnStack = 8192
+
 // Program is a head with its own copy of each function for each chain of calls that reaches it.
 type Program struct {
 	// Entry never assigns its parameters. It stores its value, if it has one, through Result, which is its last.
@@ -54,10 +57,12 @@ type Kept struct {
 type Line struct {
 	File   string
 	Number int
+	// Function is set for the function that starts there instead.
+	Function bool
 }
 
 // LineOf returns the line on which s starts.
-func LineOf(s ir.Stmt) Line { return Line{s.Pos().File, s.Pos().Line} }
+func LineOf(s ir.Stmt) Line { return Line{File: s.Pos().File, Number: s.Pos().Line} }
 
 // Request is how a directive, or the cost model, wants a loop reversed.
 type Request struct {

@@ -135,13 +135,12 @@ func (a *Activity) opaqueFlow(call *ir.Call) flow {
 	if call.Result != nil {
 		f.to = append(f.to, a.NumbersBehind(ir.Ref(call.Result))...)
 	}
-	if known := call.Callee.Declaration; a.Program.Kept[call.Callee] == nil && a.Program.Rules[call.Callee] == nil && (known == nil || known.Header == "") {
+	if a.isStranger(call) {
 		f.from, f.to = append(f.from, a.World), append(f.to, a.World)
-		for _, o := range a.Objects {
-			if o.Variable != nil && o.Variable.Storage == ir.External && o.Variable.Declaration != nil && o.Variable.Declaration.Signature == nil {
-				f.from = append(f.from, numbersAmong(o.Cells)...)
-			}
-		}
+		// Its globals count as passive, as they would if it were not called.
+		_, globals := a.exported()
+		given := a.Reachable(a.argumentCells(call, true))
+		f.to = slices.DeleteFunc(f.to, func(c *Cell) bool { return slices.Contains(globals, c.Object.Whole) && !slices.Contains(given, c) })
 	}
 	return f
 }

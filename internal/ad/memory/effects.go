@@ -150,21 +150,68 @@ func (m *Memory) effectsOf(call *ir.Call) summary {
 		return summary{reads: m.Reachable(m.argumentCells(call, false))}
 	}
 	s := summary{reads: m.argumentCells(call, false), writes: m.argumentCells(call, true), once: true}
-	if kept := m.Program.Kept[call.Callee]; kept != nil && kept.Halts {
-		return summary{reads: m.Reachable(s.reads), matters: true}
-	} else if kept != nil {
+	include := func(kept *code.Kept) {
 		for _, sym := range kept.Reads {
 			s.reads = append(slices.Clip(s.reads), m.Variable(sym).Whole)
 		}
 		for _, sym := range kept.Writes {
 			s.writes = append(slices.Clip(s.writes), m.Variable(sym).Whole)
 		}
+	}
+	for _, c := range m.Reachable(s.reads) {
+		if callback := m.Program.Kept[c.Object.Variable]; callback != nil && c.Object.IsVariable() {
+			include(callback)
+		}
+	}
+	switch kept := m.Program.Kept[call.Callee]; {
+	case kept != nil && kept.Halts:
+		return summary{reads: m.Reachable(s.reads), matters: true}
+	case kept != nil:
+		include(kept)
 		s.once = kept.CallsOut || len(kept.Writes) > 0
-	} else if m.Program.Rules[call.Callee] != nil {
+	case m.Program.Rules[call.Callee] != nil:
 		s.once = false
+	case m.isStranger(call):
+		reads, writes := m.exported()
+		s.reads, s.writes = Union(s.reads, reads), Union(s.writes, writes)
 	}
 	s.reads, s.writes, s.matters = m.Reachable(s.reads), m.Reachable(s.writes), s.once
 	return s
+}
+
+// isStranger reports whether a call goes to a function of the user's of which nothing is known.
+func (m *Memory) isStranger(call *ir.Call) bool {
+	known := call.Callee.Declaration
+	return m.Program.Kept[call.Callee] == nil && m.Program.Rules[call.Callee] == nil && (known == nil || known.Header == "")
+}
+
+// exported returns the global variables, which a stranger may read, and those that it may write: all
+// but the inputs, those with pointers, and the numbers that the program sets itself.
+func (m *Memory) exported() (reads, writes []*Cell) {
+	if m.assigned == nil {
+		m.assigned = map[*ir.Symbol]bool{}
+		places := slices.Clone(m.Program.Inputs)
+		for _, fn := range m.Functions {
+			for _, assign := range code.All[*ir.Assign](fn.Body) {
+				if code.IsFloat(assign.Place.Type()) {
+					places = append(places, assign.Place)
+				}
+			}
+		}
+		for _, place := range places {
+			for _, c := range m.Cells(place) {
+				m.assigned[c.Object.Variable] = true
+			}
+		}
+	}
+	for _, o := range m.Lasting {
+		if v := o.Variable; o.IsVariable() && v.Storage == ir.External && v.Declaration != nil && v.Declaration.Signature == nil && v.Declaration.Header == "" {
+			if reads = append(reads, o.Whole); !v.ReadOnly && !m.assigned[v] && !code.Holds(v.Type, ir.IsPointer) && code.SizeOf(v.Type) > 0 {
+				writes = append(writes, o.Whole)
+			}
+		}
+	}
+	return reads, writes
 }
 
 // summarize finds what each function does to memory other than the registers of its own activation.

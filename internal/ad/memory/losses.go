@@ -36,7 +36,7 @@ func (a *Activity) refuseCall(call *ir.Call, prototype func(*ir.Call) string) {
 	if !a.Passes(call) && overwritten < 0 {
 		return
 	}
-	if kept := a.Program.Kept[call.Callee]; kept != nil {
+	if kept := a.Program.Kept[call.Callee]; kept != nil && kept.Obstacle != nil {
 		panic(kept.Obstacle.Helped("move that into a function that handles no active value, or declare a rule for `%s` and give --rule %[1]s", name))
 	}
 	if call.Pointer != nil {

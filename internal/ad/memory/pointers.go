@@ -22,6 +22,7 @@ type Memory struct {
 	firstCalls map[string]*ir.Call
 	// changed is set when a pointer gains a target, and stale when an object turns out to be flat.
 	changed, stale bool
+	assigned       map[*ir.Symbol]bool
 	summaries      map[*ir.Function]*summary
 }
 

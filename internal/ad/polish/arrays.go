@@ -5,12 +5,8 @@ import (
 	"slices"
 
 	"heddle/internal/ad/code"
-	"heddle/internal/ad/section"
 	"heddle/internal/ir"
 )
-
-// largestOnStack is in bytes. Inlining and twins would otherwise take several times the stack that the source does.
-const largestOnStack = 8192
 
 // zeroFilled spells out the zeros that a declaration starts with, where C has no initializer for that.
 func zeroFilled(s ir.Stmt) []ir.Stmt {
@@ -28,7 +24,7 @@ func zeroFilled(s ir.Stmt) []ir.Stmt {
 func hoistArrays(fn *ir.Function) {
 	isRegister, sole := code.Registers(fn), code.Definitions(fn)
 	code.Replace(fn.Body, func(s ir.Stmt) []ir.Stmt {
-		if d, ok := s.(*ir.Declare); ok && d.Init == nil && code.SizeOf(d.Symbol.Type) > largestOnStack {
+		if d, ok := s.(*ir.Declare); ok && d.Init == nil && code.SizeOf(d.Symbol.Type) > code.LargestOnStack {
 			if array, ok := d.Symbol.Type.(ir.Array); ok {
 				d.Init = array.Extent
 			}
@@ -53,7 +49,7 @@ func hoistArrays(fn *ir.Function) {
 				if !ok || d.Init == nil {
 					continue
 				}
-				if length := ir.Rewrite(d.Init, expand); section.IsHarmless(length, func(sym *ir.Symbol) bool { return isRegister(sym) && !changes[sym] }) {
+				if length := ir.Rewrite(d.Init, expand); code.IsHarmless(length, func(sym *ir.Symbol) bool { return isRegister(sym) && !changes[sym] }) {
 					own := *d.Symbol
 					ir.SubstituteIn(body, map[*ir.Symbol]ir.Expr{d.Symbol: ir.Ref(&own)})
 					hoisted, body.Stmts[i] = append(hoisted, &ir.Declare{Symbol: &own, Init: length}), &ir.Comment{}

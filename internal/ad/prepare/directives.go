@@ -26,7 +26,7 @@ func (s *Sources) applyDirectives(fn *ir.Function, body *ir.Block) {
 			if word == "NOCHECKPOINT" && !slices.ContainsFunc(s.Functions, func(other *ir.Function) bool {
 				return other != fn && other.Span.File == d.Span.File && other.Span.EndLine >= d.Span.Line && other.Span.Line < fn.Span.Line
 			}) {
-				s.requests[code.Line{File: fn.Span.File, Number: -fn.Span.Line}] = code.Request{Way: code.Recorded}
+				s.requests[code.Line{File: fn.Span.File, Number: fn.Span.Line, Function: true}] = code.Request{Way: code.Recorded}
 			}
 			continue
 		}
@@ -106,23 +106,4 @@ func once(at ir.Span, body ...ir.Stmt) *ir.For {
 	loop := code.Each("once", ir.Number(ir.Int32, 1), func(ir.Expr) []ir.Stmt { return body })
 	loop.Span = at
 	return loop
-}
-
-// OfferCheckpoints marks the calls of the entry that are cheaper to make twice than to keep the tape of:
-// those that were too large or too recursive to inline, when another such call or a loop comes after them.
-func OfferCheckpoints(p *code.Program, active map[*ir.Function]bool) {
-	followed := false
-	for i, s := range slices.Backward(p.Entry.Body.Stmts) {
-		call, _ := s.(*ir.Call)
-		if call == nil || !active[p.Bodies[call.Callee]] {
-			followed = followed || ir.Find(s, ir.IsLoop) != nil
-			continue
-		}
-		callee := p.Bodies[call.Callee]
-		declined := p.Requests[code.LineOf(call)].Way == code.Recorded || p.Requests[code.Line{File: callee.Span.File, Number: -callee.Span.Line}].Way == code.Recorded
-		if followed && !declined {
-			p.Requests[code.LineOf(call)], p.Entry.Body.Stmts[i] = code.Request{Way: code.Candidate}, once(call.Span, call)
-		}
-		followed = true
-	}
 }

@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"slices"
+	"strings"
 
 	"heddle/internal/ad/code"
 	"heddle/internal/ad/memory"
@@ -39,6 +40,16 @@ func plainAllocation(m *memory.Memory, call *ir.Call) []ir.Stmt {
 	if code.IsHelper(call.Callee.Name) && role != code.Halts {
 		panic(remark.Refuse(call.Span, "this is a derivative that keeps a tape, and so cannot be reversed").
 			Helped("for second derivatives, take the tangent of an adjoint"))
+	}
+	if name := call.Callee.Name; (name == "fopen" || name == "freopen") && len(call.Args) > 1 {
+		// It would empty the file, and then not write it.
+		nowhere := &ir.Text{Value: "/dev/null"}
+		if mode, ok := ir.Uncast(call.Args[1]).(*ir.Text); !ok {
+			reads := ir.Bin(ir.Eq, code.Deref(call.Args[1]), ir.Number(ir.ScalarOf(ir.ElemOf(call.Args[1].Type())), 'r'))
+			call.Args[0] = &ir.Select{Cond: reads, Then: call.Args[0], Else: ir.Cast(call.Args[0].Type(), nowhere)}
+		} else if !strings.HasPrefix(mode.Value, "r") {
+			call.Args[0] = nowhere
+		}
 	}
 	if role != code.Allocates && role != code.Reallocates {
 		return code.List(call)
@@ -108,8 +119,7 @@ func declareAllocations(m *memory.Memory) (found bool) {
 
 // NewArray returns an automatic array, and the statements that declare it.
 func NewArray(name string, elem ir.Type, count ir.Expr, at ir.Node) (*ir.Symbol, []ir.Stmt) {
-	const largestOnStack = 4096
-	if n, constant := ir.IntValue(count); constant && n > 0 && n*code.SizeOf(elem) <= largestOnStack {
+	if n, constant := ir.IntValue(count); constant && n > 0 && n*code.SizeOf(elem) <= code.LargestOnStack {
 		array := ir.NewLocal(name, ir.Array{Elem: elem, Extent: count})
 		return array, code.List(&ir.Declare{Node: at, Symbol: array})
 	}

@@ -95,7 +95,8 @@ func (p privatizer) edit(body *ir.Block) func() {
 		// It reads nothing else.
 		inside = slices.DeleteFunc(slices.Clone(p.writes), func(a memory.Access) bool { return !m.Encloses(body, a.At) })
 	}
-	count, complete := m.Extent(inside, body, code.SizeOf(elem), func(e ir.Expr) bool { return section.IsHarmless(e, m.IsRegister) })
+	extent := m.Extent(inside, body, code.SizeOf(elem), func(e ir.Expr) bool { return code.IsHarmless(e, m.IsRegister) })
+	count, complete := extent.After, extent.Complete && code.IsZero(extent.Before)
 	if d, _ := home.(*ir.Declare); !complete && !isOwn && d != nil && d.Init != nil && !m.Changes(d.Init, body) && m.Definitions[ir.SymbolOf(d.Init)] != nil {
 		count, complete = d.Init, true
 	} else if array, _ := root.Type.(ir.Array); array.Extent != nil && code.SizeOf(array) <= small {

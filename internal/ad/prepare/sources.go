@@ -31,6 +31,7 @@ type Sources struct {
 	// outer holds the output's symbol for each of the user's, and original the reverse.
 	outer, original map[*ir.Symbol]*ir.Symbol
 	verbatim        map[*ir.Symbol]*ir.Function
+	lends           map[*ir.Function]*ir.Symbol
 	kept            map[*ir.Symbol]*code.Kept
 }
 
@@ -39,7 +40,7 @@ func NewSources(linked *link.Program, heads []Head, rules []*ir.Symbol, open boo
 	s := &Sources{
 		Program: linked, Open: open, Included: map[string]*ir.Symbol{}, requests: map[code.Line]code.Request{},
 		reached: map[*ir.Symbol]bool{}, outer: map[*ir.Symbol]*ir.Symbol{}, original: map[*ir.Symbol]*ir.Symbol{},
-		verbatim: map[*ir.Symbol]*ir.Function{}, kept: map[*ir.Symbol]*code.Kept{},
+		verbatim: map[*ir.Symbol]*ir.Function{}, kept: map[*ir.Symbol]*code.Kept{}, lends: map[*ir.Function]*ir.Symbol{},
 	}
 	for _, head := range heads {
 		s.heads = append(s.heads, head.Function)
@@ -126,6 +127,9 @@ func (s *Sources) obstacle(fn *ir.Function) *remark.Refusal {
 	}).(*ir.Opaque); ok {
 		return remark.Refuse(opaque.Span, "`%s` cannot be differentiated: it has %s", fn.Symbol.Name, opaque.What)
 	}
+	if sym := s.lends[fn]; sym != nil {
+		return remark.Refuse(sym.Span, "`%s` cannot be differentiated: it may hand out its static `%s`", fn.Symbol.Name, sym.Name)
+	}
 	if fn.Frozen != "" {
 		return remark.Refuse(fn.Span, "`%s` cannot be differentiated: %s", fn.Symbol.Name, fn.Frozen)
 	}
@@ -138,87 +142,6 @@ func (s *Sources) obstacle(fn *ir.Function) *remark.Refusal {
 		return remark.Refuse(fn.Span, "`%s` cannot be differentiated: it takes any number of arguments", fn.Symbol.Name)
 	}
 	return nil
-}
-
-func (s *Sources) include(sym *ir.Symbol) {
-	if unit := s.Home[sym]; s.Included[unit] == nil {
-		s.Included[unit] = sym
-	}
-}
-
-// chooseIncluded finds the private names for which a copy would not do.
-func (s *Sources) chooseIncluded() {
-	written, usedOutside := map[*ir.Symbol]bool{}, map[*ir.Symbol]bool{}
-	for _, sym := range s.Symbols {
-		fn := s.Bodies[sym]
-		stays := !s.reached[sym] || fn == nil && sym.Storage == ir.External || fn != nil && s.obstacle(fn) != nil
-		for _, name := range s.named(sym) {
-			usedOutside[name] = usedOutside[name] || stays
-			written[name] = written[name] || fn == nil
-		}
-		if fn == nil {
-			continue
-		}
-		for _, name := range writtenBy(fn) {
-			// The caller may use an exported function to set things up.
-			written[name], usedOutside[name] = true, usedOutside[name] || sym.Storage == ir.External && !slices.Contains(s.heads, fn) && isSetter(fn, name)
-		}
-	}
-	for _, sym := range s.Symbols {
-		known, fn := sym.Declaration, s.Bodies[sym]
-		switch {
-		case !s.reached[sym] || sym.Storage != ir.Static || known == nil || known.Hidden || code.IsHelper(sym.Name):
-		case fn != nil && (s.obstacle(fn) != nil && !slices.Contains(s.heads, fn) || s.Open && sym.Escaped && usedOutside[sym]),
-			fn == nil && (known.Unread || written[sym] && usedOutside[sym] && !sym.ReadOnly):
-			s.include(sym)
-		}
-	}
-}
-
-// isSetter reports whether fn may be meant to leave a variable for later calls: it has nothing else to show for itself.
-func isSetter(fn *ir.Function, variable *ir.Symbol) bool {
-	reads := false
-	ir.Walk(fn.Body, func(s ir.Stmt) bool {
-		for _, slot := range ir.Slots(s) {
-			if assign, ok := s.(*ir.Assign); !ok || slot != &assign.Place {
-				code.Loads(*slot, func(place ir.Expr) { root, _ := ir.RootOf(place); reads = reads || root == variable })
-			}
-		}
-		return true
-	})
-	return !reads || code.IsSimple(variable.Type)
-}
-
-// writtenBy returns the lasting variables that fn itself may write.
-func writtenBy(fn *ir.Function) (written []*ir.Symbol) {
-	ir.Walk(fn.Body, func(s ir.Stmt) bool {
-		var params []ir.Type
-		switch s := s.(type) {
-		case *ir.Opaque:
-			written = append(written, s.Mentions...)
-		case *ir.Assign:
-			root, _ := ir.RootOf(s.Place)
-			written = append(written, root)
-		case *ir.Call:
-			if isFunction(s.Callee) {
-				params = s.Callee.Declaration.Signature.Params
-			}
-		}
-		written = append(written, ir.Defined(s))
-		for i, slot := range ir.Slots(s) {
-			if i < len(params) && ir.IsPointer(params[i]) && params[i].(ir.Pointer).Const {
-				continue
-			}
-			ir.Visit(*slot, func(e ir.Expr) {
-				if address, ok := e.(*ir.Address); ok {
-					root, _ := ir.RootOf(address.Of)
-					written = append(written, root)
-				}
-			})
-		}
-		return true
-	})
-	return slices.DeleteFunc(written, func(sym *ir.Symbol) bool { return sym == nil || sym.IsAutomatic() || sym.ReadOnly || isFunction(sym) })
 }
 
 // IsIncluded reports whether a file that the output includes declares one of the output's symbols.
@@ -240,6 +163,10 @@ func (s *Sources) Outer(sym *ir.Symbol) *ir.Symbol {
 	outer, known := *sym, *sym.Declaration
 	outer.Declaration, s.outer[sym], s.original[&outer] = &known, &outer, sym
 	fn := s.Bodies[sym]
+	if fn != nil && sym.Escaped {
+		// Code with no source may call it back.
+		defer s.keep(fn)
+	}
 	if !known.Hidden && (sym.Storage == ir.External && (fn == nil || !fn.InlineOnly || s.obstacle(fn) != nil) || s.Included[s.Home[sym]] != nil) {
 		// What its pointers start with is a hint, which is worth having only if it takes no copy of anything.
 		if known.Defined = false; len(sym.InitialNames) == 0 || slices.ContainsFunc(sym.InitialNames, func(name *ir.Symbol) bool {
@@ -325,6 +252,7 @@ func (s *Sources) keep(fn *ir.Function) {
 		return
 	}
 	kept := &code.Kept{Obstacle: s.obstacle(fn)}
+	s.kept[outer] = kept
 	if steps := ir.Flatten(fn.Body); len(steps) > 0 && ir.Find(fn.Body, func(s ir.Stmt) bool { return code.Is[*ir.Return](s) }) == nil {
 		last, ok := steps[len(steps)-1].(*ir.Call)
 		kept.Halts = ok && code.RoleOf(last) == code.Halts
@@ -351,7 +279,6 @@ func (s *Sources) keep(fn *ir.Function) {
 			kept.Reads = append(kept.Reads, s.Outer(sym))
 		}
 	}
-	s.kept[outer] = kept
 }
 
 // Reached returns a function and those that it names, directly or not.

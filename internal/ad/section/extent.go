@@ -8,22 +8,52 @@ import (
 	"heddle/internal/ir"
 )
 
-// Extent returns how many units from their root some accesses within scope reach, as an Int64 that can be evaluated
-// where scope starts. The root may be any of several that take turns. It is incomplete if the reach of an access is
-// not known, which is then left out, or if one may lie before the root.
-func (m *Map) Extent(accesses []memory.Access, scope ir.Stmt, unit int64, usable func(ir.Expr) bool) (extent ir.Expr, complete bool) {
-	complete = true
-	var ends []sum
-	outside := m.viewOf(m.spans[scope]).around(scope)
-	for _, a := range accesses {
-		end, known, isAhead := m.reach(a, outside.inside(a.At, false))
+// Extent is how many units from their root some accesses reach, as Int64s. The root may be any of several that take turns.
+type Extent struct {
+	After, Before ir.Expr
+	// Ghosts is as much of Before as is plain, whatever the signs of the variables.
+	Ghosts ir.Expr
+	// Complete is unset if the reach of an access is not known, and so was left out.
+	Complete bool
+}
+
+// Extent works out that of some accesses within scope, in terms of usable values that can be evaluated where that starts.
+func (m *Map) Extent(accesses []memory.Access, scope ir.Stmt, unit int64, usable func(ir.Expr) bool) Extent {
+	var after, before []sum
+	complete, outside := true, m.viewOf(m.spans[scope]).around(scope)
+	widen := func(ends *[]sum, v view, p sum) {
+		end, known := v.extreme(p, true)
 		for _, t := range end {
 			known = known && !slices.ContainsFunc(t.atoms, func(x atom) bool { return !usable(m.atoms.exprs[x]) })
 		}
-		if complete = complete && known && isAhead; known && !slices.ContainsFunc(ends, func(other sum) bool { return exceeds(other, end) }) {
-			ends = append(slices.DeleteFunc(ends, func(other sum) bool { return exceeds(end, other) }), end)
+		if complete = complete && known; known && !slices.ContainsFunc(*ends, func(other sum) bool { return exceeds(other, end) }) {
+			*ends = append(slices.DeleteFunc(*ends, func(other sum) bool { return exceeds(end, other) }), end)
 		}
 	}
+	for _, a := range accesses {
+		if a.Place == nil {
+			complete = false
+			continue
+		}
+		v := outside.inside(a.At, false)
+		at, known := v.locate(a.Place, a.At)
+		if !known || !m.PointsToStart(at.root) {
+			complete = false
+			continue
+		}
+		if widen(&after, v, at.offset.add(at.size)); !code.Is[*ir.Address](at.root) && !v.proves(at.offset) {
+			widen(&before, v, at.offset.scaled(-1))
+		}
+	}
+	ghosts := slices.DeleteFunc(slices.Clone(before), func(end sum) bool {
+		return slices.ContainsFunc(end, func(t term) bool { return t.coef < 0 })
+	})
+	atLeastNone := func(ends []sum) ir.Expr { return ir.Bin(ir.Max, m.greatest(ends, unit), ir.Int(0)) }
+	return Extent{m.greatest(after, unit), atLeastNone(before), atLeastNone(ghosts), complete}
+}
+
+// greatest returns the largest of some sizes in bytes, in whole units, or 0 if there is none.
+func (m *Map) greatest(ends []sum, unit int64) (extent ir.Expr) {
 	extent = ir.Int(0)
 	for i, end := range ends {
 		whole, rest := end.divide(term{coef: unit})
@@ -37,7 +67,7 @@ func (m *Map) Extent(accesses []memory.Access, scope ir.Stmt, unit int64, usable
 			extent = ir.Bin(ir.Max, extent, units)
 		}
 	}
-	return extent, complete
+	return extent
 }
 
 func exceeds(p, q sum) bool {
@@ -45,30 +75,15 @@ func exceeds(p, q sum) bool {
 	return constant && difference >= 0
 }
 
-func (m *Map) reach(a memory.Access, v view) (end sum, known, isAhead bool) {
-	if a.Place == nil {
-		return nil, false, false
-	}
-	at, known := v.locate(a.Place, a.At)
-	if !known || !m.PointsToStart(at.root) {
-		return nil, false, false
-	}
-	end, known = v.extreme(at.offset.add(at.size), true)
-	return end, known, code.Is[*ir.Address](at.root) || m.isConditional(a.At, v.within) || v.proves(at.offset)
-}
-
-// isConditional reports whether a branch within the span decides if s runs.
-func (m *Map) isConditional(s ir.Stmt, within span) bool {
-	for s = m.Parent[s]; s != nil && within.has(m.Position(s)); s = m.Parent[s] {
+// IsBranched reports whether any branch of the function decides if s runs.
+func (m *Map) IsBranched(s ir.Stmt) bool {
+	for s = m.Parent[s]; s != nil; s = m.Parent[s] {
 		if code.Is[*ir.If](s) {
 			return true
 		}
 	}
 	return false
 }
-
-// IsBranched reports whether any branch of the function decides if s runs.
-func (m *Map) IsBranched(s ir.Stmt) bool { return m.isConditional(s, m.spans[m.Function.Body]) }
 
 // PointsToStart reports whether a pointer is only ever a copy of one to the start of an object, as the caller passed or the function made it.
 func (m *Map) PointsToStart(pointer ir.Expr) bool {
@@ -108,47 +123,6 @@ func (m *Map) holdsStarts(c *memory.Cell, seen map[*memory.Cell]bool) bool {
 	}) == nil
 }
 
-// Shifts sorts places that have one root by their distances, in iterations of some loops, outermost first.
-// It returns the shift of each from the first, or nil for one that is no whole shift of it.
-func Shifts(places []ir.Expr, counters []*ir.Symbol) [][]int64 {
-	var table atoms
-	base := table.offsetOf(places[0])
-	shifts := make([][]int64, len(places))
-	for i, place := range places {
-		rest, shift := table.offsetOf(place).minus(base), make([]int64, len(counters))
-		for depth, sym := range counters {
-			stride, _ := base.split(table.of(ir.Ref(sym)))
-			if len(stride) == 0 {
-				return make([][]int64, len(places))
-			}
-			if at, found := slices.BinarySearchFunc(rest, stride[0], compareTerms); found {
-				// The nearest multiple.
-				shift[depth] = 2 * rest[at].coef / stride[0].coef
-				shift[depth] = shift[depth]/2 + shift[depth]%2
-			}
-			rest = rest.minus(stride.scaled(shift[depth]))
-		}
-		if len(rest) == 0 && !slices.ContainsFunc(table.exprs, func(e ir.Expr) bool {
-			return ir.SymbolOf(e) == nil && slices.ContainsFunc(counters, func(sym *ir.Symbol) bool { return ir.Mentions(e, sym) }) && base.has(table.of(e))
-		}) {
-			shifts[i] = shift
-		}
-	}
-	return shifts
-}
-
-// Tidied returns e with each subscript's terms collected, where that saves gain nodes or more.
-func Tidied(e ir.Expr, gain int) ir.Expr {
-	e = ir.MapOperands(e, func(e ir.Expr) ir.Expr { return Tidied(e, gain) })
-	if index, ok := e.(*ir.Index); ok && ir.ScalarOf(index.At.Type()).IsSigned() {
-		var table atoms
-		if at := table.expr(table.sumOf(index.At), ir.ScalarOf(index.At.Type())); code.Size(at) <= code.Size(index.At)-gain {
-			return &ir.Index{Node: index.Node, Base: index.Base, At: at}
-		}
-	}
-	return e
-}
-
 // MostTrips returns a bound on the iterations of a loop, or on another count at a statement, that holds
 // throughout top and can be evaluated before it. It returns nil if there is none.
 func (m *Map) MostTrips(count ir.Expr, at, top ir.Stmt) ir.Expr {
@@ -157,16 +131,8 @@ func (m *Map) MostTrips(count ir.Expr, at, top ir.Stmt) ir.Expr {
 	if known {
 		p, known = v.extreme(p, true)
 	}
-	if most := m.atoms.expr(p, ir.Int64); known && IsHarmless(most, m.IsRegister) {
+	if most := m.atoms.expr(p, ir.Int64); known && code.IsHarmless(most, m.IsRegister) {
 		return most
 	}
 	return nil
-}
-
-// IsHarmless reports whether e can be evaluated where the source would not: it reads only variables of which test holds, and cannot trap.
-func IsHarmless(e ir.Expr, test func(*ir.Symbol) bool) bool {
-	return code.ReadsOnly(e, test) && !ir.Any(e, func(e ir.Expr) bool {
-		division, ok := e.(*ir.Binary)
-		return ok && (division.Op == ir.Div || division.Op == ir.Rem) && !code.Is[*ir.Const](division.Y)
-	})
 }

@@ -15,7 +15,7 @@ type Touch struct {
 	First, Last ir.Expr
 	// steps are Ifs and Fors with empty bodies, outermost first.
 	steps []ir.Stmt
-	// exact is set if the other members of the records in between must be left out.
+	// exact is set if what lies in between, such as other members, must be left out.
 	exact bool
 }
 
@@ -69,7 +69,7 @@ func (t Touch) mapped(f func(ir.Expr) ir.Expr) Touch {
 }
 
 // Touches returns what the accesses use, each worked out as early within scope as it can be, without repeats.
-// With atStart, it tries to put each before the first statement of scope. With exact, none takes in another member of a record.
+// With atStart, it tries to put each before the first statement of scope. With exact, none takes in what is not used.
 func (m *Map) Touches(accesses []memory.Access, scope *ir.Block, atStart, exact bool) (touches []Touch) {
 	for _, a := range accesses {
 		t := Touch{Before: a.At, First: a.Place, Last: a.Place, exact: exact}
@@ -187,9 +187,6 @@ func (m *Map) collapse(t *Touch, loop *ir.For) bool {
 	if !counts(t.First) && !counts(t.Last) {
 		return true
 	}
-	if t.exact && ir.Any(t.First, func(e ir.Expr) bool { return code.Is[*ir.Field](e) && counts(e) }) {
-		return false
-	}
 	// The conditions that inner loops left are facts.
 	c := context{atoms: &m.atoms}
 	for _, step := range t.steps {
@@ -210,6 +207,10 @@ func (m *Map) collapse(t *Touch, loop *ir.For) bool {
 		if slope.has(x) || !rises && !c.proves(slope.scaled(-1)) || slices.ContainsFunc(offset, func(t term) bool {
 			return slices.ContainsFunc(t.atoms, func(other atom) bool { return other != x && counts(m.atoms.exprs[other]) })
 		}) {
+			return false
+		}
+		// An exact touch takes in no gaps.
+		if width := m.atoms.offsetOf(t.Last).minus(m.atoms.offsetOf(t.First)).add(code.SizeOf(place.Type())); t.exact && (!c.proves(width.minus(slope)) || !c.proves(width.plus(slope))) {
 			return false
 		}
 		value := loop.Start

@@ -2,12 +2,14 @@ package shadow
 
 import (
 	"slices"
+	"strings"
 
 	"heddle/internal/ad/calculus"
 	"heddle/internal/ad/code"
 	"heddle/internal/ad/memory"
 	"heddle/internal/ad/section"
 	"heddle/internal/ir"
+	"heddle/internal/remark"
 )
 
 // Boundary is what a derivative procedure does about the twins that outlast it.
@@ -57,6 +59,9 @@ func (s *Shadows) Bound(mayOverlap bool) *Boundary {
 	exposed.Merge(unseen)
 	var first, last memory.Set
 	for _, c := range s.AllCells {
+		if o := c.Object; o.IsVariable() && o.IsLasting() && c.IsUnique() && s.Varied.Has(c) && s.Active.Has(c) && !s.Inputs.Has(c) && !s.Outputs.Has(c) && exposed.Has(c) && written.Has(c) {
+			s.Program.Note(o.Variable.Span, remark.Warning+"`"+strings.Replace(c.Name(), "_copy", "", 1)+"` may keep an active value from one call to the next, and that counts as a constant")
+		}
 		switch isInput, isOutput := s.Inputs.Has(c), s.Outputs.Has(c); {
 		case !s.Active.Has(c) || !s.outlasts(c.Object) || c.Object.Variable == s.Program.Result && c.Object.Holder != nil:
 		case !s.Adjoint && !isInput && exposed.Has(c), s.Adjoint && !isOutput && written.Has(c) && (!isInput || !mayOverlap):
@@ -205,8 +210,8 @@ func (s *Shadows) placeClearing(b *Boundary, whole *[]ir.Stmt, uses []use, cells
 			call = code.Clear.Call(nil, from, to)
 		}
 		test, _ := s.choice(t.places, t.First, s.Cells(t.First), cells)
-		if !s.Adjoint {
-			test = ir.Bin(ir.And, test, s.isNoInput(t.First))
+		if !s.Adjoint && t.places.Function == s.Program.Entry {
+			test = ir.Bin(ir.And, test, s.isNoInput(t.First, t.Last))
 		}
 		if stmts := t.Around(ir.When(test, s.Guarded(t.First, call)...)); atStart {
 			*whole = append(*whole, stmts...)
@@ -214,17 +219,4 @@ func (s *Shadows) placeClearing(b *Boundary, whole *[]ir.Stmt, uses []use, cells
 			b.Ahead[t.Before] = append(b.Ahead[t.Before], stmts...)
 		}
 	}
-}
-
-// isNoInput tests that the caller has not passed one array both as an input and as that of a place.
-func (s *Shadows) isNoInput(place ir.Expr) (test ir.Expr) {
-	test = ir.Truth(true)
-	root := section.Root(place)
-	for _, param := range s.Program.Entry.Params {
-		if sym := ir.SymbolOf(root); sym != nil && sym.Storage == ir.Parameter && sym != param && ir.SameType(param.Type, root.Type()) &&
-			slices.Contains(s.Program.Entry.Params, sym) && s.Inputs.HasAny(s.Targets(ir.Ref(param))) {
-			test = ir.Bin(ir.And, test, &ir.Binary{Op: ir.Ne, X: root, Y: ir.Ref(param)})
-		}
-	}
-	return test
 }

@@ -17,7 +17,7 @@ func (s *Shadows) provide() (stmts []ir.Stmt) {
 	}
 	for _, o := range s.Objects {
 		if isOurs(o) && o.IsVariable() && s.isIndirect(o.Variable) {
-			stmts = append(stmts, s.zeros(ir.Ref(s.Twin(o.Variable)), s.timesDirections(ir.Int(code.SizeOf(o.Variable.Type))))...)
+			stmts = append(stmts, s.zeros(ir.Ref(s.Twin(o.Variable)), s.timesDirections(ir.Int(code.SizeOf(o.Variable.Type))), ir.Int(0))...)
 		} else if s.Shadowed[o] && o.IsVariable() && o.Variable.Declaration != nil && code.SizeOf(o.Variable.Type) == 0 {
 			panic(remark.Refuse(o.Variable.Span, "`%s` is active, and its size is not known", o.Variable.Name).Helped("give the file that defines it"))
 		}
@@ -40,10 +40,19 @@ func (s *Shadows) refuseUnsized(c *memory.Cell) {
 		Helped("name `%s` in the head, and point `%s` to memory of the same shape", variable.Name, variable.Name+s.Letter()))
 }
 
-func (s *Shadows) zeros(pointer, bytes ir.Expr) []ir.Stmt {
+// zeros aims a pointer at an offset into new memory.
+func (s *Shadows) zeros(pointer, bytes, offset ir.Expr) []ir.Stmt {
 	block := ir.NewLocal(code.NameOf(pointer)+"_block", ir.Pointer{Elem: ir.Void})
 	allocation := code.AllocateZeros.Call(block, ir.Ref(s.Tape), ir.Cast(ir.Uint64, ir.Bin(ir.Max, bytes, ir.Int(0))))
-	return code.List(&ir.Declare{Symbol: block}, allocation, code.Set(pointer, ir.Ref(block)))
+	return code.List(&ir.Declare{Symbol: block}, allocation, code.Set(pointer, moved(ir.Ref(block), offset)))
+}
+
+// moved returns a pointer some bytes on.
+func moved(pointer, bytes ir.Expr) ir.Expr {
+	if code.IsZero(bytes) {
+		return pointer
+	}
+	return code.AddressOf(code.Element(code.PointerTo(ir.Uint8, pointer), bytes))
 }
 
 // aim points the twin of a lasting pointer into the twin of the array that it is in, or else to new memory.
@@ -51,11 +60,11 @@ func (s *Shadows) aim(c *memory.Cell) (stmts []ir.Stmt) {
 	pointer, twin := c.Place(), s.Start(c.Place())
 	for _, target := range c.Targets {
 		if o := target.Object; o.Holder == c && s.Shadowed[o] {
-			bytes, complete := s.Extent(o)
-			if !complete || s.isFreed(o) {
+			extent, cells := s.Extent(o), []*memory.Cell{o.Whole}
+			if !extent.Complete || s.isFreed(o) {
 				s.refuseUnsized(c)
 			}
-			stmts = s.zeros(twin, s.Bytes(bytes, []*memory.Cell{o.Whole}))
+			stmts = s.zeros(twin, s.Bytes(ir.Bin(ir.Add, extent.After, extent.Before), cells), s.Bytes(extent.Before, cells))
 		}
 	}
 	for _, target := range c.Targets {
@@ -81,14 +90,14 @@ func (s *Shadows) isFreed(o *memory.Object) bool {
 	})
 }
 
-// Extent returns the bytes of an object that the entry uses, as it starts, and whether that is all of them.
-func (s *Shadows) Extent(o *memory.Object) (ir.Expr, bool) {
+// Extent returns the bytes of an object that the entry uses, as it starts.
+func (s *Shadows) Extent(o *memory.Object) section.Extent {
 	return s.extentOf(o, section.New(s.Memory, s.Program.Entry, false), func(memory.Access) bool { return true })
 }
 
-func (s *Shadows) extentOf(o *memory.Object, places *section.Map, counts func(memory.Access) bool) (ir.Expr, bool) {
+func (s *Shadows) extentOf(o *memory.Object, places *section.Map, counts func(memory.Access) bool) section.Extent {
 	if o.IsVariable() {
-		return ir.Int(code.SizeOf(o.Variable.Type)), true
+		return section.Extent{After: ir.Int(code.SizeOf(o.Variable.Type)), Before: ir.Int(0), Ghosts: ir.Int(0), Complete: true}
 	}
 	reads, writes := s.AccessesIn(places.Function.Body)
 	accesses := slices.DeleteFunc(append(reads, writes...), func(a memory.Access) bool {
@@ -112,5 +121,5 @@ func (s *Shadows) isKnownOnEntry(e ir.Expr, places *section.Map) bool {
 		}
 		return nil
 	})
-	return section.IsHarmless(e, func(sym *ir.Symbol) bool { return sym.Storage != ir.Local })
+	return code.IsHarmless(e, func(sym *ir.Symbol) bool { return sym.Storage != ir.Local })
 }

@@ -190,6 +190,19 @@ func (s *Shadows) RuleCall(call *ir.Call, number func(ir.Expr) ir.Expr) *ir.Call
 				Helped("add that parameter to the rule, right after the argument's own"))
 		}
 	}
+	if s.Program.Bodies[call.Callee] != nil {
+		var given []*memory.Cell
+		for _, arg := range call.Args {
+			given = append(given, s.Reachable(slices.Concat(s.Targets(arg), s.Cells(arg), s.Sources(arg)))...)
+		}
+		for _, read := range s.Reads(call) {
+			for _, c := range read.Cells {
+				if v := c.Object.Variable; v != nil && !v.IsAutomatic() && s.Varied.Has(c) && !s.IsInHead(v) && !slices.Contains(given, c) && c.Object.IsLasting() {
+					panic(remark.Refuse(call.Span, "`%s` reads the active `%s`, and `%s` takes no derivative for it", rule.Name, c.Name(), rule.Derivative.Name).Helped("pass it as an argument"))
+				}
+			}
+		}
+	}
 	if call.Result != nil && s.IsActive(ir.Ref(call.Result)) && !rule.Returns {
 		remark.Bail(call.Span, "the value of `%s` is active, and `%s` has no derivative for it", rule.Name, rule.Derivative.Name)
 	}

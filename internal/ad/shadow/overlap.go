@@ -22,7 +22,10 @@ type Overlap struct {
 // given is an object of the caller's, with the bytes of it that the loops are sure to use.
 type given struct {
 	*memory.Object
-	least ir.Expr
+	// They start at from.
+	from, least ir.Expr
+	// safe says whether its address can be loaded.
+	safe ir.Expr
 	// hidden are the accesses that may reach further, and suspected says when it is worth finding out.
 	hidden    []memory.Access
 	suspected ir.Expr
@@ -48,7 +51,7 @@ func (s *Shadows) Overlaps() Overlap {
 	}
 	var objects []*given
 	for _, o := range s.Objects {
-		if o.IsLasting() && o.Variable != s.Program.Result && o.Whole.HasPlace() && (o.Holder == nil || o.Holder.IsUnique() && isLoadable(o.Holder) != nil) {
+		if o.IsLasting() && o.Variable != s.Program.Result && o.Whole.HasPlace() {
 			objects = append(objects, s.given(o, all, places))
 		}
 	}
@@ -72,16 +75,22 @@ func (s *Shadows) Overlaps() Overlap {
 }
 
 func (s *Shadows) given(o *memory.Object, all []memory.Access, places *section.Map) *given {
-	g := &given{Object: o, suspected: ir.Truth(false)}
-	g.least, _ = s.extentOf(o, places, func(a memory.Access) bool { return !places.IsBranched(a.At) })
-	if whole, complete := s.extentOf(o, places, func(memory.Access) bool { return true }); complete && ir.Equal(whole, g.least) {
+	g := &given{Object: o, suspected: ir.Truth(false), safe: s.isLoadable(o.Holder, places)}
+	if o.Holder != nil && !o.Holder.IsUnique() {
+		// The first row stands for all.
+		g.from, g.least = start(o), ir.Int(0)
+		return g
+	}
+	sure := s.extentOf(o, places, func(a memory.Access) bool { return !places.IsBranched(a.At) })
+	g.from, g.least = moved(start(o), ir.Bin(ir.Sub, ir.Int(0), sure.Ghosts)), ir.Bin(ir.Add, sure.After, sure.Ghosts)
+	if whole := s.extentOf(o, places, func(memory.Access) bool { return true }); whole.Complete && ir.Equal(whole.After, sure.After) {
 		return g
 	}
 	for _, a := range all {
 		if !slices.ContainsFunc(a.Cells, func(c *memory.Cell) bool { return c.Object == o }) {
 			continue
 		}
-		if reach, _ := places.Extent([]memory.Access{a}, places.Function.Body, 1, func(e ir.Expr) bool { return s.isKnownOnEntry(e, places) }); code.IsZero(reach) || places.IsBranched(a.At) {
+		if places.IsBranched(a.At) || !places.Extent([]memory.Access{a}, places.Function.Body, 1, func(e ir.Expr) bool { return s.isKnownOnEntry(e, places) }).Complete {
 			g.hidden = append(g.hidden, a)
 		}
 	}
@@ -90,11 +99,11 @@ func (s *Shadows) given(o *memory.Object, all []memory.Access, places *section.M
 
 // compare adds the tests of one pair.
 func (s *Shadows) compare(a, b *given, result *Overlap) {
-	var safe ir.Expr = ir.Truth(true)
+	safe := a.safe
+	if !ir.Equal(a.safe, b.safe) {
+		safe = ir.Bin(ir.And, a.safe, b.safe)
+	}
 	size := func(o *given) ir.Expr {
-		if o.Holder != nil && !ir.Equal(safe, isLoadable(o.Holder)) {
-			safe = ir.Bin(ir.And, safe, isLoadable(o.Holder))
-		}
 		if o.hidden == nil && code.Is[*ir.Const](o.least) {
 			return o.least
 		}
@@ -104,7 +113,7 @@ func (s *Shadows) compare(a, b *given, result *Overlap) {
 		return o.bytes
 	}
 	p, q := start(a.Object), start(b.Object)
-	meet := code.Overlap.Apply(ir.Bool, p, size(a), q, size(b))
+	meet := code.Overlap.Apply(ir.Bool, a.from, size(a), b.from, size(b))
 	result.Test = ir.Bin(ir.Or, result.Test, ir.Bin(ir.And, safe, meet))
 	switch {
 	case !s.Shadowed[a.Object] || !s.Shadowed[b.Object]:
@@ -134,18 +143,35 @@ func (s *Shadows) measure(o *given, places *section.Map) (stmts []ir.Stmt) {
 		if t.Before != body.Stmts[0] || !t.IsSteady(places) || len(touches) > mostWalks {
 			return endless
 		}
-		stmts = append(stmts, t.Around(code.List(code.Set(o.bytes, code.Reach.Apply(ir.Int64, o.bytes, start(o.Object), code.Past(t.Last)))))...)
+		stmts = append(stmts, t.Around(code.List(code.Set(o.bytes, code.Reach.Apply(ir.Int64, o.bytes, o.from, code.Past(t.Last)))))...)
 	}
 	return stmts
 }
 
-// isLoadable returns the test that makes it safe to load a cell on entry, or nil if there is none.
-func isLoadable(c *memory.Cell) ir.Expr {
-	switch holder := c.Object.Holder; {
-	case holder == nil:
+// isLoadable returns the test that makes it safe to load the first value in a cell on entry. The cell may be nil.
+func (s *Shadows) isLoadable(c *memory.Cell, places *section.Map) ir.Expr {
+	if c == nil || c.Object.Holder == nil {
 		return ir.Truth(true)
-	case holder.Object.Holder == nil && c.Parent != nil:
-		return code.NotZero(holder.Place())
 	}
-	return nil
+	o := c.Object
+	test := ir.Bin(ir.And, s.isLoadable(o.Holder, places), code.NotZero(o.Holder.Place()))
+	if !o.Whole.IsUnique() {
+		// An array may be empty.
+		test = ir.Bin(ir.And, test, ir.Bin(ir.Gt, s.extentOf(o, places, func(a memory.Access) bool { return !places.IsBranched(a.At) }).After, ir.Int(0)))
+	}
+	return test
+}
+
+// isNoInput tests that the caller has not passed some memory as an input too, whose direction must then be left alone.
+func (s *Shadows) isNoInput(first, last ir.Expr) (test ir.Expr) {
+	test = ir.Truth(true)
+	places, cells := section.New(s.Memory, s.Program.Entry, false), s.Cells(first)
+	bytes := code.Reach.Apply(ir.Int64, ir.Int(0), code.AddressOf(first), code.Past(last))
+	for _, o := range s.Memory.Lasting {
+		if s.Inputs.HasAny(o.Cells) && o.Whole.HasPlace() && slices.ContainsFunc(cells, func(c *memory.Cell) bool { return c.Object != o && section.MayBeOne(c.Object, o) }) {
+			input := s.given(o, nil, places)
+			test = ir.Bin(ir.And, test, ir.Negate(ir.Bin(ir.And, input.safe, code.Overlap.Apply(ir.Bool, input.from, input.least, code.AddressOf(first), bytes))))
+		}
+	}
+	return test
 }

@@ -18,6 +18,8 @@ type Convention struct {
 	Tape                  *ir.Symbol
 	// Paired says which parameters of the entry have twins.
 	Paired []bool
+	// Wide holds the records that have several directions in them, and not only behind pointers.
+	Wide map[*ir.Record]bool
 	// Lasting holds the twins of lasting variables, and may be shared between procedures. They are yet to be marked as defined.
 	Lasting map[*ir.Symbol]*ir.Symbol
 
@@ -27,7 +29,7 @@ type Convention struct {
 
 // NewConvention returns the convention for one head.
 func NewConvention(adjoint, vector bool, lasting map[*ir.Symbol]*ir.Symbol) *Convention {
-	c := &Convention{Adjoint: adjoint, Tape: code.NewTape(), Lasting: lasting, twins: map[*ir.Symbol]*ir.Symbol{}, isTwin: map[*ir.Symbol]bool{}}
+	c := &Convention{Adjoint: adjoint, Tape: code.NewTape(), Lasting: lasting, Wide: map[*ir.Record]bool{}, twins: map[*ir.Symbol]*ir.Symbol{}, isTwin: map[*ir.Symbol]bool{}}
 	if vector {
 		// Both count as given, so that no rewrite takes them for unset.
 		c.Directions, c.Direction = &ir.Symbol{Name: "nbdirs", Type: ir.Int32, Storage: ir.Parameter}, &ir.Symbol{Name: "nd", Type: ir.Int32, Storage: ir.Parameter}
@@ -66,13 +68,11 @@ type Shadows struct {
 	*memory.Activity
 	*Convention
 	exposed map[*ir.Symbol]bool
-	// wide holds the records that have derivatives in them, and not only behind pointers.
-	wide map[*ir.Record]bool
 }
 
 // New returns the twins of an analysed program.
 func New(a *memory.Activity, c *Convention) *Shadows {
-	s := &Shadows{Activity: a, Convention: c, exposed: map[*ir.Symbol]bool{}, wide: map[*ir.Record]bool{}}
+	s := &Shadows{Activity: a, Convention: c, exposed: map[*ir.Symbol]bool{}}
 	for _, fn := range a.Functions {
 		isRegister := code.Registers(fn)
 		for sym := range code.Mentioned(fn.Body) {
@@ -80,14 +80,14 @@ func New(a *memory.Activity, c *Convention) *Shadows {
 		}
 		ir.VisitExprs(fn.Body, func(e ir.Expr) {
 			if record, ok := e.Type().(*ir.Record); ok && slices.ContainsFunc(a.Cells(e), func(c *memory.Cell) bool { return c.Object.Flat && a.Active.Has(c) }) {
-				s.wide[record] = true
+				s.Wide[record] = c.Directions != nil
 			}
 		})
 	}
 	for _, cell := range a.AllCells {
 		for holder := cell.Parent; holder != nil && a.Active.Has(cell); holder = holder.Parent {
 			if record, ok := holder.Type.(*ir.Record); ok {
-				s.wide[record] = true
+				s.Wide[record] = c.Directions != nil
 			}
 		}
 	}
@@ -97,12 +97,9 @@ func New(a *memory.Activity, c *Convention) *Shadows {
 // isWide reports whether the twin of a t in one of the cells grows with the number of directions.
 func (s *Shadows) isWide(t ir.Type, cells []*memory.Cell) bool {
 	record, _ := code.Innermost(t).(*ir.Record)
-	return s.Directions != nil && (code.IsFloat(code.Innermost(t)) || s.wide[record] ||
+	return s.Directions != nil && (code.IsFloat(code.Innermost(t)) || s.Wide[record] ||
 		slices.ContainsFunc(cells, func(c *memory.Cell) bool { return c.Object.Flat && s.Active.Has(c) }))
 }
-
-// HasWideRecords reports whether the twin of some record is not a record of its type.
-func (s *Shadows) HasWideRecords() bool { return s.Directions != nil && len(s.wide) > 0 }
 
 func (s *Shadows) timesDirections(e ir.Expr) ir.Expr {
 	if code.IsZero(e) {

@@ -91,6 +91,9 @@ func (s *scanner) pragma(start, body, end int) {
 	case simd || words.startWith("GCC ivdep", "GCC unroll", "GCC novector", "clang loop",
 		"unroll", "nounroll", "unroll_and_jam", "nounroll_and_jam"):
 		s.tokens = s.tokens[:first+1]
+	case strings.TrimSpace(s.text[body:end]) == `GCC optimize("no-tree-loop-distribution")`:
+		// It changes no result, and Heddle's own adjoints have it.
+		s.tokens = s.tokens[:first]
 	default:
 		s.tokens = s.tokens[:first]
 		s.pragmas.apply(words, start, len(s.open) > 0)
