@@ -155,7 +155,7 @@ func (s *Session) checkCompiles(ctx context.Context, line gccargs.Line, path, na
 	_, err := s.Host.Output(ctx, nil, append(flags, "-std=gnu11", "-Wno-error", "-Werror=implicit-function-declaration", "-fsyntax-only", "-x", "c", path)...)
 	if rejected, ok := errors.AsType[*host.ToolError](err); ok {
 		return fmt.Errorf("the derivative does not compile, so nothing is written. If its sources have private names that clash, rename one; otherwise Heddle is at fault:\n%s",
-			strings.ReplaceAll(string(rejected.Messages), path, name))
+			strings.ReplaceAll(rejected.Messages, path, name))
 	}
 	return err
 }

@@ -32,20 +32,7 @@ func (s *Sources) chooseIncluded() {
 			written[name], usedOutside[name] = true, usedOutside[name] || sym.Storage == ir.External && !slices.Contains(s.heads, fn) && isSetter(fn, name)
 		}
 	}
-	var spread func(sym *ir.Symbol)
-	spread = func(sym *ir.Symbol) {
-		for _, name := range s.named(sym) {
-			if !usedOutside[name] && name.Storage == ir.Static {
-				usedOutside[name] = true
-				spread(name)
-			}
-		}
-	}
-	for _, sym := range s.Symbols {
-		if usedOutside[sym] && sym.Storage == ir.Static {
-			spread(sym)
-		}
-	}
+	s.spreadUse(usedOutside)
 	for _, fn := range s.Functions {
 		if s.reached[fn.Symbol] && (usedOutside[fn.Symbol] || fn.Symbol.Storage == ir.External) && !slices.Contains(s.heads, fn) {
 			s.surveyState(fn)
@@ -58,6 +45,24 @@ func (s *Sources) chooseIncluded() {
 		case fn != nil && (s.obstacle(fn) != nil && !slices.Contains(s.heads, fn) || s.Open && sym.Escaped && usedOutside[sym]),
 			fn == nil && (known.Unread || written[sym] && usedOutside[sym] && !sym.ReadOnly):
 			s.include(sym)
+		}
+	}
+}
+
+// spreadUse adds the private names that are used outside by way of others.
+func (s *Sources) spreadUse(usedOutside map[*ir.Symbol]bool) {
+	var spread func(sym *ir.Symbol)
+	spread = func(sym *ir.Symbol) {
+		for _, name := range s.named(sym) {
+			if !usedOutside[name] && name.Storage == ir.Static {
+				usedOutside[name] = true
+				spread(name)
+			}
+		}
+	}
+	for _, sym := range s.Symbols {
+		if usedOutside[sym] && sym.Storage == ir.Static {
+			spread(sym)
 		}
 	}
 }
