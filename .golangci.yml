@@ -49,6 +49,13 @@ linters:
             - "!$test"
           deny:
             - {pkg: heddle/internal/back, desc: the middle of the compiler knows no back end}
+        derivatives:
+          files: ["**/internal/ad/**", "**/internal/link/**", "!$test"]
+          deny:
+            - {pkg: heddle/internal/region, desc: derivatives come ahead of parallelization}
+            - {pkg: heddle/internal/poly, desc: derivatives come ahead of parallelization}
+            - {pkg: heddle/internal/schedule, desc: derivatives come ahead of parallelization}
+            - {pkg: heddle/internal/back, desc: derivatives come ahead of parallelization}
         front-ends:
           files: ["**/internal/**", "!**/internal/front/**", "!**/internal/compile/**", "!$test"]
           deny:
