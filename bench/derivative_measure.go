@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 )
 
@@ -21,31 +20,25 @@ var errNoGradient = errors.New("no gradient to compare")
 
 // measureDerivatives times p and its derivatives under every contender, and checks the results.
 func (r runner) measureDerivatives(ctx context.Context, p program) result {
-	res, entries := r.timeDerivatives(ctx, p, r.opts.contenders)
-
-	threaded := entries[slices.Index(r.opts.contenders, heddleGradient)]
-	err := errNoGradient
-	if t := res.timings[heddleGradient]; t.err == nil {
-		res.regions, err = r.checkThreadCounts(ctx, threaded.command, *t.first)
-	}
-	res.exactErr = prefixError("across thread counts", err)
+	res := r.timeDerivatives(ctx, p, r.opts.contenders)
+	regions, err := r.checkThreadCounts(ctx, p)
+	res.regions, res.exactErr = regions, prefixError("across thread counts", err)
 
 	if r.size != small && exitedWith(res.timings[adolc].err, statusOverBudget) {
 		delete(res.timings, adolc)
 		r.size = small
-		smaller, _ := r.timeDerivatives(ctx, p, []contender{gcc, gradient, adolc})
+		smaller := r.timeDerivatives(ctx, p, []contender{gcc, gradient, adolc})
 		res.smaller = &smaller
 	}
 	return res
 }
 
 func (r runner) measureLongRun(ctx context.Context, p program) result {
-	res, _ := r.timeDerivatives(ctx, p, []contender{gcc, gradient, heddleGradient})
-	return res
+	return r.timeDerivatives(ctx, p, []contender{gcc, gradient, heddleGradient})
 }
 
-// timeDerivatives times the contenders and checks what heddle ad wrote. It also returns their entries.
-func (r runner) timeDerivatives(ctx context.Context, p program, contenders []contender) (result, []entry) {
+// timeDerivatives times the contenders and checks what heddle ad wrote.
+func (r runner) timeDerivatives(ctx context.Context, p program, contenders []contender) result {
 	made := r.prepare(ctx, p)
 	var entries []entry
 	for _, c := range contenders {
@@ -58,7 +51,7 @@ func (r runner) timeDerivatives(ctx context.Context, p program, contenders []con
 		err = r.checkDerivatives(ctx, made)
 	}
 	res.checkErr = prefixError("check", err)
-	return res, entries
+	return res
 }
 
 // checkDerivatives has the driver compare the gradient, the tangent and a central difference.
@@ -76,12 +69,22 @@ func (r runner) checkDerivatives(ctx context.Context, made parts) error {
 
 // checkThreadCounts tests that a gradient's bits do not depend on the number of threads, with every
 // region forced to run. Kernels may contract where the loops that they replace do not, so the bits
-// need only be close to those of the unforced run.
-func (r runner) checkThreadCounts(ctx context.Context, command []string, unforced output) (regions int, err error) {
+// need only be close to those of the unforced run. It uses the small size, since forcing threads on
+// millions of tiny calls takes minutes.
+func (r runner) checkThreadCounts(ctx context.Context, p program) (regions int, err error) {
+	r.size = small
+	threaded := r.enter(ctx, heddleGradient, r.prepare(ctx, p))
+	if threaded.err != nil {
+		return 0, threaded.err
+	}
+	unforced, err := r.run(ctx, threaded.command)
+	if err != nil {
+		return 0, err
+	}
 	var serial output
 	for _, threads := range []int{1, 2, 5} {
 		setting := "OMP_NUM_THREADS=" + strconv.Itoa(threads)
-		out, err := r.run(ctx, command, setting, "HEDDLE_FORCE=1", "HEDDLE_STATS=1")
+		out, err := r.run(ctx, threaded.command, setting, "HEDDLE_FORCE=1", "HEDDLE_STATS=1")
 		if err == nil && threads == 1 {
 			serial, err = out, out.checkClose(unforced, r.opts.tolerance)
 		} else if err == nil {

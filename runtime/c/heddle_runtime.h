@@ -140,8 +140,9 @@ enum heddle_results {
 
 /* Starts a region and returns its team, or a null pointer if the original loops must run: because a
  * guard failed (`safe` is 0), its `work` is too few operations for its `steps`, memory is short, or
- * they are faster. If `work` is only a guess, `lesson` is where the region keeps how far out that
- * has been. It decides nothing but the threads. */
+ * they are faster. `lesson` is where the region keeps how far out `work` has been, which decides
+ * nothing but the threads. It starts at 1, or at HEDDLE_GUESSED if `work` is only a guess. */
+#define HEDDLE_GUESSED 0.0
 HEDDLE_API struct heddle_team *heddle_start(const char *name, const char *file, int line, _Bool safe,
                                             enum heddle_results results, double work, double *lesson,
                                             double steps, double shared_bytes, double bytes_per_thread);

@@ -13,7 +13,8 @@ static void note_stall(double stall, double busy)
 
 static int threads_wanted(double work, double steps)
 {
-    double busy = work / steps / (forced ? FORCED_TILE_WORK : TILE_WORK);
+    /* Step after step, threads wait for the lines that others have written. */
+    double busy = work / steps / (forced ? FORCED_TILE_WORK : steps > FEW_STEPS ? 4 * TILE_WORK : TILE_WORK);
     if (!(busy >= 2) || in_forked_child || omp_in_parallel())
         return 1;
     return busy >= omp_get_max_threads() ? omp_get_max_threads() : (int)busy;
@@ -101,10 +102,9 @@ static struct heddle_team *new_team(int threads, double shared_bytes, double byt
 /* Until a region has been timed, a guess is taken to be far too low: threads cost it little, once, unless its steps are many. */
 static double scale_from(double *lesson, double steps)
 {
-    double scale = 1;
-    if (lesson)
-        __atomic_load(lesson, &scale, __ATOMIC_RELAXED);
-    if (scale > 0)
+    double scale;
+    __atomic_load(lesson, &scale, __ATOMIC_RELAXED);
+    if (scale != HEDDLE_GUESSED)
         return scale;
     return steps > FEW_STEPS ? 1 + UNTIMED_SCALE * FEW_STEPS / steps : UNTIMED_SCALE;
 }
@@ -112,7 +112,7 @@ static double scale_from(double *lesson, double steps)
 static void learn(const struct heddle_team *team)
 {
     double seconds = team->threads > 1 ? team->busy * team->threads : now() - team->started;
-    double scale = seconds * 1e9 * SCALAR_OPERATIONS_PER_NS / team->work;
+    double scale = (seconds * 1e9 + 1) * SCALAR_OPERATIONS_PER_NS / team->work;
     __atomic_store(team->lesson, &scale, __ATOMIC_RELAXED);
 }
 
@@ -133,7 +133,8 @@ struct heddle_team *heddle_start(const char *name, const char *file, int line, _
         team = new_team(forced || scale * work >= MIN_WORK ? threads_for(scale * work, steps) : 1, shared_bytes, bytes_per_thread);
     last_start_timed = being_timed != timed_outside;
     if (team) {
-        team->lesson = work > 0 ? lesson : NULL;
+        /* A call that is short even by its count is not worth two looks at the clock. */
+        team->lesson = work >= MIN_WORK || (work > 0 && scale > 1) ? lesson : NULL;
         team->work = work;
         team->scale = results == HEDDLE_REGROUPED ? 1 : scale;
         team->sized_for = results == HEDDLE_REGROUPED ? REPEATABLE_THREADS : team->threads;
@@ -141,7 +142,7 @@ struct heddle_team *heddle_start(const char *name, const char *file, int line, _
         team->record = record;
         team->cold = cold;
         team->timed = last_start_timed;
-        team->started = record || lesson || team->threads > 1 || cold ? now() : 0;
+        team->started = record || team->lesson || team->threads > 1 || cold ? now() : 0;
     }
     errno = error;
     return team;

@@ -73,11 +73,12 @@ func Lower(r *region.Region, options Options) region.Code {
 		work = ir.Bin(ir.Sub, work, cost)
 	}
 	estimate, stepCount := ir.Let("work", work), ir.Let("step_count", schedule.StepCount(r.Plan))
-	var lesson ir.Expr = &ir.Const{Of: ir.Pointer{Elem: ir.Float64}}
+	kept, untaught := &ir.Symbol{Name: "lesson", Type: ir.Float64, Storage: ir.Static}, ir.Expr(ir.Number(ir.Float64, 1))
 	if slices.ContainsFunc(r.Model.Statements, schedule.HidesLoop) {
-		kept := &ir.Symbol{Name: "lesson", Type: ir.Float64, Storage: ir.Static}
-		lesson, sizes = &ir.Address{Of: ir.Ref(kept)}, append(sizes, &ir.Declare{Symbol: kept})
+		untaught = ir.Ref(&ir.Symbol{Name: "HEDDLE_GUESSED", Type: ir.Float64, Storage: ir.External})
 	}
+	lesson := &ir.Address{Of: ir.Ref(kept)}
+	sizes = append(sizes, &ir.Declare{Symbol: kept, Init: untaught})
 	start := ir.Define(team, "heddle_start", &ir.Text{Value: r.Name}, &ir.Text{Value: span.File},
 		ir.Number(ir.Int32, int64(span.Line)), r.Safe, g.results(), ir.Ref(estimate.Symbol), lesson, ir.Ref(stepCount.Symbol), g.scratchBytes(true), g.scratchBytes(false))
 	body := slices.Concat(g.batches, sizes, []ir.Stmt{estimate, stepCount, start}, ir.When(&ir.Binary{Op: ir.Eq, X: ir.Ref(team), Y: &ir.Const{Of: team.Type}}, ir.Define(declined, "heddle_declined"), &ir.Return{Value: ir.Ref(declined)}))
