@@ -1,7 +1,8 @@
 LINT_VERSION := v2.15.0
 LINT := .tools/$(LINT_VERSION)/golangci-lint
 
-TEST_PACKAGES := clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium
+TEST_PACKAGES := clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium \
+	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev
 BENCH_PACKAGES := clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ libadolc-dev
 
 .PHONY: all demo test lint bench clean test-tools bench-tools

@@ -77,14 +77,18 @@ func (r runner) checkThreadCounts(ctx context.Context, p program) (regions int, 
 	if threaded.err != nil {
 		return 0, threaded.err
 	}
-	unforced, err := r.run(ctx, threaded.command)
+	return r.compareThreadCounts(ctx, threaded.command)
+}
+
+func (r runner) compareThreadCounts(ctx context.Context, command []string) (regions int, err error) {
+	unforced, err := r.run(ctx, command)
 	if err != nil {
 		return 0, err
 	}
 	var serial output
 	for _, threads := range []int{1, 2, 5} {
 		setting := "OMP_NUM_THREADS=" + strconv.Itoa(threads)
-		out, err := r.run(ctx, threaded.command, setting, "HEDDLE_FORCE=1", "HEDDLE_STATS=1")
+		out, err := r.run(ctx, command, setting, "HEDDLE_FORCE=1", "HEDDLE_STATS=1")
 		if err == nil && threads == 1 {
 			serial, err = out, out.checkClose(unforced, r.opts.tolerance)
 		} else if err == nil {

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -69,36 +70,56 @@ func buildWithGCC(dir string, args ...string) (executable, error) {
 	return build(filepath.Join(dir, "plain"), nil, "gcc", args)
 }
 
-// A heddle is the compiler under test, with the strategy that it favours.
-type heddle schedule.Strategy
+// A heddle is the compiler under test, with the strategy that it favours and, if it builds for MPI, which.
+type heddle struct {
+	strategy schedule.Strategy
+	mpi      implementation
+}
+
+// An implementation of MPI is named by the suffix of Debian's mpicc and mpirun.
+type implementation string
+
+const (
+	openMPI implementation = "openmpi"
+	mpich   implementation = "mpich"
+)
 
 // unbiased leaves every choice to the cost model.
-const unbiased heddle = ""
+var unbiased = heddle{}
 
 // everyHeddle returns the unbiased one, and then one for each strategy.
 func everyHeddle() []heddle {
 	all := []heddle{unbiased}
 	for _, strategy := range schedule.Strategies() {
-		all = append(all, heddle(strategy))
+		all = append(all, heddle{strategy: strategy})
 	}
 	return all
 }
 
-func (h heddle) String() string { return "HEDDLE_STRATEGY=" + string(h) }
+func (h heddle) String() string { return "HEDDLE_STRATEGY=" + string(h.strategy) }
 
 // env makes an internal failure an error, not a fallback.
-func (h heddle) env() []string { return []string{"HEDDLE_STRICT=1", "HEDDLE_CC=gcc", h.String()} }
+func (h heddle) env() []string {
+	return []string{"HEDDLE_STRICT=1", "HEDDLE_CC=gcc", "HEDDLE_MPICC=mpicc." + string(h.mpi), h.String()}
+}
+
+func (h heddle) target() string {
+	if h.mpi != "" {
+		return "--target=mpi"
+	}
+	return "--target=cpu"
+}
 
 // build is like buildWithGCC.
 func (h heddle) build(dir string, args ...string) (executable, error) {
 	dependOnSources()
-	return build(filepath.Join(dir, "transformed"), h.env(), heddleBinary, append([]string{"cc"}, args...))
+	return build(filepath.Join(dir, "transformed"+string(h.mpi)), h.env(), heddleBinary, append([]string{"cc", h.target()}, args...))
 }
 
 // emit writes the code for source into a new folder in dir, and returns the path of the kernels, or "" if there are none.
 func (h heddle) emit(dir, source string, flags ...string) (string, error) {
-	dir = filepath.Join(dir, "emitted"+string(h))
-	_, err := execute(buildTimeout, h.env(), heddleBinary, append([]string{"emit", "-o", dir, source, "--"}, flags...)...)
+	dir = filepath.Join(dir, "emitted"+string(h.strategy))
+	_, err := execute(buildTimeout, h.env(), heddleBinary, append([]string{"emit", h.target(), "-o", dir, source, "--"}, flags...)...)
 	if kernels, _ := filepath.Glob(filepath.Join(dir, "*_kernels.c")); len(kernels) == 1 {
 		return kernels[0], err
 	}
@@ -115,6 +136,9 @@ type setting struct {
 	forcedThreads int
 	// vectorBytes, if not 0, limits the version of the kernels that a build without -march chooses.
 	vectorBytes int
+	// ranks, if not 0, are started by the launcher of mpi.
+	ranks int
+	mpi   implementation
 }
 
 // forced takes the fast path however little work there is.
@@ -122,11 +146,28 @@ func forced(threads int) setting { return setting{forcedThreads: threads} }
 
 func unforced() setting { return setting{} }
 
+func (s setting) on(mpi implementation, ranks int) setting {
+	s.mpi, s.ranks = mpi, ranks
+	return s
+}
+
 func (s setting) String() string {
-	if s.forcedThreads == 0 {
-		return "unforced"
+	text := "unforced"
+	if s.forcedThreads > 0 {
+		text = fmt.Sprintf("forced with OMP_NUM_THREADS=%d HEDDLE_VECTOR_BYTES=%s", s.forcedThreads, s.vectorLimit())
 	}
-	return fmt.Sprintf("forced with OMP_NUM_THREADS=%d HEDDLE_VECTOR_BYTES=%s", s.forcedThreads, s.vectorLimit())
+	if s.ranks > 0 {
+		text += fmt.Sprintf(" on %d ranks of %s", s.ranks, s.mpi)
+	}
+	return text
+}
+
+// launcherEnv lets Open MPI start any number of ranks on this machine alone, also for root.
+func launcherEnv() []string {
+	return []string{
+		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_hwloc_base_binding_policy=none",
+		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo",
+	}
 }
 
 func (s setting) vectorLimit() string {
@@ -137,12 +178,17 @@ func (s setting) vectorLimit() string {
 }
 
 // run fails if the program exits with an error or takes too long.
-func (e executable) run(s setting) (output, error) {
+func (e executable) run(s setting, args ...string) (output, error) {
 	env := []string{"HEDDLE_STATS=1", "HEDDLE_FORCE=0", "HEDDLE_VECTOR_BYTES=" + s.vectorLimit()}
 	if s.forcedThreads > 0 {
 		env = append(env, "HEDDLE_FORCE=1", "OMP_NUM_THREADS="+strconv.Itoa(s.forcedThreads))
 	}
-	return execute(runTimeout, env, string(e))
+	if s.ranks > 0 {
+		got, err := execute(runTimeout, append(env, launcherEnv()...), "mpirun."+string(s.mpi), append([]string{"-np", strconv.Itoa(s.ranks), string(e)}, args...)...)
+		got.target = "mpi"
+		return got, err
+	}
+	return execute(runTimeout, env, string(e), args...)
 }
 
 // expect runs the program in each setting, and fails at the first that does not print want.
@@ -173,18 +219,19 @@ func difference(want, got string) error {
 
 type output struct {
 	stdout, stderr string
+	// target is the one that the run was meant for.
+	target string
 }
 
-var regionThatRan = regexp.MustCompile(`(?m)^heddle: region (\w+)_\d+ \(.* ran=[1-9]`)
+var regionThatRan = regexp.MustCompile(`(?m)^heddle: region (\w+)_\d+ \(.* target=(\w+) .* ran=[1-9]`)
 
-// accelerated returns the functions in which some region took its fast path, sorted.
+// accelerated returns the functions in which some region took its fast path on the target, sorted.
 func (o output) accelerated() []string {
-	var functions []string
+	functions := map[string][]string{}
 	for _, match := range regionThatRan.FindAllStringSubmatch(o.stderr, -1) {
-		functions = append(functions, match[1])
+		functions[match[2]] = append(functions[match[2]], match[1])
 	}
-	slices.Sort(functions)
-	return slices.Compact(functions)
+	return slices.Compact(slices.Sorted(slices.Values(functions[o.target])))
 }
 
 func execute(timeout time.Duration, env []string, name string, args ...string) (output, error) {
@@ -194,7 +241,8 @@ func execute(timeout time.Duration, env []string, name string, args ...string) (
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Env = append(os.Environ(), env...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.WaitDelay = time.Second // A killed compiler's children may hold its pipes open.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // A launcher then ends its ranks.
+	cmd.WaitDelay = time.Second                                              // A killed compiler's children may hold its pipes open.
 	err := cmd.Run()
 	if ctx.Err() != nil {
 		err = fmt.Errorf("no result after %v", timeout)
@@ -202,5 +250,5 @@ func execute(timeout time.Duration, env []string, name string, args ...string) (
 	if err != nil {
 		err = fmt.Errorf("%s: %w\n%.3000s", filepath.Base(name), err, &stderr)
 	}
-	return output{stdout.String(), stderr.String()}, err
+	return output{stdout.String(), stderr.String(), "cpu"}, err
 }

@@ -8,9 +8,9 @@ import (
 	"testing"
 )
 
-func TestHazardsMatchGCC(t *testing.T) {
-	t.Parallel()
-	accelerated := map[string]string{
+// acceleratedHazards names, by program, a function in which a region must run.
+func acceleratedHazards() map[string]string {
+	return map[string]string{
 		"aliased-row-pointers":         "multiply",
 		"argmin-ties-zeros-nan":        "lowest",
 		"callback-with-side-effect":    "main",
@@ -37,7 +37,11 @@ func TestHazardsMatchGCC(t *testing.T) {
 		"small-loop-called-often":      "advance",
 		"unsigned-wrap-narrow-counter": "fold",
 	}
-	checkFolder(t, "../testdata/hazards", accelerated, func(dir, source string) (output, error) {
+}
+
+func TestHazardsMatchGCC(t *testing.T) {
+	t.Parallel()
+	checkFolder(t, "../testdata/hazards", acceleratedHazards(), func(dir, source string) (output, error) {
 		want, got, err := unbiased.matchesGCC(dir, []string{"-O2", source}, everySetting()...)
 		if err == nil {
 			err = matchesWithEachStrategy(dir, source, want)
@@ -73,12 +77,12 @@ func matchesWithEachStrategy(dir, source string, want output) (failures error) {
 
 func TestUnknownStrategyIsRefused(t *testing.T) {
 	t.Parallel()
-	_, err := heddle("fastest").build(t.TempDir(), "testdata/scatters.c")
+	_, err := heddle{strategy: "fastest"}.build(t.TempDir(), "testdata/scatters.c")
 	if err == nil || !strings.Contains(err.Error(), `HEDDLE_STRATEGY is "fastest", which is not one of`) {
 		t.Fatalf("the error is %v, want one that names the variable and its value", err)
 	}
 	for _, h := range everyHeddle() {
-		if !strings.Contains(err.Error(), string(h)) {
+		if !strings.Contains(err.Error(), string(h.strategy)) {
 			t.Errorf("%q does not offer %s", err, h)
 		}
 	}

@@ -3,7 +3,7 @@ package test
 import "testing"
 
 // checkBenchmarks applies a check to the small version of each benchmark program.
-func checkBenchmarks(t *testing.T, check check, flags []string, settings ...setting) {
+func checkBenchmarks(t *testing.T, h heddle, check check, flags []string, settings ...setting) {
 	accelerated := map[string]string{
 		"acoustic_wave_2d":    "propagate",
 		"biquad_cascade":      "filter",
@@ -42,18 +42,18 @@ func checkBenchmarks(t *testing.T, check check, flags []string, settings ...sett
 		"unsharp_mask":        "sharpen",
 	}
 	checkFolder(t, "../bench/programs", accelerated, func(dir, source string) (output, error) {
-		_, got, err := check(unbiased, dir, append([]string{"-DBENCH_SMALL", source}, flags...), settings...)
+		_, got, err := check(h, dir, append([]string{"-DBENCH_SMALL", source}, flags...), settings...)
 		return got, err
 	})
 }
 
 func TestBenchmarksMatchGCC(t *testing.T) {
 	t.Parallel()
-	checkBenchmarks(t, heddle.matchesGCC, []string{"-O2"}, everySetting()...)
+	checkBenchmarks(t, unbiased, heddle.matchesGCC, []string{"-O2"}, everySetting()...)
 }
 
 // The baseline x86-64 has no fused multiply-add, so it takes -march to make contraction happen.
 func TestContractedBenchmarksIgnoreThreadCount(t *testing.T) {
 	t.Parallel()
-	checkBenchmarks(t, heddle.ignoresThreadCount, []string{"-O2", "-march=native"}, forced(3))
+	checkBenchmarks(t, unbiased, heddle.ignoresThreadCount, []string{"-O2", "-march=native"}, forced(3))
 }

@@ -38,6 +38,8 @@ type mode struct {
 	check check
 	// One set of flags is taken from here, and one from the optimization levels.
 	flags [][]string
+	// mpi, if not empty, runs the program on ranks.
+	mpi implementation
 }
 
 func sanitizerFlags() []string {
@@ -61,9 +63,11 @@ func optimizationLevels() [][]string {
 func TestRandomKernels(t *testing.T) {
 	t.Parallel()
 	modes := []mode{
-		{"exact", heddle.matchesGCC, [][]string{{"-ffp-contract=off"}}},
-		{"relaxed", heddle.ignoresThreadCount, [][]string{{"-ffp-contract=fast"}, {"-ffast-math"}}},
-		{"sanitized", heddle.matchesGCC, [][]string{append(sanitizerFlags(), "-ffp-contract=off")}},
+		{"exact", heddle.matchesGCC, [][]string{{"-ffp-contract=off"}}, ""},
+		{"relaxed", heddle.ignoresThreadCount, [][]string{{"-ffp-contract=fast"}, {"-ffast-math"}}, ""},
+		{"sanitized", heddle.matchesGCC, [][]string{append(sanitizerFlags(), "-ffp-contract=off")}, ""},
+		{"ranks", heddle.matchesGCC, [][]string{{"-ffp-contract=off"}}, openMPI},
+		{"contracted-on-ranks", heddle.ignoresThreadCount, [][]string{{"-ffp-contract=fast"}, {"-ffast-math"}}, openMPI},
 	}
 	families, compilers := chosenFamilies(t), everyHeddle()
 	var total tally
@@ -84,6 +88,7 @@ func TestRandomKernels(t *testing.T) {
 				}
 				// The strategies take turns too, and each mode starts at another, so that a short run meets most.
 				compiler := compilers[(seed+uint64(stream*len(compilers)/len(modes)))%uint64(len(compilers))]
+				compiler.mpi = m.mpi
 				trial{t, name, compiler, m.check, flags}.run(generator.Generate(options), &total)
 			})
 		}
@@ -133,7 +138,11 @@ func (t trial) run(program generator.Program, total *tally) {
 func (t trial) try(program generator.Program) (want, got output, err error) {
 	dir := t.TempDir()
 	source := writeProgram(t.T, dir, program)
-	return t.check(t.compiler, dir, append([]string{source}, t.flags...), forced(1), forced(2), forced(5))
+	settings := []setting{forced(1), forced(2), forced(5)}
+	if t.compiler.mpi != "" {
+		settings = everyRankCount(t.compiler.mpi)
+	}
+	return t.check(t.compiler, dir, append([]string{source}, t.flags...), settings...)
 }
 
 // save reports a failure, and keeps the program with its flags, strategy and symptom at the top.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"heddle/internal/check"
+	"heddle/internal/compile"
 	"heddle/internal/driver"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/emit"
@@ -50,10 +51,16 @@ func splitArgs(args []string) ([]string, hostArgs) {
 }
 
 type targetOption struct {
-	Target string `default:"cpu" help:"What to generate code for. Only cpu exists."`
+	Target compile.Target `default:"cpu" help:"What to generate code for: cpu or mpi."`
 }
 
-func (o targetOption) Validate() error { return driver.CheckTarget(o.Target) }
+// AfterApply gives the session its target.
+func (o targetOption) AfterApply(session *driver.Session) error {
+	if session.Target = o.Target; !slices.Contains(compile.Targets(), o.Target) {
+		return fmt.Errorf("target %q is not available: this version generates code for %v", o.Target, compile.Targets())
+	}
+	return nil
+}
 
 type sourceArgs struct {
 	targetOption

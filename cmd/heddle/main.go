@@ -40,7 +40,7 @@ func run(ctx context.Context, program string, args []string) error {
 		kong.Description("Heddle compiles unmodified C into a program that uses every core and vector unit, with the same results."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(rest),
-		kong.BindToProvider(func() (*driver.Session, error) {
+		kong.BindSingletonProvider(func() (*driver.Session, error) {
 			return driver.NewSession(host.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 		}))
 	if err != nil {

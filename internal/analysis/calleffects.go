@@ -175,6 +175,15 @@ func (e *Effects) MayRead(pointer ir.Expr) bool {
 	})
 }
 
+// IsSelfContained reports whether the call reads nothing but constants, its hidden state and what its arguments point to.
+func (e *Effects) IsSelfContained() bool {
+	return !e.WritesShared && !slices.ContainsFunc(e.callees, func(c *calleeEffects) bool {
+		return len(c.pointers) > 0 || slices.ContainsFunc(c.statics, func(sym *ir.Symbol) bool {
+			return !sym.ReadOnly && sym.Type != ir.FunctionType && !e.facts.isHiddenState(sym) && !e.facts.isConstant(sym)
+		})
+	})
+}
+
 // HandsBack reports whether the result or an output may be left pointing where the argument at position does.
 func (e *Effects) HandsBack(position int) bool {
 	e.facts.mu.Lock()

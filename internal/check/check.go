@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"heddle/internal/compile"
 	"heddle/internal/driver"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
@@ -69,7 +70,7 @@ func Run(ctx context.Context, session *driver.Session, program Program) error {
 	}
 	return driver.WithTempDir(func(dir string) error {
 		t := &trial{session: *session, args: args, programArgs: program.Args, input: input, dir: dir}
-		if err := session.Host.Run(ctx, session.Streams, slices.Concat(args, []string{"-o", t.plainPath()})); err != nil {
+		if err := session.BuildPlain(ctx, slices.Concat(args, []string{"-o", t.plainPath()})); err != nil {
 			return err
 		}
 		heddle, err := t.runWith(ctx, session.Selects)
@@ -99,6 +100,9 @@ func (t *trial) runWith(ctx context.Context, selects func(driver.RegionID) bool)
 	if err := session.Build(ctx, slices.Concat(t.args, []string{"-w", "-o", path})); err != nil {
 		return outcome{}, err
 	}
+	if session.Target == compile.MPI {
+		return t.execute(ctx, append(host.MPILauncher(), path)...)
+	}
 	return t.execute(ctx, path)
 }
 
@@ -123,10 +127,12 @@ func buildArgs(program Program) (args, notes []string, err error) {
 	return slices.Concat(before, program.Files, after, args, []string{"-lm"}), notes, nil
 }
 
-func (t *trial) execute(ctx context.Context, path string) (outcome, error) {
+func (t *trial) execute(ctx context.Context, command ...string) (outcome, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, path, t.programArgs...)
-	cmd.Args[0] = "a.out" // The program may print its own name.
+	cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], t.programArgs)...)
+	if len(command) == 1 {
+		cmd.Args[0] = "a.out" // The program may print its own name.
+	}
 	cmd.Env = append(os.Environ(), "HEDDLE_STATS=1")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(t.input), &stdout, &stderr
 	cmd.WaitDelay = host.KillDelay

@@ -8,12 +8,13 @@ import (
 
 	"heddle/internal/analysis"
 	"heddle/internal/back/cpu"
+	"heddle/internal/back/mpi"
 	"heddle/internal/front/c"
 	"heddle/internal/ir"
 	"heddle/internal/isl"
 	"heddle/internal/machine"
 	"heddle/internal/normalize"
-	"heddle/internal/print"
+	"heddle/internal/place"
 	"heddle/internal/region"
 	"heddle/internal/remark"
 	"heddle/internal/schedule"
@@ -66,32 +67,43 @@ func translate(name string, preprocessed []byte, options Options) (result *Resul
 			result, faults = &Result{}, []error{remark.Fault(ir.Span{File: name, Line: 1}, fault)}
 		}
 	}()
-	found, err := transform(name, preprocessed, options)
+	found, program, err := transform(name, preprocessed, options)
 	if err != nil {
 		return nil, nil, err
 	}
 	if options.SwitchedOff != nil {
 		found.SwitchOff(options.SwitchedOff)
 	}
-	result = &Result{Remarks: found.Remarks}
+	result = &Result{Remarks: found.Remarks, Warnings: found.Warnings}
+	if len(found.Kernels) == 0 {
+		return result, found.Faults, nil
+	}
+	header := kernelruntime.Header().Name
+	if program != nil {
+		header, result.Declarations = kernelruntime.RanksHeader().Name, kernelruntime.HostDeclarations()+"\n"
+		result.addHooks(program.Hooks(found.Kernels, options.Editable))
+	}
 	if options.Explains {
-		result.attachCode(found.Kernels)
+		result.attachCode(header, found.Kernels)
 	}
-	if len(found.Kernels) > 0 {
-		result.print(name, found.Kernels)
-	}
+	result.print(name, header, found.Kernels)
 	return result, found.Faults, nil
 }
 
-// transform takes a unit through the whole pipeline.
-func transform(name string, preprocessed []byte, options Options) (region.Found, error) {
+// transform takes a unit through the whole pipeline. It also returns where its data may be, if the target has other memory spaces.
+func transform(name string, preprocessed []byte, options Options) (region.Found, *place.Program, error) {
 	unit, err := c.Parse(name, preprocessed, c.Config{
 		Macros: options.Macros, WrapsSigned: options.WrapsSigned, WholeProgram: options.WholeProgram, Readers: analysis.Readers,
 	})
 	if refusal := (*remark.Refusal)(nil); errors.As(err, &refusal) {
-		return region.Unread(options.Loops, refusal), nil
+		return region.Unread(options.Loops, refusal), nil, nil
 	} else if err != nil {
-		return region.Found{}, err
+		return region.Found{}, nil, err
+	}
+	var program *place.Program
+	if options.Target == MPI {
+		// A sum in a tree would depend on the number of ranks.
+		program, unit.Requests, options.Reassociates = place.NewProgram(unit), options.Requests, false
 	}
 	for _, pass := range passes() {
 		pass.run(unit)
@@ -102,15 +114,20 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 	versions := machine.Versions(options.Macros, options.NamesProcessor)
 	model := versions[0]
 	backEnd := cpu.Options{Versions: versions, Fuses: options.Contracts && model.FMA, Reassociates: options.Reassociates}
-	return region.Find(unit, region.Options{
+	search := region.Options{
 		Schedule: schedule.Options{Machine: model, Reassociates: options.Reassociates, Favoured: options.Favoured},
-		Lower:    func(r *region.Region) region.Code { return cpu.Lower(r, backEnd) },
+		Lower:    func(r *region.Region) region.Code { return cpu.Lower(r, backEnd).Code },
 		Prefix:   strings.TrimSuffix("heddle_"+options.Unit, "_") + "_",
 		Editable: options.Editable,
 		Explains: options.Explains,
 		Loops:    options.Loops,
 		Solver:   sync.OnceValues(isl.Load),
-	})
+	}
+	if program != nil {
+		search.Spaces = mpi.BackEnd{Options: backEnd, Program: program}
+	}
+	found, err := region.Find(unit, search)
+	return found, program, err
 }
 
 func verify(unit *ir.Unit, after string) {
@@ -118,33 +135,5 @@ func verify(unit *ir.Unit, after string) {
 		if err := ir.Verify(fn); err != nil {
 			panic(fmt.Errorf("after %s: %w", after, err))
 		}
-	}
-}
-
-// print fills in the text of the kernels and of the seams that call them.
-func (r *Result) print(name string, kernels []*region.Kernel) {
-	var functions, entries []*ir.Function
-	for _, kernel := range kernels {
-		entry := kernel.Functions[len(kernel.Functions)-1]
-		functions, entries = append(functions, kernel.Functions...), append(entries, entry)
-		before, after, _ := strings.Cut(print.Hosted(kernel.Seam), print.Hosted(&ir.Comment{Text: region.Original}))
-		r.Seams = append(r.Seams, Seam{
-			Span: kernel.Span, Before: strings.TrimSpace(before), After: strings.TrimRight(after, "\n"),
-			Region: kernel.Name, Number: kernel.Number, Kernel: entry.Symbol.Name,
-		})
-		r.Symbols = append(r.Symbols, entry.Symbol.Name)
-	}
-	r.Declarations = print.Prototypes([]*ir.Symbol{region.MinWork()}, append(entries, region.StopClock()))
-	r.Kernels = print.File("The parallel kernels that Heddle made from the loops of "+name+".", kernelruntime.HeaderName, functions)
-}
-
-// attachCode gives the remark on each transformed nest the text of its kernel.
-func (r *Result) attachCode(kernels []*region.Kernel) {
-	code := map[string]string{}
-	for _, kernel := range kernels {
-		code[kernel.Name] = print.File("The kernel of the region "+kernel.Name+".", kernelruntime.HeaderName, kernel.Functions)
-	}
-	for i := range r.Remarks {
-		r.Remarks[i].Code = code[r.Remarks[i].Region]
 	}
 }

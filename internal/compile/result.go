@@ -2,6 +2,8 @@
 package compile
 
 import (
+	"slices"
+
 	"heddle/internal/ir"
 	"heddle/internal/remark"
 	"heddle/internal/schedule"
@@ -13,8 +15,23 @@ type Strategy = schedule.Strategy
 // Strategies returns those that can be favoured.
 func Strategies() []Strategy { return schedule.Strategies() }
 
+// Target names what code is generated for.
+type Target string
+
+// The targets.
+const (
+	CPU Target = "cpu"
+	MPI Target = "mpi"
+)
+
+// Targets returns them all.
+func Targets() []Target { return []Target{CPU, MPI} }
+
 // Options is what the host compiler's command line means for Heddle.
 type Options struct {
+	Target Target
+	// Requests are the pragmas that say where statements should run.
+	Requests []*ir.Request
 	// Macros are the host's predefined macros under the user's flags.
 	Macros map[string]string
 	// NamesProcessor is set when the flags say which instructions to use, so that kernels must use no others.
@@ -46,8 +63,8 @@ type Options struct {
 	Loops []ir.Span
 }
 
-// Seam diverts a run of statements to a kernel: Before goes in front of the
-// span and After behind it. Together they make one statement. Their lines are
+// Seam diverts a run of statements to a kernel or, with no Region, asks for the data that one uses: Before goes in front of the
+// span and After behind it. With After, they make one statement. Their lines are
 // separated by newlines and hold no directive and no // comment, so they may be joined.
 type Seam struct {
 	Span          ir.Span
@@ -60,14 +77,19 @@ type Seam struct {
 // Result is a compiled translation unit. With no Seams, only Remarks and Warnings are set.
 type Result struct {
 	Remarks []remark.Remark
-	// Warnings describe internal failures after which loops were left as they are.
+	// Warnings describe requests that cannot be met, and internal failures after which loops were left as they are.
 	Warnings []string
-	// Seams are in source order and do not overlap.
+	// Seams are in source order, outer ones first. Those of regions have no others inside.
 	Seams []Seam
-	// Declarations declares, at file scope and with no directive, all that the seams use.
+	// Declarations declares, at file scope, all that the seams use.
 	Declarations string
-	// Kernels is a C11 translation unit that includes only the runtime's header.
+	// Kernels is a C11 translation unit that includes only one of the runtime's headers.
 	Kernels string
 	// Symbols are the external symbols that Kernels defines.
 	Symbols []string
+}
+
+// Regions returns the seams that call kernels.
+func (r *Result) Regions() []Seam {
+	return slices.DeleteFunc(slices.Clone(r.Seams), func(s Seam) bool { return s.Region == "" })
 }

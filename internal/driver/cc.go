@@ -13,54 +13,85 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"heddle/internal/compile"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
 )
 
-// CC is the drop-in compiler. If there is nothing to transform, the host replaces this process.
-func (s *Session) CC(ctx context.Context, args []string) error {
-	return s.build(ctx, args, s.Host.Exec)
-}
+// CC is the drop-in compiler. If there is nothing to transform, the host may replace this process.
+func (s *Session) CC(ctx context.Context, args []string) error { return s.build(ctx, args, true) }
 
 // Build is CC for a caller that has more to do afterwards.
-func (s *Session) Build(ctx context.Context, args []string) error {
-	return s.build(ctx, args, func(args []string) error { return s.Host.Run(ctx, s.Streams, args) })
+func (s *Session) Build(ctx context.Context, args []string) error { return s.build(ctx, args, false) }
+
+// BuildPlain runs the host alone on a command line that it might reject only for its requests.
+func (s *Session) BuildPlain(ctx context.Context, args []string) error {
+	return s.toleratingRequests(ctx, gccargs.Parse(args), func(flags []string) error { return s.Host.Run(ctx, s.Streams, slices.Concat(args, flags)) })
 }
 
-// build runs the user's command as it stands, which gives the diagnostics, the
-// exit status, the side files and outputs to fall back on. Meanwhile it makes
-// transformed outputs, and renames them over the plain ones.
-func (s *Session) build(ctx context.Context, args []string, leaveToHost func([]string) error) error {
-	line := gccargs.Parse(args)
-	if host.Nested() || !line.MakesCode() {
-		return leaveToHost(args)
+func (s *Session) build(ctx context.Context, args []string, mayExec bool) error {
+	given := gccargs.Parse(args)
+	if host.Nested() {
+		return s.leaveToHost(ctx, args, mayExec)
+	}
+	line, err := s.withTargetFlags(ctx, given)
+	if err != nil {
+		return err
 	}
 	for _, source := range line.Sources() {
-		if output := line.OutputOf(source); host.SameFile(source.Value, output) {
+		if output := line.OutputOf(source); line.MakesCode() && host.SameFile(source.Value, output) {
 			return fmt.Errorf("the output %s would overwrite the source %s", output, source.Value)
 		}
 	}
-	if mayLinkKernels(line) {
-		// Without the libraries the link still succeeds, unless it really has kernels.
-		if libraries, err := s.kernelLibraries(ctx, line); err == nil {
-			args = slices.Concat(args, libraries)
+	return s.toleratingRequests(ctx, line, func(flags []string) error {
+		// Flags go first, since the user's last may lack its value.
+		args := slices.Concat(flags, line[len(given):].Words(), args)
+		switch {
+		case !line.MakesCode():
+			return s.leaveToHost(ctx, args, mayExec && flags == nil)
+		case s.Target != compile.MPI || !line.Links() || line.Has("-r"):
+			return s.buildBeside(ctx, line, args, mayExec && flags == nil)
 		}
+		if err := s.readStdin(line); err != nil {
+			return err
+		}
+		return s.linkWithRanks(ctx, line, func(s *Session) error { return s.buildBeside(ctx, line, args, false) })
+	})
+}
+
+func (s *Session) leaveToHost(ctx context.Context, args []string, mayExec bool) error {
+	if mayExec {
+		return s.Host.Exec(args)
+	}
+	streams := s.Streams
+	if s.stdin != nil {
+		streams.In = bytes.NewReader(s.stdin)
+	}
+	return s.Host.Run(ctx, streams, args)
+}
+
+// buildBeside runs the user's command as it stands, which gives the diagnostics, the
+// exit status, the side files and outputs to fall back on. Meanwhile it makes
+// transformed outputs, and renames them over the plain ones.
+func (s *Session) buildBeside(ctx context.Context, line gccargs.Line, args []string, mayExec bool) error {
+	if mayLinkKernels(line) || s.ranksLibraries != nil {
+		// Without the libraries the link still succeeds, unless it really has kernels.
+		libraries, err := s.kernelLibraries(ctx, line)
+		if err != nil && s.ranksLibraries != nil {
+			return err
+		}
+		args = slices.Concat(args, libraries)
 	}
 	if !mayTransform(line) {
-		return leaveToHost(args)
+		return s.leaveToHost(ctx, args, mayExec)
 	}
 	if err := s.readStdin(line); err != nil {
 		return err
 	}
-
 	workCtx, stopWork := context.WithCancel(ctx)
 	defer stopWork()
 	plain := start(func() (struct{}, error) {
-		streams := s.Streams
-		if s.stdin != nil {
-			streams.In = bytes.NewReader(s.stdin)
-		}
-		err := s.Host.Run(ctx, streams, args)
+		err := s.leaveToHost(ctx, args, false)
 		if err != nil {
 			stopWork()
 		}
@@ -183,7 +214,10 @@ func (b *build) replaceProgram(ctx context.Context) error {
 	err := b.forEachSource(ctx, func(ctx context.Context, input gccargs.Arg, u *unit, object string) (err error) {
 		if u.object == "" {
 			u.object = object
-			_, err = b.Host.Output(ctx, b.stdin, sourceArgs(b.line, input, "-w", "-c", "-o", object)...)
+			err = b.toleratingRequests(ctx, b.line, func(flags []string) error {
+				_, err := b.Host.Output(ctx, b.stdin, sourceArgs(b.line, input, append(flags, "-w", "-c", "-o", object)...)...)
+				return err
+			})
 		}
 		return err
 	})

@@ -110,8 +110,7 @@ func (s *Session) readMarked(name string) ([]byte, error) {
 func loopsOf(source *Source) []ir.Span {
 	var spans []ir.Span
 	for _, loop := range ctext.Loops(ctext.Code(source.Input.Value, source.Text)) {
-		first, last := loop[0], loop[len(loop)-1]
-		spans = append(spans, ir.Span{File: first.File, Line: first.Line, EndLine: last.Line, Start: first.Start, End: last.End()})
+		spans = append(spans, spanOf(loop))
 	}
 	return spans
 }

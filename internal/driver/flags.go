@@ -5,17 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"heddle/internal/compile"
 	"heddle/internal/driver/gccargs"
 )
 
 // KernelFlags returns the flags that kernels are compiled with, given the user's.
 // Contraction is off because the compiler has already chosen each fused multiply-add.
 // No kernel runs with traps enabled, and saying so lets loops with conditions be vectorized.
-func KernelFlags(line gccargs.Line) []string {
+func KernelFlags(line gccargs.Line, target compile.Target) []string {
+	math := mathFlags(line)
+	if target == compile.MPI && len(math) > 0 {
+		// A rank's loops start anywhere, so their vectors and remainders must compute alike.
+		math = append(math, "-fno-unsafe-math-optimizations", "-fno-associative-math")
+	}
 	return slices.Concat(
 		[]string{"-std=gnu11", "-O3", "-fopenmp"},
 		line.Only(gccargs.Target, gccargs.Codegen).Words(),
-		mathFlags(line),
+		math,
 		[]string{"-ffp-contract=off", "-fno-trapping-math", "-fno-lto"},
 		// gcc 12 can form an address from a null base, mistake that for a fault, and drop the call of the whole function.
 		[]string{"-fno-delete-null-pointer-checks"},

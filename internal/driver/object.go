@@ -37,8 +37,8 @@ func (s *Session) buildObject(ctx context.Context, source *Source, result *compi
 		// ld -r silently drops code when only some of its inputs hold LTO bytecode,
 		// and clang expands its predefined macros even in preprocessed text.
 		{"rewritten source", append(line.CompileFlags(), "-fno-lto", "-undef", rewritten), nil, false},
-		{"kernels", append(KernelFlags(line), piped...), withRuntimeHeader(source.Input.Stem()+"_kernels.c", result.Kernels), false},
-		{"runtime", append(RuntimeFlags(line), piped...), withRuntimeHeader(heddlert.SourceName, heddlert.Source()), true},
+		{"kernels", append(KernelFlags(line, s.Target), piped...), withRuntimeHeaders(source.Input.Stem()+"_kernels.c", result.Kernels), false},
+		{"runtime", append(RuntimeFlags(line), piped...), withRuntimeHeaders(heddlert.Source().Name, heddlert.Source().Text), true},
 	}
 	join := append(targetFlags(line), "-w", "-r", "-nostdlib", "-Wl,--build-id=none", "-o", object)
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -68,13 +68,13 @@ func (s *Session) buildObject(ctx context.Context, source *Source, result *compi
 	return s.Host.Localize(ctx, targetFlags(line), object, slices.Concat(result.Symbols, heddlert.Symbols()))
 }
 
-// withRuntimeHeader names a generated file and pastes the runtime's header in place of its #include.
-func withRuntimeHeader(name, text string) []byte {
+// withRuntimeHeaders names a generated file and pastes the runtime's headers in place of their #include.
+func withRuntimeHeaders(name, text string) []byte {
 	lineDirective := func(line int, file string) string { return fmt.Sprintf("#line %d %s\n", line, ctext.Quote(file)) }
-	before, after, found := strings.Cut(text, "#include "+ctext.Quote(heddlert.HeaderName))
-	if found {
-		text = before + lineDirective(1, heddlert.HeaderName) + heddlert.Header + "\n" +
-			lineDirective(strings.Count(before, "\n")+1, name) + after
+	for _, header := range []heddlert.File{heddlert.RanksHeader(), heddlert.Header()} {
+		if before, after, found := strings.Cut(text, "#include "+ctext.Quote(header.Name)); found {
+			text = before + string(withRuntimeHeaders(header.Name, header.Text)) + "\n" + lineDirective(strings.Count(before, "\n")+1, name) + after
+		}
 	}
 	return []byte(lineDirective(1, name) + text)
 }

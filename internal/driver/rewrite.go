@@ -20,18 +20,29 @@ func Stitch(text []byte, seams []compile.Seam) []byte {
 	}
 	var out bytes.Buffer
 	copied := 0
+	// open holds the seams whose ends are still to come, outermost first.
+	var open []compile.Seam
+	copyTo := func(offset int) {
+		for ; len(open) > 0 && open[len(open)-1].Span.End <= offset; open = open[:len(open)-1] {
+			inner := open[len(open)-1]
+			out.Write(text[copied:inner.Span.End])
+			out.WriteString(oneLine(inner.After))
+			copied = inner.Span.End
+		}
+		out.Write(text[copied:offset])
+		copied = offset
+	}
 	for _, seam := range seams {
-		statements := bytes.TrimLeft(text[seam.Span.Start:seam.Span.End], " \t")
-		out.Write(text[copied:seam.Span.Start])
+		copyTo(seam.Span.Start)
 		out.WriteString(oneLine(seam.Before))
-		if line, ok := pragmaLines[seam.Span.End-len(statements)]; ok {
+		if line, ok := pragmaLines[len(text)-len(bytes.TrimLeft(text[copied:], " \t"))]; ok {
 			fmt.Fprintf(&out, "\n# %d\n", line)
 		}
-		out.Write(statements)
-		out.WriteString(oneLine(seam.After))
-		copied = seam.Span.End
+		if seam.After != "" {
+			open = append(open, seam)
+		}
 	}
-	out.Write(text[copied:])
+	copyTo(len(text))
 	return out.Bytes()
 }
 

@@ -43,7 +43,7 @@ func (s *Session) Regions(ctx context.Context, line gccargs.Line) ([]Region, err
 		if err != nil {
 			return nil, err
 		}
-		for _, seam := range result.Seams {
+		for _, seam := range result.Regions() {
 			regions = append(regions, Region{RegionID{input.Value, seam.Number, seam.Region}, seam.Span})
 		}
 	}

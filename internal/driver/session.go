@@ -18,6 +18,7 @@ import (
 type Session struct {
 	Host    host.Compiler
 	Streams host.Streams
+	Target  compile.Target
 	// Strict makes a failure of Heddle's own an error instead of a warning.
 	Strict bool
 	// Favoured, if not empty, is the strategy to use wherever it is legal.
@@ -26,6 +27,8 @@ type Session struct {
 	Selects func(RegionID) bool
 	// stdin holds standard input, if it is a source, since several steps read it.
 	stdin []byte
+	// ranksLibraries link the runtime of the ranks.
+	ranksLibraries []string
 }
 
 // NewSession finds the host compiler and reads the environment.
@@ -34,7 +37,7 @@ func NewSession(streams host.Streams) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Host: compiler, Streams: streams, Strict: os.Getenv("HEDDLE_STRICT") == "1"}
+	s := &Session{Host: compiler, Streams: streams, Target: compile.CPU, Strict: os.Getenv("HEDDLE_STRICT") == "1"}
 	if s.Favoured = compile.Strategy(os.Getenv("HEDDLE_STRATEGY")); s.Favoured != "" && !slices.Contains(compile.Strategies(), s.Favoured) {
 		return nil, fmt.Errorf("HEDDLE_STRATEGY is %q, which is not one of %v", s.Favoured, compile.Strategies())
 	}
@@ -46,14 +49,6 @@ func NewSession(streams host.Streams) (*Session, error) {
 		s.Selects = chosen.has
 	}
 	return s, nil
-}
-
-// CheckTarget returns an error unless Heddle generates code for the named target.
-func CheckTarget(name string) error {
-	if name != "cpu" {
-		return fmt.Errorf("target %q is not available: this version generates code for cpu only", name)
-	}
-	return nil
 }
 
 // Warn prints a warning of Heddle's own.
@@ -72,7 +67,7 @@ func WithTempDir(work func(dir string) error) error {
 }
 
 func (s *Session) readStdin(line gccargs.Line) (err error) {
-	if slices.Contains(line.Only(gccargs.Input).Words(), gccargs.Stdin) {
+	if s.stdin == nil && slices.Contains(line.Only(gccargs.Input).Words(), gccargs.Stdin) {
 		s.stdin, err = io.ReadAll(s.Streams.In)
 	}
 	return err
@@ -92,12 +87,19 @@ func (s *Session) Load(ctx context.Context, line gccargs.Line) ([]*Source, error
 	if err := s.readStdin(line); err != nil {
 		return nil, err
 	}
+	line, err := s.withTargetFlags(ctx, line)
+	if err != nil {
+		return nil, err
+	}
 	var sources []*Source
 	for _, input := range line.Only(gccargs.Input) {
 		if input.SourceLanguage() == "" {
 			return nil, fmt.Errorf("%s is not a C source (.c or .i)", input.Value)
 		}
-		_, err := s.Host.Output(ctx, s.stdin, sourceArgs(line, input, "-fsyntax-only")...)
+		err := s.toleratingRequests(ctx, line, func(flags []string) error {
+			_, err := s.Host.Output(ctx, s.stdin, sourceArgs(line, input, append(flags, "-fsyntax-only")...)...)
+			return err
+		})
 		if rejected, ok := errors.AsType[*host.ToolError](err); ok {
 			fmt.Fprint(s.Streams.Err, rejected.Messages)
 			return nil, &host.ExitError{Status: rejected.Status}

@@ -29,6 +29,9 @@ type Source struct {
 	mayFuse bool
 	// explains is set when the remarks will be read.
 	explains bool
+	// requests are the pragmas that have been taken out of Text, and ignored says which of them make no sense.
+	requests []*ir.Request
+	ignored  []string
 }
 
 // preprocess runs the host's preprocessor on an input, unless that has been done.
@@ -40,6 +43,7 @@ func (s *Session) preprocess(ctx context.Context, line gccargs.Line, input gccar
 	} else {
 		source.Text, err = s.Host.Output(ctx, s.stdin, sourceArgs(line, input, "-w", "-E")...)
 	}
+	source.Text, source.requests, source.ignored = TakeRequests(input.Value, source.Text)
 	return source, err
 }
 
@@ -56,6 +60,11 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	opts := optionsFor(source.line, macros)
 	source.mayFuse = mayFuseUnasked(source, opts)
 	opts.Strict, opts.Favoured, opts.Unit, opts.Editable = s.Strict, s.Favoured, source.Unit, source.Editable
+	opts.Target, opts.Requests = s.Target, source.requests
+	callsMPI := s.Target == compile.MPI && UsesMPI(source.Text)
+	if callsMPI {
+		opts.Target = compile.CPU
+	}
 	// Emitted sources are a start for the user's own build, which may grow.
 	opts.WholeProgram = source.Editable == nil && linksAlone(source.line)
 	if opts.Explains = source.explains; opts.Explains {
@@ -77,6 +86,12 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	}).wait(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source.Input.Value, err)
+	}
+	if opts.Target == compile.MPI {
+		result.Warnings = append(result.Warnings, source.ignored...)
+	}
+	if callsMPI {
+		result.Warnings = append(result.Warnings, source.Input.Value+callsMPIWarning)
 	}
 	if obstacle == "" {
 		return result, nil

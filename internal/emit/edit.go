@@ -22,6 +22,8 @@ type editor struct {
 	pinned bool
 	out    []byte
 	copied int
+	// depth counts the braces that the insertions have opened.
+	depth int
 }
 
 // edit returns the document with the seams in it, and an #include of the header that they need.
@@ -34,16 +36,22 @@ func (d *document) edit(header string, insertions []insertion, pinned bool) []by
 	if len(insertions) > 0 {
 		e.include(header)
 	}
-	for _, in := range insertions {
-		e.wrap(in)
+	for len(insertions) > 0 {
+		insertions = e.wrap(insertions[0], insertions[1:])
 	}
 	e.copyTo(len(d.text))
 	return e.out
 }
 
+// copyTo copies text, and indents the lines that start in it by the depth.
 func (e *editor) copyTo(offset int) {
-	if offset > e.copied {
-		e.out, e.copied = append(e.out, e.text[e.copied:offset]...), offset
+	for line := range strings.Lines(e.text[e.copied:max(offset, e.copied)]) {
+		start := e.copied
+		// White space after a backslash could land inside a string.
+		if e.copied += len(line); start == e.lineStart(start) && !strings.HasSuffix(strings.TrimRight(e.text[:start], "\r\n"), `\`) {
+			line = e.deepen(line, e.text[start:])
+		}
+		e.out = append(e.out, line...)
 	}
 }
 
@@ -74,8 +82,9 @@ func (e *editor) include(header string) {
 	e.resync(point.line)
 }
 
-// wrap puts a seam around its statements, each half on lines of its own.
-func (e *editor) wrap(in insertion) {
+// wrap puts a seam around its statements, each half on lines of its own. It takes those of the later
+// insertions that are inside, and returns the rest.
+func (e *editor) wrap(in insertion, later []insertion) []insertion {
 	first := in.statements[0]
 	last := e.lastOnLine(in.statements[len(in.statements)-1])
 	code := in.statements[slices.IndexFunc(in.statements, func(t ctext.Token) bool { return t.Kind != ctext.Directive })]
@@ -88,39 +97,39 @@ func (e *editor) wrap(in insertion) {
 
 	e.copyTo(first.Start)
 	e.endLine()
-	depth := e.writeCode(in.before, margin, 0)
+	e.depth = e.writeCode(in.before, margin, e.depth)
 	e.resync(first.Line)
-	continued := false
-	for line := range strings.Lines(firstMargin + e.text[first.Start:last.End()]) {
-		if !continued {
-			line = e.deepen(line, depth)
-		}
-		// White space after a backslash could land inside a string.
-		continued = strings.HasSuffix(strings.TrimRight(line, "\r\n"), `\`)
-		e.out = append(e.out, line...)
+	e.out = append(e.out, e.deepen(firstMargin, firstMargin+e.text[first.Start:])...)
+	if in.after == "" {
+		return later
 	}
-	e.writeLine("")
-	e.writeCode(in.after, margin, depth)
+	for len(later) > 0 && later[0].statements[0].Start < last.End() {
+		later = e.wrap(later[0], later[1:])
+	}
+	e.copyTo(last.End())
+	e.endLine()
+	e.depth = e.writeCode(in.after, margin, e.depth)
 
 	next := e.after(last)
 	e.resync(next.line)
 	if e.copied = next.offset; next.midLine {
-		e.out = append(e.out, lineMargin...)
+		e.out = append(e.out, e.deepen(lineMargin, lineMargin+e.text[next.offset:])...)
 	}
+	return later
 }
 
-// deepen indents one of the user's lines. Empty lines and directives at the left edge stay there.
-func (e *editor) deepen(line string, depth int) string {
-	text := strings.TrimLeft(line, blanks)
-	if strings.TrimSpace(text) == "" || line[0] == '#' {
-		return line
+// deepen indents the start of one of the user's lines, with which whole begins. Empty lines and directives at the left edge stay there.
+func (e *editor) deepen(start, whole string) string {
+	line, _, _ := strings.Cut(whole, "\n")
+	if strings.TrimSpace(line) == "" || line[0] == '#' {
+		return start
 	}
-	extra := strings.Repeat(e.indent, depth)
+	extra, text := strings.Repeat(e.indent, e.depth), strings.TrimLeft(start, blanks)
 	if e.indent == "\t" {
-		return extra + line
+		return extra + start
 	}
 	// Spaces in front of a tab would not move the text.
-	return line[:len(line)-len(text)] + extra + text
+	return start[:len(start)-len(text)] + extra + text
 }
 
 // writeCode writes generated lines in the document's own indentation, and returns the depth of braces after them.

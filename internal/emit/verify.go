@@ -72,8 +72,10 @@ func (p *project) place(ctx context.Context, u *unit, seams []compile.Seam) erro
 		if whyNot != "" {
 			return fmt.Errorf("%s:%d: %s", seam.Span.File, seam.Span.Line, whyNot)
 		}
-		comment := fmt.Sprintf("/* Runs the kernel %s; the original loops below are the fallback. */\n", seam.Kernel)
-		insertions = append(insertions, insertion{statements, comment + seam.Before, seam.After})
+		if seam.Kernel != "" {
+			seam.Before = fmt.Sprintf("/* Runs the kernel %s; the original loops below are the fallback. */\n", seam.Kernel) + seam.Before
+		}
+		insertions = append(insertions, insertion{statements, seam.Before, seam.After})
 	}
 	delete(p.files, u.kernelHeaderPath())
 	if len(seams) > 0 {

@@ -179,3 +179,15 @@ func Define(result *Symbol, name string, args ...Expr) *Call {
 	call.Result, call.Declares = result, true
 	return call
 }
+
+// Named returns a variable or a constant from outside the unit.
+func Named(name string, t Type) *Var { return Ref(&Symbol{Name: name, Type: t, Storage: External}) }
+
+// While returns a loop that runs body for as long as a function from outside the unit says so, in a variable of the given name.
+func While(variable, function string, args []Expr, body ...Stmt) *Loop {
+	holds := NewLocal(variable, Bool)
+	return &Loop{Init: Seq(), Post: Seq(), Body: Seq(body...), Head: Seq(Define(holds, function, args...)), Cond: Ref(holds)}
+}
+
+// Decayed returns the address of an array's first element.
+func Decayed(array *Symbol) Expr { return &Address{Of: At(Ref(array), Int(0))} }

@@ -122,3 +122,16 @@ func DropUnused(body *Block) {
 		})
 	}
 }
+
+// Unrestrict replaces each restrict pointer among variables, there and in body, by one that is not.
+func Unrestrict(variables []*Symbol, body Stmt) {
+	plain := map[*Symbol]Expr{}
+	for i, variable := range variables {
+		if pointer, ok := variable.Type.(Pointer); ok && pointer.Restrict {
+			pointer.Restrict = false
+			variables[i] = NewLocal(variable.Name, pointer)
+			plain[variable] = Ref(variables[i])
+		}
+	}
+	SubstituteIn(body, plain)
+}

@@ -90,6 +90,7 @@ type Unit struct {
 	// WrapsSigned is set when signed overflow wraps instead of being undefined.
 	WrapsSigned bool
 	Directives  []Directive
+	Requests    []*Request
 }
 
 // Visible reports whether the source can name sym at the given offset.

@@ -240,3 +240,12 @@ func SameType(a, b Type) bool {
 	}
 	return a == b
 }
+
+// Bytes returns the size of t as an Int64, which for an array of variable length is no constant.
+func Bytes(t Type) Expr {
+	if row, ok := t.(Array); ok {
+		return Bin(Mul, Cast(Int64, row.Extent), Bytes(row.Elem))
+	}
+	size, _, _ := Layout(t)
+	return Int(size)
+}

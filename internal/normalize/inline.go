@@ -50,7 +50,7 @@ type helper struct {
 func (in inliner) inlineInLoops(fn *ir.Function) {
 	var changed []ir.Stmt
 	budget := growthPerCaller
-	for _, nest := range outermostLoops(fn.Body) {
+	for _, nest := range in.hosts(fn) {
 		before := budget
 		replaceStatements(nest, func(s ir.Stmt) ir.Stmt {
 			call, callee := in.resolve(s)
@@ -79,6 +79,25 @@ func (in inliner) inlineInLoops(fn *ir.Function) {
 			forwarder.tidy(nest)
 		}
 	}
+}
+
+// hosts returns the statements of fn whose calls are inlined: the outermost loops, and what the source puts on some rank.
+func (in inliner) hosts(fn *ir.Function) (hosts []ir.Stmt) {
+	ir.Walk(fn.Body, func(s ir.Stmt) bool {
+		if ir.IsLoop(s) || in.unit.IsTask(s) {
+			hosts = append(hosts, s)
+			return false
+		}
+		if block, ok := s.(*ir.Block); ok {
+			for i, child := range block.Stmts {
+				if _, isCall := child.(*ir.Call); isCall && in.unit.IsTask(child) {
+					block.Stmts[i] = &ir.Block{Node: ir.Node{Span: child.Pos()}, Stmts: []ir.Stmt{child}, Inline: true}
+				}
+			}
+		}
+		return true
+	})
+	return hosts
 }
 
 // showArguments returns the assignments that tell the analyses what call passes.

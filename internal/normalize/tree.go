@@ -56,7 +56,7 @@ func replaceStatements(s ir.Stmt, f func(ir.Stmt) ir.Stmt) {
 func loopingFunctions(unit *ir.Unit) ([]*ir.Function, *analysis.Facts) {
 	var functions []*ir.Function
 	for _, fn := range unit.Functions {
-		if fn.Frozen == "" && contains(fn.Body, ir.IsLoop) {
+		if fn.Frozen == "" && contains(fn.Body, func(s ir.Stmt) bool { return ir.IsLoop(s) || unit.IsTask(s) }) {
 			functions = append(functions, fn)
 		}
 	}

@@ -168,3 +168,45 @@ func (a *Array) Indirect() bool { return a.flatAt > 0 }
 func (a *Array) overlaps(other *Array) bool {
 	return a == other || a.viewOf != nil && a.viewOf == other.viewOf
 }
+
+// Layout says where the elements of an array in memory lie.
+type Layout struct {
+	// Depth is the number of subscripts that go through tables of pointers to a row.
+	Depth int
+	// Offset counts the bytes from the start of the row, or from the base, to the element whose other subscripts are 0.
+	Offset int64
+	// Strides are in bytes, one for each subscript. Those of tables are 0.
+	Strides []ir.Expr
+}
+
+// Layout fails if the pointers to the rows are in anything but plain tables.
+func (a *Array) Layout() (l Layout, ok bool) {
+	if a.Base == nil {
+		return l, true
+	}
+	l.Depth = a.flatAt
+	t := a.Base.Symbol.Type
+	for i, s := range slices.Concat([]step{{}}, a.path) {
+		if i > 0 && (s.pointer != nil) != (i <= l.Depth) {
+			return l, false
+		}
+		if s.member != nil {
+			t, l.Offset = s.member.Type, l.Offset+s.member.Offset
+			continue
+		}
+		if s.pointer != nil {
+			t = s.pointer
+		}
+		switch t = ir.ElemOf(t); {
+		case i < l.Depth:
+			l.Strides = append(l.Strides, ir.Int(0))
+		case i == l.Depth && len(a.strides) > 0:
+			for _, stride := range a.strides {
+				l.Strides = append(l.Strides, ir.Bin(ir.Mul, ir.Bytes(t), stride.Expr()))
+			}
+		default:
+			l.Strides = append(l.Strides, ir.Bytes(t))
+		}
+	}
+	return l, true
+}

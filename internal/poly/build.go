@@ -88,6 +88,7 @@ type site struct {
 	guessed  *guess
 	// dataCounters count the enclosing loops whose bounds depend on data.
 	dataCounters []*Var
+	requests     []Request
 	// statement is being built; within is what else is known at this point of it.
 	statement *Statement
 	within    Polyhedron
@@ -169,6 +170,13 @@ func (b *builder) pair(copied, original ir.Stmt) {
 func (b *builder) restore(saved site) { b.site = saved }
 
 func (b *builder) stmt(s ir.Stmt) {
+	defer func(outer []Request) { b.requests = outer }(b.requests)
+	for _, r := range b.source.Unit.Requests {
+		applies := r.Covers(s.Pos()) && (r.Wish != ir.Spread || r.Is(s.Pos()) && ir.IsLoop(s))
+		if applies && !slices.ContainsFunc(b.requests, func(other Request) bool { return other.Request == r }) {
+			b.requests = append(slices.Clip(b.requests), Request{r, len(b.loops)})
+		}
+	}
 	switch s := b.taken(s).(type) {
 	case *ir.Block:
 		for _, child := range s.Stmts {
@@ -259,7 +267,7 @@ func (b *builder) add(s ir.Stmt, restate func() ir.Stmt) {
 		remark.Bail(s.Pos(), "it has more than %d statements", MostStatements)
 	}
 	defer b.restore(b.site)
-	b.statement = &Statement{Loops: b.loops, Domain: b.domain, Unknowns: map[*ir.Symbol]ir.Expr{}, counters: map[*Var]innerCounter{}, Span: b.spanOf(s), Origin: b.origin}
+	b.statement = &Statement{Loops: b.loops, Domain: b.domain, Unknowns: map[*ir.Symbol]ir.Expr{}, counters: map[*Var]innerCounter{}, Span: b.spanOf(s), Origin: b.origin, Requests: b.requests}
 	b.locals, b.stored = map[*ir.Symbol]*ir.Symbol{}, nil
 	b.statement.Body = restate()
 	for _, use := range analysis.ScalarUses(s) {

@@ -173,6 +173,7 @@ func (b *builder) storePointer(s *ir.Assign) ir.Stmt {
 	if b.changes.variables[variable] && (b.locals[variable] == nil || isCopied) {
 		remark.Bail(s.Span, "it stores the address of `%s`, which changes in the loop", variable.Name)
 	}
+	b.Unplaced = "a function that is given a pointer in a structure"
 	b.readUnseen(s.Span, "copies a pointer", b.tablesBehind(s.Value))
 	to := ir.Pointer{Elem: ir.ElemOf(s.Place.Type())}
 	return &ir.Assign{Node: s.Node, Place: b.place(s.Place, true), Value: &ir.Convert{To: to, X: b.pointer(s.Value)}}

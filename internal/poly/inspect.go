@@ -17,6 +17,7 @@ type inspection struct {
 	domain Polyhedron
 	vars   []*Var
 	loops  []ir.Stmt
+	reads  []*Array
 }
 
 // Inspector is the code that finds the bounds of subscripts that depend on data.
@@ -25,6 +26,8 @@ type Inspector struct {
 	Declarations []ir.Stmt
 	// Scans read only what the source is sure to read, provided that the model's guards hold.
 	Scans []ir.Stmt
+	// Reads are the arrays that they read.
+	Reads []*Array
 	// Fit holds afterwards unless some value was too large to compute addresses from, and so was cut off.
 	Fit ir.Expr
 }
@@ -37,6 +40,7 @@ func (m *Model) Inspector(threads ir.Expr) Inspector {
 	for _, in := range m.inspections {
 		code.Declarations = append(code.Declarations,
 			&ir.Declare{Symbol: in.least.Symbol, Init: ir.Int(far)}, &ir.Declare{Symbol: in.greatest.Symbol, Init: ir.Int(-far)})
+		code.Reads = append(code.Reads, in.reads...)
 		least, greatest := ir.Ref(in.least.Symbol), ir.Ref(in.greatest.Symbol)
 		code.Fit = ir.Fold(ir.And, code.Fit, ir.Bin(ir.Gt, least, ir.Int(-far)), ir.Bin(ir.Lt, greatest, ir.Int(far)))
 		code.Scans = append(code.Scans,
@@ -139,7 +143,7 @@ func (m *Model) restate(in *inspection, r Reference, value *ir.Expr) bool {
 			possible = false
 			return e
 		}
-		in.domain = in.domain.And(a.Within...)
+		in.domain, in.reads = in.domain.And(a.Within...), append(in.reads, a.Array)
 		subscripts := make([]ir.Expr, len(a.Subscripts))
 		for d, subscript := range a.Subscripts {
 			subscripts[d] = subscript.Expr()

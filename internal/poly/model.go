@@ -38,6 +38,8 @@ type Model struct {
 	Crowded bool
 	// SharesScratch is set if the iterations of an outermost loop could have had their own scratch arrays, but would not then be independent.
 	SharesScratch bool
+	// Unplaced, if not empty, names a callee that reads memory of which the model cannot say where it is.
+	Unplaced string
 	// inspections have found the bounds of subscripts that depend on data.
 	inspections []*inspection
 }
@@ -114,10 +116,20 @@ type Statement struct {
 	// CalledWork is a guess at the operations in the user's functions that it calls.
 	CalledWork float64
 	// Origin is the index of the statement of the run that this one is or is in.
-	Origin   int
+	Origin int
+	// Requests are those for the statements around this one, outermost first.
+	Requests []Request
+	// Peeks is set if a callee reads, with no access to show for it, through a pointer that Body passes.
+	Peeks    bool
 	unknowns []*Var
 	// counters are the unknowns that count the loops inside the statement.
 	counters map[*Var]innerCounter
+}
+
+// Request is one of the source's, for a statement inside Depth loops.
+type Request struct {
+	*ir.Request
+	Depth int
 }
 
 // Access is one reference to an array.
@@ -235,4 +247,14 @@ func (m *Model) InSource(e ir.Expr) ir.Expr {
 		}
 	}
 	return ir.Substitute(e, sources)
+}
+
+// KnownValue returns the value of an input, if it always has the same.
+func (m *Model) KnownValue(sym *ir.Symbol) (int64, bool) {
+	for _, input := range m.Inputs {
+		if input.Symbol == sym && input.param != nil && input.param.Known {
+			return int64(input.param.Typical), true
+		}
+	}
+	return 0, false
 }

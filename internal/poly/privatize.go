@@ -212,7 +212,7 @@ func (m *Model) copyOut(write Reference, original Access, instances Polyhedron, 
 		}
 	}
 	m.Statements = slices.Insert(m.Statements, slices.Index(m.Statements, after)+1, &Statement{
-		Loops: loops, Domain: s.Domain.And(m.Solver.Gist(instances, s.Domain)...).Substitute(renamed), Span: s.Span, Origin: s.Origin,
+		Loops: loops, Domain: s.Domain.And(m.Solver.Gist(instances, s.Domain)...).Substitute(renamed), Span: s.Span, Origin: s.Origin, Requests: s.Requests,
 		Body: &ir.Assign{Place: ir.Ref(to.Slot), Value: ir.Ref(from.Slot)}, Accesses: []*Access{&from, &to},
 	})
 }

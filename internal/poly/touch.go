@@ -38,6 +38,10 @@ const unknownRange = "uses elements whose range depends on data, or may leave th
 func (b *builder) follow(s *ir.Call, effects *analysis.Effects) {
 	original, _ := b.original[s].(*ir.Call)
 	reader, unfollowed := "calls `"+s.Callee.Name+"`", b.followArguments(s, original, effects)
+	b.statement.Peeks = b.statement.Peeks || len(unfollowed) > 0
+	if !effects.IsSelfContained() || s.Pointer != nil || slices.ContainsFunc(s.Args, func(arg ir.Expr) bool { return len(b.tablesBehind(arg)) > 0 }) {
+		b.Unplaced = "`" + s.Callee.Name + "`"
+	}
 	if s.Pointer != nil {
 		unfollowed = append(unfollowed, b.tablesBehind(s.Pointer)...)
 	}
@@ -217,15 +221,15 @@ func (b *builder) checkCalls() {
 			continue
 		}
 		for _, call := range b.unseen {
-			if call.mayRead(array.object()) {
+			if call.mayRead(array.Object()) {
 				remark.Bail(call.at, "it %s, which may read `%s` while the loop writes it", call.reader, array.Name)
 			}
 		}
 	}
 }
 
-// object returns, in the source's terms, a pointer into any object that the elements of a lie in.
-func (a *Array) object() ir.Expr {
+// Object returns, in the source's terms, a pointer into any object that the elements of a lie in.
+func (a *Array) Object() ir.Expr {
 	if a.Base == nil {
 		return &ir.Address{Of: ir.Ref(a.Variable)}
 	}

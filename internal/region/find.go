@@ -20,6 +20,8 @@ type Options struct {
 	Schedule schedule.Options
 	// Lower is the back end. It may bail out.
 	Lower func(*Region) Code
+	// Spaces, if not nil, is a back end with several memory spaces, which takes the place of Lower.
+	Spaces Spaces
 	// Prefix starts the name of each entry point.
 	Prefix string
 	// Editable, if not nil, returns why no seam can go around a statement, or "".
@@ -38,6 +40,8 @@ type Found struct {
 	Remarks []remark.Remark
 	// Faults are internal failures, after each of which the loops were left as they are.
 	Faults []error
+	// Warnings are about requests that cannot be met.
+	Warnings []string
 }
 
 type finder struct {
@@ -49,17 +53,23 @@ type finder struct {
 	// work holds the estimates for the statements of function, if they are wanted.
 	work map[ir.Stmt]float64
 	err  error
+	// met holds the requests that some region has taken on.
+	met map[*ir.Request]bool
 }
 
 // Find outlines every region of unit that is worth it, and gives a verdict on every loop nest.
 func Find(unit *ir.Unit, options Options) (Found, error) {
-	f := &finder{Options: options, unit: unit, facts: analysis.Analyze(unit)}
+	f := &finder{Options: options, unit: unit, facts: analysis.Analyze(unit), met: map[*ir.Request]bool{}}
 	for _, f.function = range unit.Functions {
 		if f.Explains {
 			f.work = schedule.EstimateWork(f.function.Body, f.trips)
 			f.remarkOnJumps()
 		}
 		f.search(f.function.Body, nil)
+	}
+	if f.Spaces != nil {
+		f.searchLeftovers()
+		f.warnOfRequests()
 	}
 	if f.Explains {
 		f.remarkOnHiddenLoops()
@@ -79,14 +89,14 @@ func (f *finder) search(s ir.Stmt, outer *remark.Refusal) {
 	}
 	var run []ir.Stmt
 	for _, child := range block.Stmts {
-		if isInlinedCall(child) {
+		if isInlinedCall(child) && !f.unit.IsTask(child) {
 			// The callee's own loops are tried where they stand.
 			f.attemptRun(run, outer)
 			run = nil
 			continue
 		}
 		refusal := f.screen(child)
-		if refusal != nil || len(nestsOf(run)) == longestRun {
+		if refusal != nil || len(nestsOf(run)) >= longestRun && !f.unit.IsTask(child) {
 			f.attemptRun(run, outer)
 			run = nil
 		}
@@ -116,8 +126,8 @@ func (f *finder) attemptRun(run []ir.Stmt, outer *remark.Refusal) {
 	if len(nests) == 0 || f.err != nil {
 		return
 	}
-	run = run[slices.Index(run, nests[0]) : slices.Index(run, nests[len(nests)-1])+1]
-	culprit, refusal := f.attempt(run)
+	run = trimmed(run)
+	culprit, refusal := f.attempt(run, false)
 	switch {
 	case refusal == nil:
 	case culprit != nil:
@@ -132,13 +142,23 @@ func (f *finder) attemptRun(run []ir.Stmt, outer *remark.Refusal) {
 	}
 }
 
+// trimmed returns a run from its first nest to its last.
+func trimmed(run []ir.Stmt) []ir.Stmt {
+	nests := nestsOf(run)
+	return run[slices.Index(run, nests[0]) : slices.Index(run, nests[len(nests)-1])+1]
+}
+
 // attempt outlines run, or says why not. The culprit, if known, is a nest that would be refused on its own too.
-func (f *finder) attempt(run []ir.Stmt) (culprit ir.Stmt, refusal *remark.Refusal) {
+// A leftover run need not gain from threads.
+func (f *finder) attempt(run []ir.Stmt, leftover bool) (culprit ir.Stmt, refusal *remark.Refusal) {
 	library, err := f.Solver()
 	if f.err = err; err != nil {
 		return nil, nil
 	}
-	solvers := &solvers{library: library}
+	solvers := &solvers{library: library, budget: solverBudget}
+	if f.Spaces != nil {
+		solvers.budget *= plansPerModel
+	}
 	defer solvers.close()
 	if len(run) == 1 {
 		culprit = run[0]
@@ -152,34 +172,46 @@ func (f *finder) attempt(run []ir.Stmt) (culprit ir.Stmt, refusal *remark.Refusa
 	}()
 	refusal = remark.Catch(func() {
 		source := poly.Source{Unit: f.unit, Function: f.function, Facts: f.facts, Stmts: run}
-		r := planning{name: f.name(run[0]), options: f.Schedule, solvers: solvers}.best(source)
-		if nest, verdict := r.firstRefused(); verdict != nil {
+		requested := len(f.requestsIn(source.Span())) > 0
+		r := planning{name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested, requested: requested}.best(source)
+		if nest, verdict := r.firstRefused(); verdict != nil && !leftover && !requested {
 			// What precedes a nest in a run can be what makes its bounds vary.
 			if r.obstacle == nil {
 				culprit = nest
 			}
 			panic(verdict)
 		}
+		lower := f.Lower
+		if f.Spaces != nil {
+			lower = f.distribute(r, leftover)
+		}
 		r.guard()
-		f.accept(r, r.outline(f.Lower(r), f.Prefix+r.Name))
+		code := lower(r)
+		f.accept(r, code, r.outline(code, f.Prefix+r.Name))
 	})
 	return culprit, refusal
 }
 
-func (f *finder) accept(r *Region, kernel *Kernel) {
+func (f *finder) accept(r *Region, code Code, kernel *Kernel) {
 	for _, fn := range kernel.Functions {
 		if err := ir.Verify(fn); err != nil {
 			panic(err)
 		}
 	}
+	f.checkRequests(r)
+	f.Remarks = slices.DeleteFunc(f.Remarks, func(old remark.Remark) bool { return encloses(kernel.Span, old.Start) })
 	f.Kernels = append(f.Kernels, kernel)
 	kernel.Number = len(f.Kernels)
 	for _, nest := range nestsOf(r.Source.Stmts) {
 		own := r.statementsOf(nest)
 		about := func(s *poly.Statement) bool { return slices.Contains(own, s) }
+		notes := r.notes
+		if code.Placing != nil && f.Explains {
+			notes = slices.Concat(code.Placing.Messages(about), notes)
+		}
 		f.remark(nest, remark.Remark{
-			Place: remark.PlaceOf(nest.Pos()), Transformed: true, Region: r.Name, RegionNumber: kernel.Number, Notes: r.notes,
-			Reason: schedule.Describe(r.Plan, about), Schedule: schedule.Outline(r.Plan, about),
+			Place: remark.PlaceOf(nest.Pos()), Transformed: true, Region: r.Name, RegionNumber: kernel.Number, Notes: notes,
+			Reason: schedule.Describe(r.shownPlan(), about), Schedule: schedule.Outline(r.shownPlan(), about),
 		})
 	}
 }
@@ -222,7 +254,7 @@ func (f *finder) screen(s ir.Stmt) *remark.Refusal {
 		return remark.Refuse(span, "all of `%s` is left alone, because %s", f.function.Symbol.Name, f.function.Frozen)
 	case span.Start == span.End:
 		return remark.Refuse(span, "it was rewritten as part of the loop around it")
-	case !isNest(s) && !isPlainStore(s):
+	case !isNest(s) && !isPlainStore(s) && (!f.unit.IsTask(s) || declaresForLater(s)):
 		return remark.Refuse(span, "it is not a loop")
 	}
 	refusal := f.unmodelled(s, false)

@@ -71,7 +71,11 @@ func (r *Region) inspector(trusted ir.Expr) []ir.Stmt {
 	}
 	r.check("indices_fit", "the range of the values in its index arrays", []ir.Expr{inspector.Fit})
 	start := ir.Define(threads, "heddle_threads_for", schedule.Work(r.Model.Statements))
-	return append(inspector.Declarations, ir.When(trusted, slices.Insert(inspector.Scans, 0, ir.Stmt(start))...)...)
+	var fetch []ir.Stmt
+	if r.fetch != nil {
+		fetch = r.fetch(inspector.Reads)
+	}
+	return append(inspector.Declarations, ir.When(trusted, slices.Concat(fetch, []ir.Stmt{start}, inspector.Scans)...)...)
 }
 
 // checkRows guards the rows that are reached through tables of pointers, against each other and the other spans.
@@ -145,13 +149,5 @@ func (r *Region) measure(s *span) {
 
 // addressOf returns the address of an element as a number, which is defined even if there is no such element.
 func addressOf(f poly.Footprint, element ir.Expr) ir.Expr {
-	return ir.Bin(ir.Add, ir.Cast(ir.Int64, f.Pointer), ir.Bin(ir.Mul, element, bytesIn(ir.ElemOf(f.Pointer.Type()))))
-}
-
-func bytesIn(t ir.Type) ir.Expr {
-	if row, ok := t.(ir.Array); ok {
-		return ir.Bin(ir.Mul, row.Extent, bytesIn(row.Elem))
-	}
-	size, _, _ := ir.Layout(t)
-	return ir.Int(size)
+	return ir.Bin(ir.Add, ir.Cast(ir.Int64, f.Pointer), ir.Bin(ir.Mul, element, ir.Bytes(ir.ElemOf(f.Pointer.Type()))))
 }

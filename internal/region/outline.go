@@ -3,6 +3,7 @@ package region
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"heddle/internal/ir"
 	"heddle/internal/poly"
@@ -84,14 +85,17 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 		}
 	}
 	ir.SubstituteIn(body, renamed)
+	if code.Placing != nil && slices.Contains(used, code.Placing.Enough) {
+		sig.add(code.Placing.Enough, r.worthwhile())
+	}
 	span := r.Source.Span()
 	entry := &ir.Function{
 		Symbol: &ir.Symbol{Name: symbol, Type: ir.FunctionType, Storage: ir.External},
 		Params: sig.params, Result: ir.Int32, Body: body,
 		Comment: fmt.Sprintf("%s, %s, in %s: %s.\nReturns 0 or, to time them, -1 if the original loops must run instead. It has then changed nothing.",
-			span.File, span.Lines(), r.Source.Function.Symbol.Name, schedule.Describe(r.Plan, func(*poly.Statement) bool { return true })),
+			span.File, span.Lines(), r.Source.Function.Symbol.Name, schedule.Describe(r.shownPlan(), func(*poly.Statement) bool { return true })),
 	}
-	return &Kernel{Name: r.Name, Span: span, Functions: append(code.Helpers, entry), Seam: r.seam(entry.Symbol, sig)}
+	return &Kernel{Name: r.Name, Span: span, Functions: append(code.Helpers, entry), Seam: r.seam(entry.Symbol, sig, code.Placing), Placed: code.Placing != nil}
 }
 
 // portable returns a pointer type that means the same in the user's text, whatever that calls the elements.
@@ -159,9 +163,16 @@ func (r *Region) passVariable(variable *ir.Symbol, sig *signature) (cell ir.Expr
 	return ir.Ref(param), nil
 }
 
-func (r *Region) seam(entry *ir.Symbol, sig signature) ir.Stmt {
-	minWork := MinWork()
-	worthwhile := r.worthwhile(minWork)
+func (r *Region) seam(entry *ir.Symbol, sig signature, placing *Placing) ir.Stmt {
+	worthwhile, otherwise := r.worthwhile(), ir.Seq()
+	if placing != nil {
+		if worthwhile = ir.Bin(ir.Or, worthwhile, placing.Away); placing.Enough == nil {
+			worthwhile = ir.Truth(true)
+		}
+		if len(r.Model.Preconditions) > 0 {
+			otherwise.Stmts = placing.Otherwise
+		}
+	}
 	var conds []ir.Expr
 	for _, cond := range r.Model.Preconditions {
 		conds = append(conds, ir.Rewrite(cond, withoutDetour))
@@ -171,15 +182,20 @@ func (r *Region) seam(entry *ir.Symbol, sig signature) ir.Stmt {
 	if after := slices.Concat(sig.after, r.Model.Postlude); len(after) > 0 {
 		attempt = append(attempt, ir.When(comparedWithZero(ran, ir.Gt), after...)...)
 	}
+	if cond := ir.Fold(ir.And, append(conds, worthwhile)...); len(otherwise.Stmts) > 0 {
+		attempt = []ir.Stmt{&ir.If{Cond: cond, Then: ir.Seq(attempt...), Else: otherwise}}
+	} else {
+		attempt = ir.When(cond, attempt...)
+	}
 	seam := ir.Seq(slices.Concat(
 		r.Model.Prelude,
 		[]ir.Stmt{&ir.Declare{Symbol: ran, Init: ir.Number(ir.Int32, 0)}},
-		ir.When(ir.Fold(ir.And, append(conds, worthwhile)...), attempt...),
+		attempt,
 		ir.When(comparedWithZero(ran, ir.Le), &ir.Comment{Text: Original}),
 		ir.When(comparedWithZero(ran, ir.Lt), &ir.Call{Callee: StopClock().Symbol}))...)
 	ir.VisitExprs(seam, func(e ir.Expr) {
 		sym := ir.SymbolOf(e)
-		own := sym == nil || sym == minWork || ir.Find(seam, func(s ir.Stmt) bool { return ir.Declared(s) == sym }) != nil
+		own := sym == nil || sym.Storage == ir.External && sym.Span.Line == 0 && strings.HasPrefix(sym.Name, "heddle_") || ir.Find(seam, func(s ir.Stmt) bool { return ir.Declared(s) == sym }) != nil
 		if !own && !r.Source.Unit.Visible(sym, r.Source.Span().Start) {
 			remark.Bail(r.Source.Span(), "it uses `%s`, which cannot be named where the loop starts", sym.Name)
 		}
@@ -188,10 +204,10 @@ func (r *Region) seam(entry *ir.Symbol, sig signature) ir.Stmt {
 }
 
 // worthwhile returns the test for enough work, in the source's terms. It must cost little beside a loop that fails it.
-func (r *Region) worthwhile(minWork *ir.Symbol) ir.Expr {
+func (r *Region) worthwhile() ir.Expr {
 	enough := func(factor float64) ir.Expr {
 		work := ir.Rewrite(r.Model.InSource(schedule.ScaledWork(r.Model.Statements, factor)), withoutDetour)
-		return ir.Bin(ir.Ge, ir.Rewrite(work, inIntegers), ir.Ref(minWork))
+		return ir.Bin(ir.Ge, ir.Rewrite(work, inIntegers), ir.Ref(MinWork()))
 	}
 	// Far less work pays for a kernel that is faster on one thread too.
 	const gain = 8

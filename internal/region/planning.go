@@ -13,11 +13,12 @@ const solverBudget = 4_000_000
 // solvers gives each model a solver with a budget of its own.
 type solvers struct {
 	library  *isl.Library
+	budget   int
 	contexts []*isl.Context
 }
 
 func (s *solvers) fresh() *poly.Solver {
-	s.contexts = append(s.contexts, s.library.NewContext(solverBudget))
+	s.contexts = append(s.contexts, s.library.NewContext(s.budget))
 	return poly.NewSolver(s.contexts[len(s.contexts)-1])
 }
 
@@ -32,6 +33,8 @@ type planning struct {
 	name    string
 	options schedule.Options
 	solvers *solvers
+	// lenient is set if the region need not gain from threads, and requested if the source says where its parts should run.
+	lenient, requested bool
 }
 
 // best returns the region with the best plan, which may still do too little. It bails out if there is no model.
@@ -85,11 +88,13 @@ func (p planning) plan(source poly.Source) (*Region, *remark.Refusal) {
 		if built, r.obstacle = r.Model.Build(source); !built {
 			return
 		}
-		if tooSmall(r.Model) && r.obstacle == nil {
+		if !p.lenient && tooSmall(r.Model) && r.obstacle == nil {
 			remark.Bail(source.Stmts[0].Pos(), "it does too little work to pay for threads")
 		}
-		r.Model.Coalesce()
-		r.Model.Overlap(source, p.options.Favoured == schedule.Bands)
+		if !p.requested {
+			r.Model.Coalesce()
+			r.Model.Overlap(source, p.options.Favoured == schedule.Bands)
+		}
 		r.Model.Privatize(source)
 		r.Plan = schedule.Plan(r.Model, p.options)
 	})

@@ -18,6 +18,10 @@ type Region struct {
 	Source poly.Source
 	Model  *poly.Model
 	Plan   schedule.Node
+	// Phases, if not nil, is the plan for several memory spaces.
+	Phases schedule.Node
+	// Idle is set if Plan gains nothing for any nest, so that the region exists only for the sake of other memory spaces.
+	Idle bool
 	// Safe holds when every guard does.
 	Safe ir.Expr
 	// obstacle, if not nil, says why the first loop that is not affine is not.
@@ -27,6 +31,8 @@ type Region struct {
 	notes  []string
 	// addresses are the inputs that only the guards need.
 	addresses []*poly.Input
+	// fetch, if not nil, brings home arrays that the guards read.
+	fetch func([]*poly.Array) []ir.Stmt
 }
 
 // Code is what a back end makes of a region.
@@ -36,6 +42,20 @@ type Code struct {
 	// Body runs the region and returns 1, or changes nothing and returns 0, or -1 to ask for [StopClock].
 	// Its free variables are the model's inputs and cells, and those of Safe.
 	Body []ir.Stmt
+	// Placing is set if Body itself brings home whatever data the original loops need from other memory spaces.
+	Placing *Placing
+}
+
+// Placing is what a seam does for a region whose data may be in other memory spaces.
+type Placing struct {
+	// Away holds, in the source's terms, when some may be. The entry point is then called however little work there is.
+	Away ir.Expr
+	// Enough tells Body whether there is enough work. If it is nil, any amount is.
+	Enough *ir.Symbol
+	// Otherwise brings the data home if the entry point cannot be called.
+	Otherwise []ir.Stmt
+	// Messages describe what crosses between the spaces for the statements of which about holds.
+	Messages func(about func(*poly.Statement) bool) []string
 }
 
 // Kernel is an outlined region.
@@ -48,6 +68,16 @@ type Kernel struct {
 	Functions []*ir.Function
 	// Seam calls the entry point from the user's code, and runs [Original] if that declines.
 	Seam ir.Stmt
+	// Placed is set if its code has a [Placing].
+	Placed bool
+}
+
+// shownPlan returns the plan that says most about the region.
+func (r *Region) shownPlan() schedule.Node {
+	if r.Phases != nil {
+		return r.Phases
+	}
+	return r.Plan
 }
 
 // leastWork is the operations below which a nest of known size gets no kernel. It is far

@@ -36,6 +36,8 @@ func phrasesOf(node Node, s *poly.Statement) []string {
 		names = append(names, row.nameFor(s))
 	}
 	switch n := node.(type) {
+	case *Phase:
+		return n.phrases(names, s)
 	case *Spread:
 		if len(n.Targets) > 0 {
 			var arrays []*poly.Array
@@ -76,6 +78,34 @@ func phrasesOf(node Node, s *poly.Statement) []string {
 		}
 	}
 	return nil
+}
+
+// Describe says how the ranks share a phase.
+func (n *Phase) Describe() string { return phrasesOf(n, heaviestOf(Statements(n)))[0] }
+
+func (n *Phase) phrases(names []string, s *poly.Statement) []string {
+	dealt := pick(n.Cuts[0].Cyclic, "blocks of "+names[0]+" dealt round the ranks", "a block of "+names[0]+" for each rank")
+	switch {
+	case n.Order == Tasks && n.Ranks[n.Cuts[0].Row.Time[s].Const] != AnyRank:
+		return []string{fmt.Sprintf("a task on rank %d", n.Ranks[n.Cuts[0].Row.Time[s].Const])}
+	case n.Order == Tasks:
+		return []string{pick(len(n.Ranks) > 1, fmt.Sprintf("one of %d tasks for the ranks", len(n.Ranks)), "a task for the rank that has its data")}
+	case n.IsStaged():
+		return []string{"ranks in a pipeline of stages, along " + names[1]}
+	case n.Order == Waves && len(names) == 1:
+		return []string{dealt + ", in turn"}
+	case n.Order == Waves:
+		return []string{dealt + ", in a wavefront along " + names[1]}
+	case n.Order == Grid:
+		return []string{"a grid of ranks over " + list(names)}
+	case len(names) > 1:
+		dealt += ", cut along " + names[1] + " too if ranks are many"
+	}
+	phrases := []string{dealt}
+	for _, r := range n.Reductions {
+		phrases = append(phrases, fmt.Sprintf("`%s` reduced rank by rank", r.Array.Name))
+	}
+	return phrases
 }
 
 func (r Row) nameFor(s *poly.Statement) string {
@@ -122,12 +152,15 @@ func Obstacle(model *poly.Model, stmts []*poly.Statement) (poly.Dependence, bool
 	}
 	loop := g.heaviest().Loops[0]
 	g = g.only(func(s *poly.Statement) bool { return s.In(loop) })
-	crossing := without(g.deps, func(d poly.Dependence) bool { return !g.crosses(g.row(loop), d) })
-	if len(crossing) == 0 {
+	return mostTelling(without(g.deps, func(d poly.Dependence) bool { return !g.crosses(g.row(loop), d) }))
+}
+
+// mostTelling prefers a value that flows, which says more than storage that is reused.
+func mostTelling(deps []poly.Dependence) (poly.Dependence, bool) {
+	if len(deps) == 0 {
 		return poly.Dependence{}, false
 	}
-	// A value that flows says more than storage that is reused.
-	return crossing[max(0, slices.IndexFunc(crossing, func(d poly.Dependence) bool { return d.From.Write && d.To.Read }))], true
+	return deps[max(0, slices.IndexFunc(deps, func(d poly.Dependence) bool { return d.From.Write && d.To.Read }))], true
 }
 
 // IsFloatSum reports whether only the order of a floating-point sum or product is behind d.

@@ -145,6 +145,8 @@ func Children(n Node) []Node {
 		return []Node{n.Body}
 	case *Serial:
 		return []Node{n.Body}
+	case *Phase:
+		return []Node{n.Body}
 	}
 	return nil
 }
@@ -165,6 +167,10 @@ func Rows(n Node) []Row {
 		axes = n.Axes[:]
 	case *Relay:
 		axes = []Axis{n.Axis}
+	case *Phase:
+		for _, cut := range n.Cuts {
+			axes = append(axes, cut.Axis)
+		}
 	}
 	rows := make([]Row, len(axes))
 	for i, axis := range axes {

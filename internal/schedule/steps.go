@@ -26,8 +26,11 @@ type planner struct {
 
 // Plan schedules a model for a team of threads.
 func Plan(model *poly.Model, options Options) Node {
-	p := &planner{model: model, solver: model.Solver, machine: options.Machine, reassociates: options.Reassociates, favoured: options.Favoured}
-	return p.steps(newGroup(model))
+	return newPlanner(model, options).steps(newGroup(model))
+}
+
+func newPlanner(model *poly.Model, options Options) *planner {
+	return &planner{model: model, solver: model.Solver, machine: options.Machine, reassociates: options.Reassociates, favoured: options.Favoured}
 }
 
 // fewestTiles is the shortest loop that can occupy the threads; in a shorter one, they are used further in.

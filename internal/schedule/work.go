@@ -66,13 +66,13 @@ func StepWork(step Node, outer []Row) ir.Expr {
 	return sum(terms)
 }
 
-// StepCount estimates, as [Work] does, how many steps a plan runs.
+// StepCount estimates, as [Work] does, how many steps or phases a plan runs.
 func StepCount(plan Node) ir.Expr {
 	var terms []product
 	var visit func(n Node, outer []Row)
 	visit = func(n Node, outer []Row) {
 		switch n := n.(type) {
-		case *Spread, *Pipeline, *Relay, *Serial:
+		case *Spread, *Pipeline, *Relay, *Serial, *Phase:
 			s := Statements(n)[0]
 			var loops []*poly.Loop
 			for _, row := range outer {

@@ -131,6 +131,9 @@ HEDDLE_API int heddle_threads_for(double work);
 /* A region with fewer operations than this runs the original loops. */
 HEDDLE_API double heddle_min_work;
 
+/* Whether that much work pays for so many steps. */
+HEDDLE_API _Bool heddle_pays(double work, double steps);
+
 /* How a kernel's results can differ from the original loops', which limits what may depend on the machine. */
 enum heddle_results {
     HEDDLE_IDENTICAL, /* not at all, so the faster of the two may run */
@@ -141,7 +144,8 @@ enum heddle_results {
 /* Starts a region and returns its team, or a null pointer if the original loops must run: because a
  * guard failed (`safe` is 0), its `work` is too few operations for its `steps`, memory is short, or
  * they are faster. `lesson` is where the region keeps how far out `work` has been, which decides
- * nothing but the threads. It starts at 1, or at HEDDLE_GUESSED if `work` is only a guess. */
+ * nothing but the threads. It starts at 1, or at HEDDLE_GUESSED if `work` is only a guess.
+ * A rank's part of a region has no `name`, and is declined only for memory. */
 #define HEDDLE_GUESSED 0.0
 HEDDLE_API struct heddle_team *heddle_start(const char *name, const char *file, int line, _Bool safe,
                                             enum heddle_results results, double work, double *lesson,

@@ -19,6 +19,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define TARGET "cpu"
+
 enum {
     LINE = 64,              /* bytes in a cache line */
     MIN_WORK = 100000,      /* operations that pay for starting a team */
@@ -39,14 +41,6 @@ enum {
     SCALAR_OPERATIONS_PER_NS = 8, /* and what it does without vectors */
     UNTIMED_SCALE = 1000,
     FEW_STEPS = 100,
-};
-
-struct record {
-    struct record *next;
-    const char *name, *file;
-    int line;
-    long calls, ran, guard_failures;
-    double seconds;
 };
 
 /* What belongs to one thread but is seen by all. */
@@ -78,48 +72,9 @@ struct heddle_team {
 double heddle_min_work = MIN_WORK;
 int heddle_vector_bytes;
 
-static _Bool forced, counting, in_forked_child;
+static _Bool forced, in_forked_child;
 static atomic_long crowded_work, crowded_until;
 static atomic_long forgone_ns; /* time on one thread for want of others; they exist from COLD_NS on */
-static struct record *records;
-static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static long ceil_div(long a, long b) { return (a + b - 1) / b; }
 static long round_up(long a, long b) { return ceil_div(a, b) * b; }
-
-static _Bool is_set(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && strcmp(value, "1") == 0;
-}
-
-/* OpenMP's threads do not survive a fork, and the parent reports the statistics. */
-static void after_fork(void)
-{
-    in_forked_child = 1;
-    counting = 0;
-}
-
-static int widest_vectors(void)
-{
-#ifdef __x86_64__
-    __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
-        return 64;
-    if (__builtin_cpu_supports("avx2"))
-        return 32;
-#endif
-    return 16;
-}
-
-__attribute__((constructor)) static void set_up(void)
-{
-    const char *limit = getenv("HEDDLE_VECTOR_BYTES");
-    heddle_vector_bytes = (int)heddle_min(widest_vectors(), limit && *limit ? atoi(limit) : INT_MAX);
-    forced = is_set("HEDDLE_FORCE");
-    counting = is_set("HEDDLE_STATS");
-    if (forced)
-        heddle_min_work = -__builtin_inf();
-    pthread_atfork(NULL, NULL, after_fork);
-}

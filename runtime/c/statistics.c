@@ -1,10 +1,23 @@
 /* Statistics */
 
-static double now(void)
+struct record {
+    struct record *next;
+    const char *name, *file;
+    int line;
+    long calls, ran, guard_failures, bytes;
+    double seconds;
+};
+
+static _Bool counting;
+static struct record *records;
+static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void leave_to_parent(void) { counting = 0; }
+
+__attribute__((constructor(101))) static void start_counting(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    counting = is_set("HEDDLE_STATS");
+    pthread_atfork(NULL, NULL, leave_to_parent);
 }
 
 static struct record *count_call(const char *name, const char *file, int line, _Bool safe)
@@ -41,10 +54,10 @@ __attribute__((destructor)) static void report(void)
         /* Whole numbers, because the user's locale may have a decimal comma. */
         long micros = (long)(r->seconds * 1e6);
         dprintf(STDERR_FILENO,
-                "heddle: region %s (%s:%d) target=cpu calls=%ld ran=%ld guard_failures=%ld"
-                " seconds=%ld.%06ld bytes_moved=0\n",
+                "heddle: region %s (%s:%d) target=" TARGET " calls=%ld ran=%ld guard_failures=%ld"
+                " seconds=%ld.%06ld bytes_moved=%ld\n",
                 r->name, r->file, r->line, r->calls, r->ran, r->guard_failures, micros / 1000000,
-                micros % 1000000);
+                micros % 1000000, r->bytes);
     }
     pthread_mutex_unlock(&records_lock);
 }

@@ -59,16 +59,6 @@ static void note_forgone(double seconds)
 
 int heddle_threads_for(double work) { return threads_for(work, 1); }
 
-/* Kernels run operations in another order, and on padding, so a trap would fire at the wrong place. */
-static _Bool traps_enabled(void)
-{
-#ifdef __GLIBC__
-    return fegetexcept() > 0;
-#else
-    return 0;
-#endif
-}
-
 /* malloc may promise memory that is not there, and touching that would kill the program. */
 static _Bool affordable(double bytes)
 {
@@ -116,16 +106,18 @@ static void learn(const struct heddle_team *team)
     __atomic_store(team->lesson, &scale, __ATOMIC_RELAXED);
 }
 
+_Bool heddle_pays(double work, double steps) { return forced || work >= steps * MIN_STEP_WORK; }
+
 struct heddle_team *heddle_start(const char *name, const char *file, int line, _Bool safe,
                                  enum heddle_results results, double work, double *lesson, double steps,
                                  double shared_bytes, double bytes_per_thread)
 {
     int error = errno;
     safe = safe && !traps_enabled();
-    struct record *record = counting ? count_call(name, file, line, safe) : NULL;
+    struct record *record = counting && name ? count_call(name, file, line, safe) : NULL;
     struct heddle_team *team = NULL;
     double scale = scale_from(lesson, steps);
-    _Bool wanted = safe && (forced || work >= steps * MIN_STEP_WORK);
+    _Bool wanted = safe && (!name || heddle_pays(work, steps));
     _Bool cold = is_cold() && scale * work >= MIN_WORK && threads_wanted(scale * work, steps) > 1;
     struct race *race = wanted && results == HEDDLE_IDENTICAL && !forced && !cold ? race_of(name) : NULL;
     const struct race *timed_outside = being_timed;

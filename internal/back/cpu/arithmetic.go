@@ -11,7 +11,7 @@ import (
 // arithmetic fixes how an expression of s is computed. It depends on the statement
 // alone, so that every lane, remainder and tile rounds alike.
 func (g *generator) arithmetic(e ir.Expr, s *poly.Statement) ir.Expr {
-	for _, step := range schedule.All[*schedule.Spread](g.region.Plan) {
+	for _, step := range schedule.All[*schedule.Spread](g.plan) {
 		for _, r := range step.Reductions {
 			for _, ref := range poly.References([]*poly.Statement{s}, r.Array) {
 				// A tile's part of a sum may overflow where the running total does not.

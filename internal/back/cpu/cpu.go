@@ -26,70 +26,63 @@ type Options struct {
 // generator holds the state of one region's code.
 type generator struct {
 	Options
-	region    *region.Region
+	region *region.Region
+	// plan is the one being generated, and name starts the name of each of its functions.
+	plan      schedule.Node
+	name      string
 	solver    *poly.Solver
 	functions []*ir.Function
 	// version is the one being generated.
 	version machine.Model
 	// worker is the runtime's record of the running thread, and from and to receive its tiles.
 	worker, from, to *ir.Symbol
-	scratch          []scratch
-	// overhead holds the extents of the arrays that every tile clears and merges.
-	overhead [][]ir.Expr
-	// batches declare the lengths of the relays' tiles.
-	batches []ir.Stmt
-	// ownState declares what each thread keeps from one step to another.
-	ownState []ir.Stmt
+	team
 	// chained statements are sums on one thread, whose pace is set by the latency of the addition.
 	chained []*poly.Statement
+	// spaces, if not nil, generates what goes around each phase.
+	spaces func(Share) []ir.Stmt
+	kept   []*Kept
+}
+
+// Kernel is a region's code for one memory space.
+type Kernel struct {
+	region.Code
+	// Work and Steps are the estimates by which the runtime may decline to run it.
+	Work, Steps ir.Expr
 }
 
 // Lower generates the code of a region. It bails out if the solver's budget runs out.
-func Lower(r *region.Region, options Options) region.Code {
+func Lower(r *region.Region, options Options) Kernel {
+	g := newGenerator(r, options, r.Plan, r.Name)
+	steps := g.node(r.Plan, newFrame(r.Model))
+	k := Kernel{Work: g.lessOverhead(schedule.Work(r.Model.Statements)), Steps: schedule.StepCount(r.Plan)}
+	span, declined := r.Source.Span(), readOnly("declined", ir.Int32)
+	terms := []ir.Expr{&ir.Text{Value: r.Name}, &ir.Text{Value: span.File}, ir.Number(ir.Int32, int64(span.Line)), r.Safe, g.results()}
+	k.Body = append(g.withTeam(steps, terms, k.Work, k.Steps, ir.Define(declined, "heddle_declined"), &ir.Return{Value: ir.Ref(declined)}),
+		&ir.Return{Value: ir.Number(ir.Int32, 1)})
+	k.Helpers = g.functions
+	return k
+}
+
+func newGenerator(r *region.Region, options Options, plan schedule.Node, name string) *generator {
 	edges := ir.Array{Elem: ir.Int64, Extent: ir.Int(mostAxes)}
 	g := &generator{
-		Options: options, region: r, solver: r.Model.Solver, version: options.Versions[len(options.Versions)-1],
+		Options: options, region: r, plan: plan, name: name, solver: r.Model.Solver, version: options.Versions[len(options.Versions)-1],
 		worker: ir.NewLocal("worker", workerType), from: ir.NewLocal("from", edges), to: ir.NewLocal("to", edges),
 	}
+	// Whatever the plan, the one for threads decides what is fused, so that all give the same bits.
 	for _, step := range schedule.All[*schedule.Serial](r.Plan) {
 		g.chained = append(g.chained, schedule.Statements(step)...)
 	}
 	for _, turn := range schedule.All[*schedule.Turn](r.Plan) {
 		g.chained = append(g.chained, schedule.Statements(turn)...)
 	}
-	steps := g.node(r.Plan, newFrame(r.Model))
+	return g
+}
 
-	team, threads := ir.NewLocal("team", ir.Pointer{Elem: teamType}), readOnly("threads", ir.Int32)
-	declined := readOnly("declined", ir.Int32)
-	sizes, carving := g.scratchMemory()
-	span := r.Source.Span()
-	work := schedule.Work(r.Model.Statements)
-	for _, extents := range g.overhead {
-		const workPerBin = 128
-		var cost ir.Expr = ir.Number(ir.Float64, workPerBin)
-		for _, extent := range extents {
-			cost = ir.Bin(ir.Mul, cost, ir.Cast(ir.Float64, extent))
-		}
-		work = ir.Bin(ir.Sub, work, cost)
-	}
-	estimate, stepCount := ir.Let("work", work), ir.Let("step_count", schedule.StepCount(r.Plan))
-	kept, untaught := &ir.Symbol{Name: "lesson", Type: ir.Float64, Storage: ir.Static}, ir.Expr(ir.Number(ir.Float64, 1))
-	if slices.ContainsFunc(r.Model.Statements, schedule.HidesLoop) {
-		untaught = ir.Ref(&ir.Symbol{Name: "HEDDLE_GUESSED", Type: ir.Float64, Storage: ir.External})
-	}
-	lesson := &ir.Address{Of: ir.Ref(kept)}
-	sizes = append(sizes, &ir.Declare{Symbol: kept, Init: untaught})
-	start := ir.Define(team, "heddle_start", &ir.Text{Value: r.Name}, &ir.Text{Value: span.File},
-		ir.Number(ir.Int32, int64(span.Line)), r.Safe, g.results(), ir.Ref(estimate.Symbol), lesson, ir.Ref(stepCount.Symbol), g.scratchBytes(true), g.scratchBytes(false))
-	body := slices.Concat(g.batches, sizes, []ir.Stmt{estimate, stepCount, start}, ir.When(&ir.Binary{Op: ir.Eq, X: ir.Ref(team), Y: &ir.Const{Of: team.Type}}, ir.Define(declined, "heddle_declined"), &ir.Return{Value: ir.Ref(declined)}))
-	section := slices.Concat(
-		[]ir.Stmt{&ir.Declare{Symbol: g.worker}, &ir.Declare{Symbol: g.from}, &ir.Declare{Symbol: g.to}, ir.CallOf("heddle_join", g.self(), ir.Ref(team))},
-		carving, g.ownState, steps, []ir.Stmt{ir.CallOf("heddle_leave", g.self())})
-	run := g.shared("run", "One thread's way through the steps.", section...)
-	body = append(body, ir.Define(threads, "heddle_threads", ir.Ref(team)),
-		&ir.If{Cond: ir.Bin(ir.Eq, ir.Ref(threads), ir.Number(ir.Int32, 1)), Then: ir.Seq(run), Else: ir.Seq(&ir.Parallel{Threads: ir.Ref(threads), Body: ir.Seq(ir.Clone(run))})},
-		ir.CallOf("heddle_finish", ir.Ref(team)), &ir.Return{Value: ir.Number(ir.Int32, 1)})
-	return region.Code{Helpers: g.functions, Body: body}
+// RoundsOtherwise reports whether a region's kernels may fuse other operations than the host does in the original loops.
+func (o Options) RoundsOtherwise(r *region.Region) bool {
+	return o.Fuses && slices.ContainsFunc(r.Model.Statements, schedule.ComputesWithFloats)
 }
 
 // results returns the runtime's name for how the kernel's results may differ from those of the original loops.
@@ -98,25 +91,17 @@ func (g *generator) results() ir.Expr {
 	switch {
 	case g.Reassociates:
 		name = "HEDDLE_REGROUPED"
-	case g.Fuses && slices.ContainsFunc(g.region.Model.Statements, schedule.ComputesWithFloats), len(schedule.All[*schedule.Contraction](g.region.Plan)) > 0:
+	case g.RoundsOtherwise(g.region), len(schedule.All[*schedule.Contraction](g.plan)) > 0:
 		name = "HEDDLE_OWN"
 	}
-	return ir.Ref(&ir.Symbol{Name: name, Type: ir.Int32, Storage: ir.External})
+	return ir.Named(name, ir.Int32)
 }
 
 // shared outlines code that waits for other threads. Its pointers are not restrict, since those write through them meanwhile.
 func (g *generator) shared(role, comment string, body ...ir.Stmt) *ir.Call {
 	call := g.outline(role, comment, body...)
 	fn := g.functions[len(g.functions)-1]
-	plain := map[*ir.Symbol]ir.Expr{}
-	for i, param := range fn.Params {
-		if pointer, ok := param.Type.(ir.Pointer); ok && pointer.Restrict {
-			pointer.Restrict = false
-			fn.Params[i] = ir.NewLocal(param.Name, pointer)
-			plain[param] = ir.Ref(fn.Params[i])
-		}
-	}
-	ir.SubstituteIn(fn.Body, plain)
+	ir.Unrestrict(fn.Params, fn.Body)
 	return call
 }
 
@@ -141,9 +126,9 @@ func (g *generator) function(role, comment string, params []*ir.Symbol, body *ir
 	if g.version.Instructions != "" {
 		role += "_" + strings.ToLower(string(g.version.Instructions))
 	}
-	name := g.region.Name + "_" + role
+	name := g.name + "_" + role
 	for n := 2; slices.ContainsFunc(g.functions, func(fn *ir.Function) bool { return fn.Symbol.Name == name }); n++ {
-		name = fmt.Sprintf("%s_%s_%d", g.region.Name, role, n)
+		name = fmt.Sprintf("%s_%s_%d", g.name, role, n)
 	}
 	fn := &ir.Function{
 		Symbol: &ir.Symbol{Name: name, Type: ir.FunctionType, Storage: ir.Static},
@@ -159,8 +144,8 @@ func withArguments(c ir.Stmt, values map[*ir.Symbol]ir.Expr) ir.Stmt {
 	return c
 }
 
-// linesOf names the source lines of the statements.
-func linesOf(stmts []*poly.Statement) string {
+// LinesOf names the source lines of the statements.
+func LinesOf(stmts []*poly.Statement) string {
 	span := stmts[0].Span
 	for _, s := range stmts {
 		span.Line, span.EndLine = min(span.Line, s.Span.Line), max(span.EndLine, s.Span.EndLine)

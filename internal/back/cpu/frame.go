@@ -28,6 +28,10 @@ type frame struct {
 	posted schedule.Ledger
 	// lockstep, if not nil, counts the enclosing loop that runs so.
 	lockstep *poly.Var
+	// met holds, for the tracked reductions of the enclosing phase, what this memory space has met.
+	met map[*schedule.Reduction]ir.Expr
+	// amongSpaces is set outside the phases of a plan that has them, where no element may be touched.
+	amongSpaces bool
 	// inStep is set inside a step, where one thread runs.
 	inStep bool
 	// acrossStages is set between the stages of a relay, which are functions of their own.

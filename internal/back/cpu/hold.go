@@ -10,7 +10,7 @@ import (
 // hold keeps in variables the elements that an innermost loop uses in every iteration, where only the
 // model knows that no other access touches them. It returns the code that goes before and after the loop.
 func (g *generator) hold(stmts []*poly.Statement, counter *poly.Var, inside *frame) (before, after []ir.Stmt) {
-	if slices.ContainsFunc(stmts, func(s *poly.Statement) bool { return len(inside.instances[s].values) < len(s.Loops) }) {
+	if inside.amongSpaces || slices.ContainsFunc(stmts, func(s *poly.Statement) bool { return len(inside.instances[s].values) < len(s.Loops) }) {
 		return nil, nil
 	}
 	held := map[*poly.Access]*ir.Symbol{}

@@ -51,7 +51,7 @@ func (g *generator) openLedger(arrays schedule.Ledger, stmts []*poly.Statement, 
 	}
 	self, empty := ir.Let("self", g.self()), &ir.Assign{Place: l.count, Value: ir.Int(0)}
 	settle = g.shared("settle", "Makes the updates that a tile has posted, in its turn.", ir.CallOf("heddle_await", ir.Ref(self.Symbol), turn),
-		g.outline("update", "The updates of "+linesOf(stmts)+".", ir.Count(entry, ir.Int(0), l.count, ir.Int(1), replay...)), ir.Clone(empty))
+		g.outline("update", "The updates of "+LinesOf(stmts)+".", ir.Count(entry, ir.Int(0), l.count, ir.Int(1), replay...)), ir.Clone(empty))
 	g.functions[len(g.functions)-1].Apart = true
 	for tag, kind := range l.kinds {
 		var stores []ir.Stmt

@@ -314,7 +314,7 @@ func (l *lockstep) spread() (declarations []ir.Stmt) {
 			ir.RewriteExprs(phase, inLane)
 		}
 		for _, call := range l.calls {
-			ir.SubstituteIn(call, map[*ir.Symbol]ir.Expr{sym: decayed(array)})
+			ir.SubstituteIn(call, map[*ir.Symbol]ir.Expr{sym: ir.Decayed(array)})
 		}
 	}
 	return declarations

@@ -62,6 +62,8 @@ func (g *generator) bare(n schedule.Node, stmts []*poly.Statement, f frame) []ir
 		return g.pipeline(n, stmts, f)
 	case *schedule.Relay:
 		return g.relay(n, stmts, f)
+	case *schedule.Phase:
+		return g.phase(n, stmts, f)
 	case *schedule.Serial:
 		return g.spread(&schedule.Spread{Body: n.Body}, stmts, f)
 	}

@@ -23,11 +23,17 @@ type reduction struct {
 	// before and after go around a tile. combine takes in the results of tile number each.
 	before, after, combine []ir.Stmt
 	each                   *ir.Symbol
+	// own declares a variable of each tile's own, and returns it with where its final value is found when combining.
+	own func(name string, start ir.Expr) (own, result ir.Expr)
+	// met holds the variables that say what a tile has met.
+	met map[*schedule.Reduction]ir.Expr
 }
 
 // reduce gives each tile its own accumulators, by changing the storage of inside.
 func (g *generator) reduce(reductions []*schedule.Reduction, stmts []*poly.Statement, outside frame, inside *frame) *reduction {
 	code := &reduction{part: readOnly("part", ir.Int64), parts: readOnly("parts", ir.Int64), each: ir.NewLocal("part", ir.Int64)}
+	code.own = func(name string, start ir.Expr) (own, result ir.Expr) { return g.perTile(name, start, code) }
+	code.met = map[*schedule.Reduction]ir.Expr{}
 	inside.storage, inside.tracking = maps.Clone(inside.storage), map[*ir.Symbol]ir.Stmt{}
 	for _, r := range reductions {
 		if r.Folding == schedule.Counting {
@@ -39,7 +45,6 @@ func (g *generator) reduce(reductions []*schedule.Reduction, stmts []*poly.State
 	return code
 }
 
-// perTile declares a variable of each tile's own, and returns it with where its final value is found when combining.
 func (g *generator) perTile(name string, start ir.Expr, code *reduction) (own, result ir.Expr) {
 	variable := ir.NewLocal(name+"_part", start.Type())
 	results := ir.Ref(g.reserve(name+"_parts", ir.ScalarOf(start.Type()), []ir.Expr{ir.Int(mostParts)}, true))
@@ -50,18 +55,21 @@ func (g *generator) perTile(name string, start ir.Expr, code *reduction) (own, r
 
 func (g *generator) fold(r *schedule.Reduction, references []poly.Reference, code *reduction, outside frame, inside *frame) {
 	total := g.element(r.Access, r.Statement, outside)
-	own, part := g.perTile(r.Array.Name, startOf(r, total), code)
+	own, part := code.own(r.Array.Name, startOf(r, total))
 	inside.storage[r.Array] = storage{base: own}
 	take := []ir.Stmt{&ir.Assign{Place: total, Value: part}}
 	for _, a := range r.Companions {
-		own, part := g.perTile(a.Array.Name, ir.Number(a.Array.Elem, 0), code)
+		own, part := code.own(a.Array.Name, ir.Number(a.Array.Elem, 0))
 		inside.storage[a.Array] = storage{base: own}
 		take = append(take, &ir.Assign{Place: g.element(a, r.Statement, outside), Value: part})
 	}
 	met := func(int64) ir.Expr { return ir.Truth(true) }
 	if r.Tracked() {
 		bits := func(v int64) ir.Expr { return ir.Number(ir.Int32, v) }
-		state, final := g.perTile(r.Array.Name+"_met", bits(0), code)
+		state, final := code.own(r.Array.Name+"_met", bits(0))
+		if code.met[r] = state; outside.met[r] != nil {
+			code.combine = append(code.combine, &ir.Assign{Place: outside.met[r], Value: ir.Bin(ir.BitOr, outside.met[r], final)})
+		}
 		news := bits(metValue)
 		if slot := ir.Ref(r.Slot); r.Folding == schedule.Keeping {
 			news = &ir.Select{Cond: ir.Bin(ir.Ne, slot, slot), Then: bits(metNaN), Else: news}

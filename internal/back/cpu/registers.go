@@ -88,7 +88,7 @@ func (p *product) laneUpdate(sp space, vectorOf func(ir.Type) ir.Type) (*ir.Symb
 		}
 	}
 	held := ir.At(ir.Ref(register), ir.Int(0))
-	fn := sp.function("update", sentence(p.Statement.Span.Lines()+", for one vector of columns", ""), params,
+	fn := sp.function("update", Sentence(p.Statement.Span.Lines()+", for one vector of columns", ""), params,
 		ir.Seq(&ir.Declare{Symbol: result, Init: held}, loop, &ir.Assign{Place: held, Value: ir.Ref(result)}))
 	fn.Inlined = true
 	return fn.Symbol, invariants

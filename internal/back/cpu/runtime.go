@@ -20,5 +20,3 @@ func readOnly(name string, t ir.Type) *ir.Symbol {
 }
 
 func (g *generator) self() ir.Expr { return &ir.Address{Of: ir.Ref(g.worker)} }
-
-func decayed(array *ir.Symbol) ir.Expr { return &ir.Address{Of: ir.At(ir.Ref(array), ir.Int(0))} }

@@ -42,14 +42,14 @@ func (g *generator) scatter(n *schedule.Spread, stmts []*poly.Statement, f frame
 	}
 	inspection := slices.Concat(
 		[]ir.Stmt{ir.CallOf("heddle_axis", g.self(), ir.Int(0), blocks, ir.Int(1), ir.Int(1), ir.Int(0))},
-		step("inspect", "Finds the least and the greatest key in each block of "+linesOf(stmts)+".", ir.Count(s.block, ir.Ref(from), ir.Ref(to), ir.Int(1), s.inspect()...)),
+		step("inspect", "Finds the least and the greatest key in each block of "+LinesOf(stmts)+".", ir.Count(s.block, ir.Ref(from), ir.Ref(to), ir.Int(1), s.inspect()...)),
 		[]ir.Stmt{
 			ir.CallOf("heddle_survey", g.self(), &ir.Address{Of: ir.Ref(keys)}, blocks, ir.Ref(s.least), ir.Ref(s.greatest)),
 			&ir.Assign{Place: ir.Ref(inspected), Value: ir.Truth(true)},
 		})
 	return slices.Concat(ir.When(ir.Negate(ir.Ref(inspected)), inspection...),
 		[]ir.Stmt{ir.CallOf("heddle_keys", g.self(), &ir.Address{Of: ir.Ref(keys)})},
-		step("step", sentence(linesOf(stmts)+", for the keys of one tile", ""), ir.Count(s.block, ir.Int(0), blocks, ir.Int(1), s.owned(ir.Ref(from), ir.Ref(to))...)))
+		step("step", Sentence(LinesOf(stmts)+", for the keys of one tile", ""), ir.Count(s.block, ir.Int(0), blocks, ir.Int(1), s.owned(ir.Ref(from), ir.Ref(to))...)))
 }
 
 // inBlock returns the code for the block in hand, with the given bodies in place of the statements' own.

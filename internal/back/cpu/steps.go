@@ -19,11 +19,7 @@ func (g *generator) addAxis(axis schedule.Axis, stmts []*poly.Statement, outside
 
 // claiming returns the loop that runs body for each tile that this thread gets.
 func (g *generator) claiming(body ...ir.Stmt) ir.Stmt {
-	claimed := ir.NewLocal("claimed", ir.Bool)
-	return &ir.Loop{
-		Init: ir.Seq(), Post: ir.Seq(), Body: ir.Seq(body...),
-		Head: ir.Seq(ir.Define(claimed, "heddle_claim", g.self(), decayed(g.from), decayed(g.to))), Cond: ir.Ref(claimed),
-	}
+	return ir.While("claimed", "heddle_claim", []ir.Expr{g.self(), ir.Decayed(g.from), ir.Decayed(g.to)}, body...)
 }
 
 func describe(n schedule.Node) string {
@@ -35,7 +31,7 @@ func (g *generator) stepComment(step schedule.Node, stmts []*poly.Statement) str
 	if spread, ok := step.(*schedule.Spread); !ok || len(spread.Axes) > 0 {
 		what = "for one tile"
 	}
-	return sentence(linesOf(stmts)+", "+what, describe(schedule.Children(step)[0]))
+	return Sentence(LinesOf(stmts)+", "+what, describe(schedule.Children(step)[0]))
 }
 
 func (g *generator) spread(n *schedule.Spread, stmts []*poly.Statement, f frame) []ir.Stmt {
@@ -64,7 +60,7 @@ func (g *generator) spread(n *schedule.Spread, stmts []*poly.Statement, f frame)
 		return append(code, g.claiming(body))
 	}
 	code = append(code, g.claiming(ir.Define(reduced.part, "heddle_part", g.self()), body))
-	combine := g.outline("combine", "Combines the results of the tiles of "+linesOf(stmts)+", in order.",
+	combine := g.outline("combine", "Combines the results of the tiles of "+LinesOf(stmts)+", in order.",
 		ir.Count(reduced.each, ir.Int(0), ir.Ref(reduced.parts), ir.Int(1), reduced.combine...))
 	return append(code, ir.Define(reduced.parts, "heddle_parts", g.self()),
 		ir.CallOf("heddle_spread", g.self(), ir.Number(ir.Float64, 0)), g.claiming(combine))
@@ -103,12 +99,12 @@ func (g *generator) relay(n *schedule.Relay, stmts []*poly.Statement, f frame) [
 	}
 	for i, stage := range n.Stages {
 		turn, takesTurns := stage.(*schedule.Turn)
-		subject := linesOf(schedule.Statements(stage)) + ", for one tile"
+		subject := LinesOf(schedule.Statements(stage)) + ", for one tile"
 		if takesTurns {
 			stage, subject = turn.Body, subject+" in its turn"
 		}
 		// A wait must stay outside the function, whose pointers are restrict.
-		code := []ir.Stmt{g.versions(stage, sentence(subject, describe(stage)), func() []ir.Stmt { return g.node(stage, inside) })}
+		code := []ir.Stmt{g.versions(stage, Sentence(subject, describe(stage)), func() []ir.Stmt { return g.node(stage, inside) })}
 		if position := ir.Int(int64(i)); takesTurns {
 			code = []ir.Stmt{ir.CallOf("heddle_await", g.self(), position), code[0], ir.CallOf("heddle_passed", g.self(), position)}
 		}

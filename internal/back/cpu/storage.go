@@ -17,6 +17,8 @@ const largestOnStack = 8 << 10
 type storage struct {
 	base ir.Expr
 	dims []dimension
+	// kept is set if they lie in the memory that spaces divide.
+	kept *Kept
 }
 
 // dimension indexes storage by sign times a subscript, less an origin.
@@ -69,6 +71,9 @@ func (g *generator) allocate(n schedule.Node, stmts []*poly.Statement, f frame) 
 			stored.base = ir.At(ir.Ref(g.reserve(array.Name, array.Elem, []ir.Expr{ir.Int(1)}, true)), ir.Int(0))
 		default:
 			stored.base = ir.Ref(g.reserve(array.Name, array.Elem, extents, !f.inStep))
+		}
+		if f.amongSpaces {
+			stored.kept = g.keep(stored.dims)
 		}
 		f.storage = maps.Clone(f.storage)
 		f.storage[array] = stored

@@ -43,8 +43,8 @@ func mergeDeclaration(block *ir.Block, i int) {
 	}
 }
 
-// sentence joins a subject and, if there are any, its details.
-func sentence(subject, details string) string {
+// Sentence joins a subject and, if there are any, its details.
+func Sentence(subject, details string) string {
 	if details != "" {
 		subject += ": " + details
 	}

@@ -1,0 +1,127 @@
+package mpi
+
+import (
+	"slices"
+
+	"heddle/internal/back/cpu"
+	"heddle/internal/ir"
+	"heddle/internal/place"
+	"heddle/internal/poly"
+	"heddle/internal/remark"
+	"heddle/internal/schedule"
+)
+
+// mostCuts mirrors the runtime's header.
+const mostCuts = 2
+
+// phase returns the code with which every rank takes part in a phase.
+func (g *generator) phase(share cpu.Share) []ir.Stmt {
+	g.phases++
+	uses := g.tileUses(share)
+	key := []ir.Expr{ir.Int(g.phases)}
+	for _, variable := range ir.FreeVariables(ir.Seq(uses...)) {
+		if variable.Type == ir.Int64 {
+			key = append(key, ir.Ref(variable))
+		}
+	}
+	order := [...]string{
+		schedule.Together: "TOGETHER", schedule.Grid: "GRID", schedule.Gathered: "GATHERED", schedule.Waves: "WAVES", schedule.Tasks: "TOGETHER",
+	}[share.Order]
+	code := slices.Concat(
+		[]ir.Stmt{&ir.Comment{Text: cpu.Sentence(cpu.LinesOf(share.Site.Statements), share.Describe())}}, g.cuts(share),
+		[]ir.Stmt{ir.CallOf("HEDDLE_PHASE", append([]ir.Expr{ir.Named("HEDDLE_"+order, ir.Int32), schedule.StepWork(share.Phase, share.Outer)}, key...)...)})
+
+	edges := []ir.Expr{ir.Decayed(g.from), ir.Decayed(g.to)}
+	round := []ir.Stmt{ir.While("unknown", "heddle_unknown", edges, uses...)}
+	run := g.inTile(share, ir.Define(share.Portion, "heddle_portion"), share.Run)
+	if len(share.Accumulators) == 0 {
+		round = append(round, ir.While("mine", "heddle_mine", edges, run...))
+		return append(code, ir.While("more", "heddle_round", nil, round...))
+	}
+	// A rank has one tile or none, and starts its accumulators either way once the totals so far have come.
+	mine, ranks := ir.NewLocal("mine", ir.Bool), ir.NewLocal("ranks", ir.Int32)
+	round = slices.Concat(round, []ir.Stmt{ir.Define(mine, "heddle_mine", edges...)}, share.Start, ir.When(ir.Ref(mine), append(run, ir.CallOf("heddle_mine", edges...))...))
+	for _, a := range share.Accumulators {
+		round = append(round, ir.Define(a.All, "heddle_gather", ir.Ref(a.Own), ir.Bytes(ir.ElemOf(a.Own.Type))))
+	}
+	round = append(round, ir.Define(ranks, "heddle_ranks"), ir.Count(share.Each, ir.Int(0), ir.Cast(ir.Int64, ir.Ref(ranks)), ir.Int(1), share.Combine...))
+	return append(code, ir.While("more", "heddle_round", nil, round...))
+}
+
+// inTile returns body after the declarations of the edges that it needs of the tile in hand.
+func (g *generator) inTile(share cpu.Share, body ...ir.Stmt) (code []ir.Stmt) {
+	used := ir.FreeVariables(ir.Seq(body...))
+	for i, cut := range share.Cuts {
+		for side, edge := range []*poly.Var{cut.From, cut.To} {
+			if slices.Contains(used, edge.Symbol) {
+				edge.Symbol.ReadOnly = true
+				code = append(code, &ir.Declare{Symbol: edge.Symbol, Init: ir.At(ir.Ref([]*ir.Symbol{g.from, g.to}[side]), ir.Int(int64(i)))})
+			}
+		}
+	}
+	return append(code, body...)
+}
+
+// cuts returns the code that tells the runtime of a phase's axes or tasks.
+func (g *generator) cuts(share cpu.Share) (code []ir.Stmt) {
+	for i, rank := range share.Ranks {
+		var where ir.Expr = ir.Int(rank)
+		if rank == schedule.AnyRank {
+			where = ir.Named("HEDDLE_ANY_RANK", ir.Int64)
+		}
+		var task schedule.Sequence
+		for _, s := range share.Task(i) {
+			task = append(task, &schedule.Leaf{Statement: s})
+		}
+		var work ir.Expr = ir.Number(ir.Float64, 0)
+		if len(task) > 0 {
+			work = schedule.StepWork(task, share.Outer)
+		}
+		code = append(code, ir.CallOf("heddle_task", where, work))
+	}
+	for i, r := range share.Ranges {
+		cut := share.Cuts[i]
+		var period ir.Expr = ir.Int(0)
+		if cut.Cyclic && i == 0 && share.Order != schedule.Gathered {
+			period = ir.Bin(ir.Max, share.Periods[i], ir.Int(1))
+		}
+		code = append(code, ir.CallOf("heddle_cut", r.First(), r.End(), share.Site.Settle(cut.Shift).Expr(), ir.Truth(cut.Backwards), period, ir.Int(cut.Reach)))
+	}
+	return code
+}
+
+// tileUses returns the code that notes what the tile in hand uses.
+func (g *generator) tileUses(share cpu.Share) []ir.Stmt {
+	var code, agreed []ir.Stmt
+	for _, array := range poly.ArraysOf(share.Site.Statements) {
+		view, subscripts := g.byArray[array], place.AllSubscripts(share.Site.Statements, array)
+		if kept := share.Kept[array]; kept != nil {
+			if view, subscripts = g.keptView(kept), kept.Subscripts; len(subscripts) > place.MostDimensions {
+				remark.Bail(share.Site.Statements[0].Span, "the copies of `%s` have too many dimensions to be spread over the ranks", array.Name)
+			}
+		}
+		if view == nil {
+			continue
+		}
+		if share.Reduces(array) {
+			args := []ir.Expr{ir.Ref(view), ir.Named("HEDDLE_AGREES", ir.Int32)}
+			for _, d := range subscripts {
+				at := share.Site.Settle(poly.References(share.Site.Statements, array)[0].Subscripts[d])
+				args = append(args, at.Expr(), at.Plus(1).Expr())
+			}
+			agreed = append(agreed, ir.CallOf("HEDDLE_USE", args...))
+			continue
+		}
+		uses := share.Site.Uses(g.solver, array, subscripts)
+		for _, use := range uses {
+			code = append(code, g.use(view, use, modeOf(use.Mode, false), share.Site.Known)...)
+		}
+		g.traffic = append(g.traffic, place.Messages(g.solver, share.Phase, uses)...)
+	}
+	g.traffic = append(g.traffic, place.Gathers(share.Phase)...)
+	if code = append(code, g.peeks(share.Site)...); share.Order == schedule.Gathered {
+		// Every rank has a tile, which may be empty.
+		code = ir.When(poly.Below(share.Cuts[0].From.Affine(), share.Cuts[0].To.Affine()).Cond(), code...)
+	}
+	return g.inTile(share, append(agreed, code...)...)
+}

@@ -1,0 +1,114 @@
+package driver
+
+import (
+	"context"
+	"debug/elf"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"heddle/internal/compile"
+	"heddle/internal/driver/cache"
+	"heddle/internal/driver/ctext"
+	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
+	heddlert "heddle/runtime"
+)
+
+const callsMPIWarning = " calls MPI itself, so its loops run on each rank's threads, and are not spread over the ranks"
+
+func startsMPI(name string) bool { return name == "MPI_Init" || name == "MPI_Init_thread" }
+
+// UsesMPI reports whether preprocessed text declares MPI's functions.
+func UsesMPI(text []byte) bool {
+	for token := range ctext.Scan("", text) {
+		if startsMPI(token.Text) {
+			return true
+		}
+	}
+	return false
+}
+
+// withTargetFlags lets the user's sources include MPI's header, as they could under mpicc.
+func (s *Session) withTargetFlags(ctx context.Context, line gccargs.Line) (gccargs.Line, error) {
+	if s.Target != compile.MPI {
+		return line, nil
+	}
+	flags, err := host.MPIFlags(ctx)
+	for _, flag := range flags {
+		if flag.Name == "-I" && len(line.Sources()) > 0 {
+			line = slices.Concat(line, gccargs.Parse([]string{"-idirafter", flag.Value}))
+		}
+	}
+	return line, err
+}
+
+// RanksFlags returns the flags that the runtime of the ranks is compiled with, besides MPI's own.
+// If it is alone, it starts no job, and every region runs on the process's own threads.
+func RanksFlags(line gccargs.Line, alone bool) []string {
+	flags := append(RuntimeFlags(line), "-fPIC")
+	if alone {
+		flags = append(flags, "-DHEDDLE_ALONE", "-fvisibility=hidden")
+	}
+	return flags
+}
+
+// linkWithRanks runs a build that links, with the runtime of the ranks and MPI's libraries.
+func (s *Session) linkWithRanks(ctx context.Context, line gccargs.Line, build func(*Session) error) error {
+	link := func(alone bool) error {
+		return WithTempDir(func(dir string) (err error) {
+			with := *s
+			if with.ranksLibraries, err = s.buildRanks(ctx, line, alone, filepath.Join(dir, "ranks.o")); err != nil {
+				return err
+			}
+			return build(&with)
+		})
+	}
+	output := line.OutputOf(gccargs.Arg{})
+	if line.Has("-shared") {
+		s.Warn(output + " is a shared library, so its loops run on threads, and are not spread over the ranks")
+		return link(true)
+	}
+	if err := link(false); err != nil || !importsMPI(output) {
+		return err
+	}
+	s.Warn(output + callsMPIWarning)
+	return link(true)
+}
+
+// buildRanks compiles the runtime of the ranks into object, and returns the arguments that link it.
+func (s *Session) buildRanks(ctx context.Context, line gccargs.Line, alone bool, object string) ([]string, error) {
+	mpi, err := host.MPIFlags(ctx)
+	if err != nil {
+		return nil, err
+	}
+	macros, err := s.Host.Macros(ctx, line.CompileFlags())
+	if err != nil {
+		return nil, err
+	}
+	source := heddlert.RanksSource()
+	text, args := withRuntimeHeaders(source.Name, source.Text), slices.Concat(RanksFlags(line, alone), mpi.SourceFlags(), []string{"-w", "-x", gccargs.LanguageC})
+	// The cache must not outlive an upgrade of MPI.
+	header, err := s.Host.Output(ctx, []byte("#include <mpi.h>\n"), append(slices.Clip(args), "-E", "-dD", gccargs.Stdin)...)
+	if err == nil {
+		err = cache.File(append([]string{fmt.Sprint(macros), string(text), string(header)}, args...), object, func() error {
+			_, err := s.Host.Output(ctx, text, append(args, gccargs.Stdin, "-c", "-o", object)...)
+			return err
+		})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("compiling the runtime of the ranks: %w", err)
+	}
+	return slices.Concat([]string{"-Xlinker", object}, mpi.Only(gccargs.Link).Words(), []string{"-ldl"}), nil
+}
+
+// importsMPI reports whether a linked program starts MPI itself.
+func importsMPI(path string) bool {
+	program, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer program.Close()
+	symbols, _ := program.ImportedSymbols() // A static program has none.
+	return slices.ContainsFunc(symbols, func(symbol elf.ImportedSymbol) bool { return startsMPI(symbol.Name) })
+}

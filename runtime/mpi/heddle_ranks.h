@@ -1,0 +1,127 @@
+/* The runtime of regions that run on several MPI ranks.
+ *
+ * The program runs on rank 0, and the other ranks wait for its regions. A region is a series of phases,
+ * and a phase is a set of tiles, each of which belongs to one rank. Before a phase, every rank works out
+ * what all the tiles use. A directory says who holds a valid copy of that, and so what has to be sent. */
+#ifndef HEDDLE_RANKS_H
+#define HEDDLE_RANKS_H
+
+#include "heddle_runtime.h"
+
+enum { HEDDLE_MOST_DIMENSIONS = 6 };
+
+#define HEDDLE_LIST(...) (const long[]){__VA_ARGS__}
+/* How many numbers there are, which may be none, and where. */
+#define HEDDLE_COUNTED(...) (int)(sizeof HEDDLE_LIST(0, __VA_ARGS__) / sizeof(long)) - 1, HEDDLE_LIST(0, __VA_ARGS__) + 1
+
+/* What a region keeps between calls. Starts as {0}. */
+struct heddle_region {
+    double credit, pace; /* seconds that spreading it has gained; those on rank 0 alone, over the estimate */
+    char *scratch;
+    long scratch_bytes;
+    _Bool located;
+};
+
+/* Describing a region, on rank 0
+ *
+ * heddle_open says whether to go on: that is not needed if the region will not be spread, and no other rank
+ * has data of its `classes`. Then come its memory, its uses of that and its inputs, and heddle_launch.
+ *
+ * A call is expected to take `seconds` on one core, of which ranks can divide the part `shared`. It has
+ * so many `phases`, between which `bytes` cross again and again. */
+enum heddle_wish { HEDDLE_NEVER, HEDDLE_IF_FASTER, HEDDLE_ALWAYS };
+_Bool heddle_open(struct heddle_region *region, const char *name, const char *file, int line, unsigned long classes,
+                  enum heddle_wish wish, double seconds, double shared, double phases, double bytes);
+
+/* Each of these adds a base: memory that is reached through one pointer, which has `extent` bytes after
+ * it; rows behind `depth` levels of pointers; or a temporary. Bases are numbered from 0. */
+enum { HEDDLE_UNKNOWN_EXTENT = 0, HEDDLE_ON_HEAP = -1 };
+void heddle_base(const void *pointer, unsigned long classes, long extent);
+void heddle_table(const void *pointer, unsigned long classes, int depth);
+void heddle_temporary(double bytes);
+
+/* Adds a view of the latest base: elements of `size` bytes, from `offset` on, with a stride for each
+ * subscript. Those that choose a row of a table have none. Views are numbered from 0. */
+void heddle_view(long offset, long size, int dimensions, const long *strides);
+#define HEDDLE_VIEW(offset, size, ...) heddle_view(offset, size, HEDDLE_COUNTED(__VA_ARGS__))
+
+void heddle_pass_integer(long value);
+void heddle_pass_real(double value);
+void heddle_pass_complex(double _Complex value);
+void heddle_pass_code(const void *function);
+
+/* Runs `phases` on every rank and returns 1, or else brings home what the region uses. Data of the classes
+ * `fetched` comes home afterwards in any case, and no copy is left of that of the classes `dropped`. */
+_Bool heddle_launch(void (*phases)(void), unsigned long fetched, unsigned long dropped);
+
+/* Follows a run on rank 0 alone. */
+void heddle_ran_alone(void);
+
+/* Bring home the data of some classes, the latter leaving no copy. */
+void heddle_fetch_classes(unsigned long classes);
+void heddle_reclaim_classes(unsigned long classes);
+/* While the `change`s add up to more than 0, no region that this thread calls is spread. */
+void heddle_hold(int change);
+
+/* Uses */
+
+enum heddle_use {
+    HEDDLE_READS = 1,
+    HEDDLE_WRITES = 2,  /* every element, so that the old values are not needed */
+    HEDDLE_UPDATES = 3,
+    HEDDLE_AGREES = 7,  /* every rank makes the same update */
+    HEDDLE_SURELY = 8,  /* the elements are known to exist */
+};
+
+/* Notes a box of a view, given as the first and the end of each subscript; or the whole of its base. */
+void heddle_use(int view, int use, const long *edges);
+#define HEDDLE_USE(view, use, ...) heddle_use(view, use, HEDDLE_LIST(0, __VA_ARGS__) + 1)
+void heddle_use_all(int view, int use);
+
+/* Phases, on every rank */
+
+/* These return the inputs in the order in which they were passed, and this rank's pointer for a base. */
+long heddle_take_integer(void);
+double heddle_take_real(void);
+double _Complex heddle_take_complex(void);
+void *heddle_take_code(void);
+void *heddle_local(int base);
+
+/* Adds the axis [first, end) to the next phase. Position p of it is near element p + `shift` of its
+ * arrays, by which the blocks of different phases are lined up. Tiles that follow one another do so from
+ * the end if it runs `backwards`. If `period` is not 0, the axis is dealt out round and round, in tiles
+ * that suit so many positions. A tile reads no further than `reach` beyond its own. */
+void heddle_cut(long first, long end, long shift, _Bool backwards, long period, long reach);
+
+/* Adds a task to the next phase, for rank `rank` modulo their number, or for one that suits. */
+enum { HEDDLE_ANY_RANK = -1 };
+void heddle_task(long rank, double work);
+
+enum heddle_order {
+    HEDDLE_TOGETHER, /* the tiles are independent */
+    HEDDLE_GRID,     /* and both axes are cut, even where one would do */
+    HEDDLE_GATHERED, /* and each rank has one, for heddle_gather */
+    HEDDLE_WAVES,    /* each follows its neighbours along both axes */
+};
+
+/* Begins a phase with `work` operations. `key` lists all else that the tiles' uses depend on. */
+void heddle_phase(enum heddle_order order, double work, int keys, const long *key);
+#define HEDDLE_PHASE(order, work, ...) heddle_phase(order, work, HEDDLE_COUNTED(__VA_ARGS__))
+
+/* A phase has rounds. In each, heddle_unknown gives the tiles whose uses must be noted, and then heddle_mine
+ * gives this rank's, once their data has come: [from[a], to[a]) on each axis, or the number of a task. */
+_Bool heddle_round(void);
+_Bool heddle_unknown(long *from, long *to);
+_Bool heddle_mine(long *from, long *to);
+
+/* The part of the phase's work that is in the tile in hand. */
+double heddle_portion(void);
+
+/* Returns every rank's `part`, in the order of their tiles. It lasts until the next phase. */
+void *heddle_gather(const void *part, long bytes);
+int heddle_ranks(void);
+
+/* Ends the job, for want of memory. */
+_Noreturn void heddle_exhausted(void);
+
+#endif

@@ -1,0 +1,94 @@
+/* The start and the end of the job */
+
+static pid_t commander;
+
+/* Starting MPI with no launcher takes long, and may fail. A child that this program starts is no rank either. */
+static _Bool was_launched(void)
+{
+    static const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMI_RANK", "PMI_FD", "PMI_PORT", "PMIX_RANK", "PALS_RANKID"};
+    _Bool launched = SIMULATED;
+    for (size_t s = 0; s < sizeof signs / sizeof *signs; s++)
+        launched = launched || getenv(signs[s]);
+    return launched && (SIMULATED || !getenv("HEDDLE_INSIDE_JOB"));
+}
+
+/* The ranks of one node share its cores, unless the user has said how many threads each gets. */
+static void share_cores(void)
+{
+    MPI_Comm node;
+    cpu_set_t own, all;
+    int neighbours;
+    CPU_ZERO(&own);
+    sched_getaffinity(0, sizeof own, &own);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &neighbours);
+    MPI_Allreduce(&own, &all, sizeof own / sizeof(long), MPI_UNSIGNED_LONG, MPI_BOR, node);
+    MPI_Comm_free(&node);
+    crowded = neighbours > CPU_COUNT(&all);
+    if (!getenv("OMP_NUM_THREADS"))
+        omp_set_num_threads((int)heddle_max(heddle_min(CPU_COUNT(&own), CPU_COUNT(&all) / neighbours), 1));
+}
+
+static void before_fork(void) { heddle_reclaim_classes(~0UL); }
+static void in_child(void) { in_command = 0; }
+
+/* Returns on rank 0, and on the others once the program has ended. */
+static void join_job(void)
+{
+    int provided, error = errno;
+    forced = is_set("HEDDLE_FORCE");
+    in_command = 1;
+    pthread_atfork(before_fork, NULL, in_child);
+    if (was_launched()) {
+        /* Under this name, so that the linked program shows whether its own code starts MPI. */
+        PMPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+        setenv("HEDDLE_INSIDE_JOB", "1", 1);
+        commander = getpid();
+        if (!SIMULATED)
+            share_cores();
+    }
+    while (rank > 0 && (command.count == 0 || command.item[0] != STOP)) {
+        receive_command(&command);
+        obey();
+    }
+    if (rank > 0)
+        MPI_Finalize();
+    errno = error;
+}
+
+static void end_job(void)
+{
+    /* After an exit from another thread, the launcher ends the other ranks. */
+    if (commander != getpid() || !in_command)
+        return;
+    begin_command(STOP);
+    send_down(&command);
+    in_command = 0;
+    fflush(NULL);
+    MPI_Finalize();
+}
+
+#if SIMULATED
+int heddle_program(int argc, char **argv);
+
+int main(int argc, char **argv)
+{
+    join_job();
+    int status = rank == 0 ? heddle_program(argc, argv) : 0;
+    if (rank == 0)
+        end_job();
+    return status;
+}
+#elif !defined HEDDLE_ALONE
+/* These run before the program's own constructors, and after its destructors. */
+__attribute__((constructor(102))) static void start(void)
+{
+    join_job();
+    if (rank > 0)
+        _exit(EXIT_SUCCESS);
+}
+
+__attribute__((destructor(102))) static void stop(void) { end_job(); }
+#endif
