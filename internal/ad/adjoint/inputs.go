@@ -43,18 +43,25 @@ func (p *program) lastsThroughout(c *memory.Cell) bool {
 	return c.Object.IsLasting() || c.Object.IsAllocated() || p.entry.Parent[p.entry.Home(c.Object)] == ir.Stmt(p.entry.Function.Body)
 }
 
-// findRestored leaves it to the reverse sweep to put back the inputs that are written through a pointer which may also lead to a passing variable.
+// findRestored leaves it to the reverse sweep to put back the inputs that are written through a pointer which may also lead to a
+// passing variable, or to another such input: a copy of that could be made after it has changed.
 func (p *program) findRestored() {
 	p.given = p.inputs()
+	var writes []memory.Access
 	for _, fn := range p.analysis.Functions {
-		_, writes := p.analysis.AccessesIn(fn.Body)
+		_, own := p.analysis.AccessesIn(fn.Body)
+		writes = append(writes, own...)
+	}
+	for grown := true; grown; {
+		grown = false
 		for _, write := range writes {
-			if write.Place != nil && slices.ContainsFunc(write.Cells, func(c *memory.Cell) bool { return !p.lastsThroughout(c) }) {
-				p.entry.restored = memory.Union(p.entry.restored, slices.DeleteFunc(slices.Clone(write.Cells), func(c *memory.Cell) bool { return !p.given.Has(c) }))
+			if write.Place != nil && p.given.HasAny(write.Cells) &&
+				slices.ContainsFunc(write.Cells, func(c *memory.Cell) bool { return !p.lastsThroughout(c) || slices.Contains(p.entry.restored, c) }) {
+				p.entry.restored, grown = memory.Union(p.entry.restored, slices.DeleteFunc(slices.Clone(write.Cells), func(c *memory.Cell) bool { return !p.given.Has(c) })), true
+				p.given.Remove(p.entry.restored...)
 			}
 		}
 	}
-	p.given.Remove(p.entry.restored...)
 }
 
 // keepInputs makes the forward sweep copy each other input before it first overwrites it.
