@@ -61,32 +61,24 @@ func (h *hooker) kernelAt(s ir.Stmt) *region.Kernel {
 
 func (h *hooker) canEdit(span ir.Span) bool { return h.editable == nil || h.editable(span) == "" }
 
-// isGuarded reports whether fn brings data home when it returns to a caller that has not announced itself.
-func (h *hooker) isGuarded(fn *ir.Function) bool {
+// owesReturn reports whether fn may leave data elsewhere that a caller which Heddle has not seen can reach.
+func (h *hooker) owesReturn(fn *ir.Function) bool {
 	return fn != nil && h.summaries[fn].spreads && (h.facts.Exposed(fn.Symbol) || fn.Symbol.Name == "main") && h.unseen&h.tagged != 0
 }
 
-func (h *hooker) guardReturn(fn *ir.Function) {
-	if !h.isGuarded(fn) {
-		return
-	}
-	first, classes := fn.Body.Stmts[0].Pos(), h.unseen
-	if !h.canEdit(first) {
-		h.sticky.written |= classes
-		return
-	}
-	guard := ir.NewLocal("heddle_owed", ir.Foreign{Name: "__attribute__((__cleanup__(heddle_return), __unused__)) unsigned long"})
-	var self ir.Expr = &ir.Const{Of: anyFunction}
-	if h.canName(fn, first) {
-		self = &ir.Convert{To: anyFunction, X: ir.Ref(fn.Symbol)}
-	}
-	h.hooks = append(h.hooks, Hook{Span: first, Before: []ir.Stmt{ir.Define(guard, "heddle_enter", self, classes.Expr())}})
+// isGuarded reports whether fn brings that home when it returns, unless its caller has announced itself.
+func (h *hooker) isGuarded(fn *ir.Function) bool {
+	return h.owesReturn(fn) && fn.Frozen == "" && h.canEdit(fn.Body.Stmts[0].Pos())
 }
 
-var anyFunction = ir.Pointer{Elem: &ir.Signature{Result: ir.Void}}
-
-func (h *hooker) canName(fn *ir.Function, at ir.Span) bool {
-	return !fn.InlineOnly && h.unit.Visible(fn.Symbol, at.Start)
+func (h *hooker) guardReturn(fn *ir.Function) {
+	switch {
+	case h.isGuarded(fn):
+		owed := ir.NewLocal("heddle_owed", ir.Foreign{Name: "__attribute__((__cleanup__(heddle_return), __unused__)) unsigned long"})
+		h.hooks = append(h.hooks, Hook{Span: fn.Body.Stmts[0].Pos(), Before: []ir.Stmt{ir.Define(owed, "heddle_enter", h.unseen.Expr())}})
+	case h.owesReturn(fn):
+		h.sticky.written |= h.unseen
+	}
 }
 
 // isWritten reports whether s is a block of the text, between whose statements more can go.
@@ -190,8 +182,8 @@ func (h *hooker) statement(s ir.Stmt, bare bool) {
 	steps := &stepper{hooker: h, at: s.Pos(), assigned: map[*ir.Symbol]bool{}}
 	steps.step(s, false)
 	before := asking(steps.early)
-	if callee := steps.only; steps.calls == 1 && h.isGuarded(callee) && len(steps.late) == 0 && h.canName(callee, s.Pos()) && h.canEdit(s.Pos()) {
-		before = append(before, &ir.Assign{Place: ir.Named("heddle_callee", anyFunction), Value: &ir.Convert{To: anyFunction, X: ir.Ref(callee.Symbol)}})
+	if steps.calls == 1 && h.isGuarded(steps.only) && len(steps.late) == 0 && h.canEdit(s.Pos()) {
+		before = append(before, &ir.Assign{Place: ir.Named("heddle_announced", ir.Int32), Value: ir.Number(ir.Int32, 1)})
 	}
 	if len(before) > 0 && h.canEdit(s.Pos()) {
 		h.hooks = append(h.hooks, Hook{Span: s.Pos(), Before: before, Braced: bare})

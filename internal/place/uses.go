@@ -26,7 +26,8 @@ const (
 type Use struct {
 	Array *poly.Array
 	Mode  Mode
-	// Shape takes in the elements unless Whole is set, when they may be any. If Sure is set, they are known to exist.
+	// Shape takes in the elements unless Whole is set, when they may be any and it says only whether there are some.
+	// If Sure is set, they are known to exist.
 	Shape       poly.Shape
 	Whole, Sure bool
 	// Reference is one of those that it stands for.
@@ -79,13 +80,18 @@ func (site Site) Uses(solver *poly.Solver, array *poly.Array, numbers []int) (us
 			subscripts = append(subscripts, r.Subscripts[d].Substitute(in.Values))
 		}
 		use := Use{Array: array, Mode: mode, Shape: solver.ShapeOf(instances, subscripts, vars), Reference: r}
-		use.Whole = !solver.IsBounded(use.Shape)
+		if use.Whole = !solver.IsBounded(use.Shape); use.Whole {
+			use.Shape.Points = use.Shape.Points.Settled()
+		}
 		use.Sure = r.IsSure() && use.Shape.Tight && !use.Whole
 		if mode == Writes && (!r.Overwrites || !r.IsAffine() || !use.Shape.Full) {
 			use.Mode = Updates
 		}
 		includes := func(a, b Use) bool {
-			return a.Mode&b.Mode == b.Mode && (a.Sure || !b.Sure) && (a.Whole || !b.Whole && solver.Contains(a.Shape, b.Shape, site.Known))
+			if a.Whole {
+				a.Shape.Steps, a.Shape.Starts = b.Shape.Steps, b.Shape.Starts
+			}
+			return a.Mode&b.Mode == b.Mode && (a.Sure || !b.Sure) && (a.Whole || !b.Whole) && solver.Contains(a.Shape, b.Shape, site.Known)
 		}
 		if !slices.ContainsFunc(uses, func(other Use) bool { return includes(other, use) }) {
 			uses = append(slices.DeleteFunc(uses, func(other Use) bool { return includes(use, other) }), use)

@@ -18,7 +18,7 @@ enum { HEDDLE_MOST_DIMENSIONS = 6 };
 struct heddle_region {
     double credit, pace; /* seconds that spreading it has gained; those on rank 0 alone, over the estimate */
     char *scratch;
-    long scratch_bytes;
+    long scratch_bytes, calls;
     _Bool located;
 };
 

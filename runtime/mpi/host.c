@@ -2,7 +2,7 @@
 
 enum { SINGLE_FETCHES = 16 };
 
-_Thread_local void (*heddle_callee)(void);
+_Thread_local int heddle_announced;
 
 static void ask_for(long first, long end, _Bool dropping)
 {

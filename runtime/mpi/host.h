@@ -1,7 +1,7 @@
 /* What the program's own code calls before it touches data that other ranks may have. Each bit of a
    set of classes stands for some of the program's variables and allocations. */
 extern unsigned long heddle_away, heddle_copied;
-extern __thread void (*heddle_callee)(void);
+extern __thread int heddle_announced;
 void heddle_fetch(const volatile void *, long);
 void heddle_reclaim(const volatile void *, long);
 void heddle_fetch_classes(unsigned long);
@@ -34,12 +34,12 @@ static __inline__ __attribute__((__unused__)) void heddle_may_write(unsigned lon
         heddle_reclaim_classes(heddle_classes);
 }
 
-/* A caller that makes these calls itself says so in heddle_callee. For any other, data comes home on return. */
-static __inline__ __attribute__((__unused__)) unsigned long heddle_enter(void (*heddle_self)(void), unsigned long heddle_classes)
+/* A caller that makes these calls itself sets heddle_announced just before. For any other, data comes home on return. */
+static __inline__ __attribute__((__unused__)) unsigned long heddle_enter(unsigned long heddle_classes)
 {
-    void (*heddle_expected)(void) = heddle_callee;
-    heddle_callee = 0;
-    return heddle_self && heddle_expected == heddle_self ? 0 : heddle_classes;
+    int heddle_was_announced = heddle_announced;
+    heddle_announced = 0;
+    return heddle_was_announced ? 0 : heddle_classes;
 }
 
 static __inline__ __attribute__((__unused__)) void heddle_return(const unsigned long *heddle_classes)

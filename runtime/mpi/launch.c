@@ -6,7 +6,10 @@
 
 static const double PHASE_SECONDS = 2e-6, LAUNCH_SECONDS = 8e-6, BYTES_PER_SECOND = 3e9, FORGONE_SHARE = 0.25, LEAST_RENT = 1e-3;
 static const long LARGEST_TABLE = 1L << 37; /* rows that lie further apart are in different parts of the heap */
-enum { SCALAR_BYTES = 16 };
+enum {
+    SCALAR_BYTES = 16,
+    MOST_FORCED_CALLS = 1000, /* under HEDDLE_FORCE, millions of tiny calls must still end */
+};
 
 static struct {
     struct heddle_region *region;
@@ -48,7 +51,7 @@ _Bool heddle_open(struct heddle_region *region, const char *name, const char *fi
     call = (__typeof__(call)){region, name, file, line, errno, wish, classes, seconds / omp_get_max_threads(), 0, now()};
     double others = 1 - 1.0 / ranks, alone = call.seconds * (region->pace > 0 ? region->pace : 1);
     call.gain = (alone * shared - bytes / BYTES_PER_SECOND) * others - LAUNCH_SECONDS - phases * PHASE_SECONDS;
-    if (wish != HEDDLE_NEVER && forced)
+    if (wish != HEDDLE_NEVER && forced && region->calls++ < MOST_FORCED_CALLS)
         call.wish = HEDDLE_ALWAYS;
     if ((ranks == 1 && call.wish != HEDDLE_ALWAYS) || holds > 0 || traps_enabled())
         call.wish = HEDDLE_NEVER;

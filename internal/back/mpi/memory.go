@@ -93,6 +93,10 @@ func (g *generator) survey() (whyNot string) {
 	site := place.Whole(model)
 	for _, b := range g.bases {
 		b.view, b.extent = g.newView(b.pointer.Name), g.extentOf(b)
+		if b.model == nil {
+			// The ranks combine their parts of a scalar even if no iteration runs.
+			g.uses = append(g.uses, ir.CallOf("HEDDLE_USE", ir.Ref(b.view), modeOf(place.Reads, true)))
+		}
 		for i, array := range b.arrays {
 			layout, plain := array.Layout()
 			if b.layouts = append(b.layouts, layout); !plain || layout.Depth > deepestTable || layout.Depth != b.layouts[0].Depth {
@@ -100,6 +104,9 @@ func (g *generator) survey() (whyNot string) {
 			}
 			if g.byArray[array] = b.view; i > 0 {
 				g.byArray[array] = g.newView(array.Name)
+			}
+			if b.model == nil {
+				continue
 			}
 			for _, use := range site.Uses(g.solver, array, place.AllSubscripts(model.Statements, array)) {
 				if layout.Depth > 0 && !use.Sure {
@@ -163,7 +170,7 @@ func modeOf(mode place.Mode, sure bool) ir.Expr {
 
 func (g *generator) use(view *ir.Symbol, use place.Use, mode ir.Expr, known poly.Polyhedron) []ir.Stmt {
 	if use.Whole {
-		test := g.solver.Gist(use.Shape.Points.Settled(), known)
+		test := g.solver.Gist(use.Shape.Points, known)
 		return ir.When(test.Cond(), ir.CallOf("heddle_use_all", ir.Ref(view), mode))
 	}
 	return g.solver.EachBox(use.Shape, known, func(edges []ir.Expr) ir.Stmt {
