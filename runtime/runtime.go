@@ -45,7 +45,8 @@ func HostDeclarations() string { return join("", "mpi/host.h").Text }
 // RanksSource defines what [RanksHeader] and [HostDeclarations] declare. A program has one copy of it.
 func RanksSource() File {
 	return join("heddle_ranks.c", "mpi/basics.c", "c/process.c", "c/statistics.c", "mpi/maps.c", "mpi/slabs.c", "mpi/directory.c",
-		"mpi/plans.c", "mpi/messages.c", "mpi/views.c", "mpi/phases.c", "mpi/commands.c", "mpi/launch.c", "mpi/host.c", "mpi/start.c")
+		"mpi/plans.c", "mpi/messages.c", "mpi/views.c", "mpi/inspection.c", "mpi/phases.c",
+		"mpi/partition.c", "mpi/parts.c", "mpi/commands.c", "mpi/launch.c", "mpi/host.c", "mpi/start.c")
 }
 
 // Symbols returns the external symbols that [Source] defines.

@@ -86,6 +86,7 @@ func (s *Session) buildRanks(ctx context.Context, line gccargs.Line, alone bool,
 	if err != nil {
 		return nil, err
 	}
+	mpi = append(mpi, gccargs.Parse(s.METISFlags(ctx, line))...)
 	source := heddlert.RanksSource()
 	text, args := withRuntimeHeaders(source.Name, source.Text), slices.Concat(RanksFlags(line, alone), mpi.SourceFlags(), []string{"-w", "-x", gccargs.LanguageC})
 	// The cache must not outlive an upgrade of MPI.
@@ -100,6 +101,14 @@ func (s *Session) buildRanks(ctx context.Context, line gccargs.Line, alone bool,
 		return nil, fmt.Errorf("compiling the runtime of the ranks: %w", err)
 	}
 	return slices.Concat([]string{"-Xlinker", object}, mpi.Only(gccargs.Link).Words(), []string{"-ldl"}), nil
+}
+
+// METISFlags returns the flags that let the runtime of the ranks partition meshes with METIS, or none if that is not installed.
+func (s *Session) METISFlags(ctx context.Context, line gccargs.Line) []string {
+	if _, err := s.Host.Output(ctx, []byte("#include <metis.h>\n"), append(targetFlags(line), "-E", "-x", gccargs.LanguageC, gccargs.Stdin)...); err != nil {
+		return nil
+	}
+	return []string{"-DHEDDLE_METIS", "-lmetis"}
 }
 
 // importsMPI reports whether a linked program starts MPI itself.

@@ -82,7 +82,7 @@ func Run(ctx context.Context, session *driver.Session, line gccargs.Line, dir st
 	for _, file := range p.runtime() {
 		p.files[file.Name] = []byte(file.Text)
 	}
-	p.files[makefileName] = p.makefile()
+	p.files[makefileName] = p.makefile(ctx)
 	if err := publish(dir, p.files, p.layout.files); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -19,7 +20,7 @@ import (
 )
 
 // makefile builds each source that defines main into a program, with all the sources that do not.
-func (p *project) makefile() []byte {
+func (p *project) makefile(ctx context.Context) []byte {
 	var rules bytes.Buffer
 	var objects, shared []string
 	compileRule := func(stem, source, flags, headers string) string {
@@ -67,9 +68,10 @@ func (p *project) makefile() []byte {
 	}
 	if p.session.Target == compile.MPI {
 		alone := slices.ContainsFunc(p.units, func(u *unit) bool { return driver.UsesMPI(u.source.Text) })
-		variable("RANKS_CFLAGS", makeWords(append(driver.RanksFlags(p.line, alone), warnings...)...))
+		metis := gccargs.Parse(p.session.METISFlags(ctx, p.line))
+		variable("RANKS_CFLAGS", makeWords(slices.Concat(driver.RanksFlags(p.line, alone), metis.SourceFlags(), warnings)...))
 		shared = append(shared, compileRule("heddle_ranks", heddlert.RanksSource().Name, "$(RANKS_CFLAGS)", "$(RUNTIME_HEADERS)"))
-		libraries = append(libraries, "-ldl")
+		libraries = slices.Concat(libraries, metis.Only(gccargs.Link).Words(), []string{"-ldl"})
 	}
 	if !slices.Contains(libraries, "-lm") {
 		libraries = append(libraries, "-lm")

@@ -19,7 +19,7 @@ type Message struct {
 }
 
 // Messages returns those for what a tile of a phase uses of one array, which is taken to be divided along its leading dimension.
-func Messages(solver *poly.Solver, phase *schedule.Phase, uses []Use) (messages []Message) {
+func (site Site) Messages(solver *poly.Solver, phase *schedule.Phase, uses []Use) (messages []Message) {
 	cut := phase.Cuts[0]
 	var halo [2]int64
 	var edge poly.Reference
@@ -30,26 +30,29 @@ func Messages(solver *poly.Solver, phase *schedule.Phase, uses []Use) (messages 
 		offset := cut.Offsets(r)
 		switch {
 		case use.Mode&Reads == 0:
+		case use.Replay != nil:
+			add("the elements of "+name+" that an inspector finds the rank to need", nil)
 		case use.Whole:
 			add("all of "+name+" to each rank that needs it, since a subscript depends on data", nil)
 		case phase.Order == schedule.Tasks || phase.IsStaged():
-			add(name+" to the rank of this stage (%s bytes)", bytesOf(solver, r, nil))
+			add(name+" to the rank of this stage (%s bytes)", site.bytesOf(solver, r, nil))
 		case offset != nil && offset.Sub(cut.Shift).IsConstant():
 			if gap := offset.Sub(cut.Shift).Const; gap != 0 {
 				halo[0], halo[1], edge = max(halo[0], -gap), max(halo[1], gap), r
 			}
+		case cut.Moves(r) && r.Array.IsTemporary():
 		case cut.Moves(r):
-			add(name+" is divided anew, unless an earlier loop has done that (%s bytes in all)", bytesOf(solver, r, nil))
+			add(name+" is divided anew, unless an earlier loop has done that (%s bytes in all)", site.bytesOf(solver, r, nil))
 		case phase.Order == schedule.Waves && use.Mode == Updates, phase.Order == schedule.Waves && r.Write:
-			add(name+" passes from each rank to the next (%s bytes)", bytesOf(solver, r, cut.Moves))
+			add(name+" passes from each rank to the next (%s bytes)", site.bytesOf(solver, r, cut.Moves))
 		default:
-			add(name+" to every rank that lacks it (%s bytes)", bytesOf(solver, r, cut.Moves))
+			add(name+" to every rank that lacks it (%s bytes)", site.bytesOf(solver, r, cut.Moves))
 		}
 	}
 	for side, from := range []string{"before", "after"} {
 		if halo[side] > 0 {
 			text := fmt.Sprintf("a halo of `%s`, %d deep, from the rank %s (%%s bytes)", edge.Array.Name, halo[side], from)
-			messages = append(messages, Message{edge.Statement, text, ir.Bin(ir.Mul, ir.Int(halo[side]), bytesOf(solver, edge, cut.Moves))})
+			messages = append(messages, Message{edge.Statement, text, ir.Bin(ir.Mul, ir.Int(halo[side]), site.bytesOf(solver, edge, cut.Moves))})
 		}
 	}
 	return messages
@@ -64,11 +67,12 @@ func Gathers(phase *schedule.Phase) (messages []Message) {
 }
 
 // bytesOf returns the size of the box around what r touches, without the dimensions of which skip, if not nil, holds.
-func bytesOf(solver *poly.Solver, r poly.Reference, skip func(poly.Reference) bool) ir.Expr {
+func (site Site) bytesOf(solver *poly.Solver, r poly.Reference, skip func(poly.Reference) bool) ir.Expr {
 	var bytes ir.Expr = ir.Int(r.Array.Elem.Size())
+	outer := site.Instances[r.Statement].Values
 	for _, subscript := range r.Subscripts {
 		one := poly.Reference{Statement: r.Statement, Access: &poly.Access{Subscripts: []poly.Affine{subscript}}}
-		values, bounded := solver.Range(solver.NewVar("at", poly.Outer), []poly.Image{{Domain: r.Domain(r.Statement), Value: subscript}}, nil)
+		values, bounded := solver.Range(solver.NewVar("at", poly.Outer), []poly.Image{{Domain: r.Domain(r.Statement).Substitute(outer), Value: subscript.Substitute(outer)}}, nil)
 		if bounded && (skip == nil || !skip(one)) {
 			bytes = ir.Bin(ir.Mul, bytes, values.Extent())
 		}

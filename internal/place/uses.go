@@ -30,6 +30,8 @@ type Use struct {
 	// If Sure is set, they are known to exist.
 	Shape       poly.Shape
 	Whole, Sure bool
+	// Replay, if not nil, finds the elements that a read in a tile touches, which then are all that it needs.
+	Replay *poly.Replay
 	// Reference is one of those that it stands for.
 	Reference poly.Reference
 }
@@ -65,7 +67,8 @@ func AllSubscripts(stmts []*poly.Statement, array *poly.Array) (numbers []int) {
 }
 
 // Uses returns what the site uses of an array, in terms of the subscripts with the given numbers.
-func (site Site) Uses(solver *poly.Solver, array *poly.Array, numbers []int) (uses []Use) {
+func (site Site) Uses(model *poly.Model, array *poly.Array, numbers []int) (uses []Use) {
+	solver := model.Solver
 	vars := make([]*poly.Var, len(numbers))
 	for d := range vars {
 		vars[d] = solver.NewVar("at", poly.Iterator)
@@ -97,8 +100,16 @@ func (site Site) Uses(solver *poly.Solver, array *poly.Array, numbers []int) (us
 			uses = append(slices.DeleteFunc(uses, func(other Use) bool { return includes(use, other) }), use)
 		}
 	}
+	var replayed []Use
 	for _, r := range poly.References(site.Statements, array) {
-		if r.ReadsOld() {
+		in, isTile := site.Instances[r.Statement]
+		var replay *poly.Replay
+		if isTile && !r.Write && !r.IsAffine() {
+			replay = model.ReplayOf(r, in.Domain, in.Values, site.Known)
+		}
+		if replay != nil && len(replay.Reads) > 0 {
+			replayed = append(replayed, Use{Array: array, Mode: Reads, Replay: replay, Reference: r})
+		} else if r.ReadsOld() {
 			for _, part := range solver.Uncovered(r, site.Flows) {
 				add(r, Reads, part)
 			}
@@ -107,7 +118,7 @@ func (site Site) Uses(solver *poly.Solver, array *poly.Array, numbers []int) (us
 			add(r, Writes, r.Domain(r.Statement))
 		}
 	}
-	return uses
+	return append(uses, replayed...)
 }
 
 // Peeked returns the bases through which the site's callees may read what no access shows.

@@ -100,11 +100,13 @@ func (r Reference) IsSure() bool {
 
 // Uncovered returns the instances of a read, in a few parts, that none of deps gives a value that is sure to have been written.
 func (s *Solver) Uncovered(read Reference, deps []Dependence) []Polyhedron {
-	const mostParts = 6
+	const mostParts, mostWriters = 6, 4
 	domain := read.Domain(read.Statement)
 	var covered []Polyhedron
 	for _, d := range deps {
-		if d.To == read && d.From.Array == read.Array && d.From.Overwrites && d.From.IsAffine() {
+		// An update needs the old value as much as the read would.
+		updates := slices.ContainsFunc(d.From.Statement.Accesses, func(a *Access) bool { return a.Read && a.SameElement(d.From.Access) })
+		if d.To == read && d.From.Array == read.Array && d.From.Overwrites && d.From.IsAffine() && !updates && len(covered) < mostWriters {
 			covered = append(covered, d.Pairs)
 		}
 	}

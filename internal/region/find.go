@@ -174,7 +174,13 @@ func (f *finder) attempt(run []ir.Stmt, leftover bool) (culprit ir.Stmt, refusal
 		source := poly.Source{Unit: f.unit, Function: f.function, Facts: f.facts, Stmts: run}
 		requested := len(f.requestsIn(source.Span())) > 0
 		r := planning{name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested, requested: requested}.best(source)
-		if nest, verdict := r.firstRefused(); verdict != nil && !leftover && !requested {
+		if f.Spaces != nil && schedule.HasMeshLoop(r.Model) && !requested {
+			if len(nestsOf(run)) > 1 {
+				remark.Bail(source.Span(), "a time loop on a mesh is a region of its own")
+			}
+			r.Mesh = schedule.MeshOf(r.Model)
+		}
+		if nest, verdict := r.firstRefused(); verdict != nil && !leftover && !requested && r.Mesh == nil {
 			// What precedes a nest in a run can be what makes its bounds vary.
 			if r.obstacle == nil {
 				culprit = nest

@@ -20,6 +20,8 @@ type Region struct {
 	Plan   schedule.Node
 	// Phases, if not nil, is the plan for several memory spaces.
 	Phases schedule.Node
+	// Mesh, if not nil, is what Phases divide.
+	Mesh *schedule.Mesh
 	// Idle is set if Plan gains nothing for any nest, so that the region exists only for the sake of other memory spaces.
 	Idle bool
 	// Safe holds when every guard does.
@@ -108,6 +110,10 @@ func (r *Region) firstRefused() (ir.Stmt, *remark.Refusal) {
 func (r *Region) verdict(nest ir.Stmt) *remark.Refusal {
 	stmts, threaded := r.statementsOf(nest), schedule.Improved(r.Plan)
 	serial := slices.DeleteFunc(slices.Clone(stmts), func(s *poly.Statement) bool { return slices.Contains(threaded, s) })
+	// Inside the loop that sets their bounds, such nests can be modelled.
+	if r.obstacle != nil && slices.ContainsFunc(serial, func(s *poly.Statement) bool { return len(s.Loops) > 0 && hidesCountedNest(s.Body) }) {
+		return r.obstacle
+	}
 	share := 0.5
 	if r.Source.Unswitches {
 		// One mode may gain while another runs as it did.
@@ -131,4 +137,9 @@ func tooSmall(model *poly.Model) bool {
 	return schedule.TypicalWork(model.Statements) < leastWork && !slices.ContainsFunc(model.Statements, func(s *poly.Statement) bool {
 		return slices.ContainsFunc(s.Loops, func(loop *poly.Loop) bool { return !loop.Known })
 	})
+}
+
+func hidesCountedNest(body ir.Stmt) bool {
+	isLong := func(s ir.Stmt) bool { _, counted := s.(*ir.For); return counted && !schedule.IsUnrolled(s) }
+	return ir.Find(body, func(s ir.Stmt) bool { return isLong(s) && ir.Find(ir.Children(s)[0], isLong) != nil }) != nil
 }

@@ -31,7 +31,11 @@ func (f *finder) distribute(r *Region, leftover bool) func(*Region) Code {
 	if len(r.Model.Statements) == 0 {
 		remark.Bail(r.Source.Span(), "it computes nothing")
 	}
-	r.Phases, r.fetch = schedule.Distribute(r.Model, f.Schedule), f.Spaces.Fetch
+	if r.fetch = f.Spaces.Fetch; r.Mesh != nil {
+		r.Phases = schedule.DistributeMesh(r.Model, r.Mesh, f.Schedule)
+	} else {
+		r.Phases = schedule.Distribute(r.Model, f.Schedule)
+	}
 	const worthSharing = 0.4
 	if leftover && schedule.SharedWork(r.Phases) < worthSharing && !slices.ContainsFunc(poly.ArraysOf(r.Model.Statements), func(array *poly.Array) bool {
 		return array.Base != nil && f.Spaces.MayBeAway(array.Object())

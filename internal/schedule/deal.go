@@ -62,7 +62,8 @@ func (p *planner) deal(g group) []dealing {
 	if d.done = p.pivot(g, row, func(part group) Node { return p.phases(part) }); d.done != nil {
 		return []dealing{d}
 	}
-	if len(g.substantial(g.heaviest())) > 1 || mixed {
+	// A phase for each row of a matrix would be all latency.
+	if depth := len(g.substantial(g.heaviest())); depth > 2 || depth > 1 && g.isTime(common[0]) || mixed || len(g.wishedLoops()) > 0 {
 		if body := p.phases(g.enter(row)); SharedWork(body) > 0.5 || mixed || len(g.wishedLoops()) > 0 && SharedWork(body) > 0 {
 			d.done = &Loop{Row: row, Body: body}
 			return []dealing{d}
@@ -97,10 +98,18 @@ func (p *planner) dealApart(g group, mixed bool) (dealings []dealing) {
 			}
 		}
 	}
-	if !mixed && stages < 2 && len(g.wishedLoops()) == 0 && shared < max(g.totalWeight()/2, fewestOperations*tripsOf(g.open(g.heaviest()))) {
+	if !mixed && stages < 2 && len(g.wishedLoops()) == 0 && shared < max(g.totalWeight()/2, fewestOperations*g.storedCopies()) {
 		return nil
 	}
 	return dealings
+}
+
+// storedCopies guesses how many the largest of the temporaries that glue g has, once it is stored whole.
+func (g group) storedCopies() (most float64) {
+	for _, tie := range g.ties() {
+		most = max(most, g.elements(tie.From.Statement, tie.From.Access))
+	}
+	return most
 }
 
 // isCostly reports whether g does much with each element that it uses.
@@ -206,6 +215,7 @@ func (p *planner) gatherable(g group, loop *poly.Loop) []*Reduction {
 }
 
 // waveOf returns a wavefront for a nest in which every loop carries dependences, with its rows dealt out as its arrays' are.
+// Where the statements' own loops together make an independent one, it cuts that instead.
 func (p *planner) waveOf(g group) (d dealing, found bool) {
 	heaviest := g.heaviest()
 	if len(g.substantial(heaviest)) < 2 {
@@ -217,11 +227,14 @@ func (p *planner) waveOf(g group) (d dealing, found bool) {
 		}
 	}
 	rows := without(p.band(g), func(row Row) bool { return g.unties(row) || g.deepestIn(row).Trips < fewestTiles })
+	if free := slices.IndexFunc(rows, func(row Row) bool { return row.loops[heaviest] != nil && g.parallel(row) }); free >= 0 && len(g.substantial(heaviest)) > 2 {
+		return dealing{group: g, cuts: []Cut{p.cutAlong(g, rows[free])}}, true
+	}
 	first := slices.IndexFunc(rows, func(row Row) bool { return slices.ContainsFunc(heaviest.Accesses, isWritten(row)) })
 	if first < 0 || len(rows) < 2 || g.isTime(g.common()[0]) {
 		return d, false
 	}
-	across, others := rows[first], slices.Delete(rows, first, first+1)
+	across, others := rows[first], slices.Delete(slices.Clone(rows), first, first+1)
 	// Of a factorization's other loops, the columns of the result make tiles that are computed once.
 	along := others[max(0, slices.IndexFunc(others, func(row Row) bool {
 		return slices.ContainsFunc(heaviest.Accesses, func(a *poly.Access) bool { return a.Write && a.Uses(g.deepestIn(row).Iterator) })

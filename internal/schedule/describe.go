@@ -86,6 +86,10 @@ func (n *Phase) Describe() string { return phrasesOf(n, heaviestOf(Statements(n)
 func (n *Phase) phrases(names []string, s *poly.Statement) []string {
 	dealt := pick(n.Cuts[0].Cyclic, "blocks of "+names[0]+" dealt round the ranks", "a block of "+names[0]+" for each rank")
 	switch {
+	case n.Order == Swept:
+		return []string{names[0] + " over each rank's part of a mesh"}
+	case n.Order == Tasks && n.Ranks[0] == EveryRank:
+		return []string{"repeated on every rank"}
 	case n.Order == Tasks && n.Ranks[n.Cuts[0].Row.Time[s].Const] != AnyRank:
 		return []string{fmt.Sprintf("a task on rank %d", n.Ranks[n.Cuts[0].Row.Time[s].Const])}
 	case n.Order == Tasks:

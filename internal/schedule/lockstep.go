@@ -61,7 +61,7 @@ func (p *planner) lockstepShare(g group, loopOf func(*poly.Statement) *poly.Loop
 	const crossingCost, setUpCost, worthwhile = 3, 4, 0.8
 	var total mix
 	for _, s := range g.stmts {
-		if s.CalledWork > 0 || ir.Find(s.Body, isSwitch) != nil {
+		if s.CalledWork > 0 || ir.Find(s.Body, isSwitch) != nil || p.favoured != Locksteps && streams(s) {
 			return 1
 		}
 		total = total.plus(g.mixOf(s, loopOf(s), s.Body), tripsOf(g.open(s)[len(g.substantial(s)):]))
@@ -72,6 +72,32 @@ func (p *planner) lockstepShare(g group, loopOf func(*poly.Statement) *poly.Loop
 		return min(share, 1/lanes/2)
 	}
 	return pick(share < worthwhile, share, 1)
+}
+
+// streams reports whether s hides a loop that stores element after element and carries no sum, which is better in vectors of its own.
+func streams(s *poly.Statement) bool {
+	return ir.Find(s.Body, func(inner ir.Stmt) bool {
+		loop, counted := inner.(*ir.For)
+		return counted && !IsUnrolled(loop) && ir.Find(loop.Body, ir.IsLoop) == nil && !carriesReals(s, loop) && slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool {
+			return a.Write && a.Array.Base != nil && a.Subscripts[len(a.Subscripts)-1].Has(func(v *poly.Var) bool {
+				return poly.IsUnknown(v) && ir.Equal(s.Unknowns[v.Symbol], ir.Cast(ir.Int64, ir.Ref(loop.Counter)))
+			})
+		})
+	}) != nil
+}
+
+// carriesReals reports whether a loop inside s updates a real variable from outside it.
+func carriesReals(s *poly.Statement, loop *ir.For) bool {
+	return ir.Find(loop.Body, func(inner ir.Stmt) bool {
+		assign, ok := inner.(*ir.Assign)
+		if !ok || !ir.ScalarOf(assign.Place.Type()).IsReal() {
+			return false
+		}
+		if a := s.AccessAt(assign.Place); a != nil {
+			return a.Array.Base == nil
+		}
+		return slices.Contains(ir.FreeVariables(loop), ir.Defined(assign))
+	}) != nil
 }
 
 func isSwitch(s ir.Stmt) bool {

@@ -22,6 +22,8 @@ const (
 	Waves
 	// Tasks are independent, and each is a whole run of some statements.
 	Tasks
+	// Swept tiles are the parts of a mesh, one for each space.
+	Swept
 )
 
 // Phase is a node whose tiles run in different memory spaces. Body is the plan for the threads of one.
@@ -32,13 +34,14 @@ type Phase struct {
 	// Ranks says where each of the Tasks must run, or is [AnyRank].
 	Ranks      []int64
 	Reductions []*Reduction
+	Sweep      *Sweep
 	// Flows are the dependences within one tile.
 	Flows []poly.Dependence
 	Body  Node
 }
 
-// AnyRank leaves the place of a task to the runtime.
-const AnyRank = -1
+// AnyRank leaves the place of a task to the runtime, and EveryRank has all the spaces repeat it.
+const AnyRank, EveryRank = -1, -2
 
 // Cut is an axis of a phase. Its row grows with the subscripts of the arrays that it is lined up with.
 type Cut struct {
@@ -104,7 +107,7 @@ func Recrossing(plan Node) ir.Expr {
 			for _, s := range Statements(phase) {
 				for _, a := range s.Accesses {
 					changes := slices.ContainsFunc(poly.References(stmts, a.Array), func(r poly.Reference) bool { return r.Write })
-					if a.Array.Base == nil || !changes || phase.Order == Tasks || phase.Cuts[0].Offsets(poly.Reference{Statement: s, Access: a}) != nil {
+					if a.Array.Base == nil || !changes || phase.Order >= Tasks || phase.Cuts[0].Offsets(poly.Reference{Statement: s, Access: a}) != nil {
 						continue
 					}
 					// Arrays that are cut along another dimension stay that way if every phase agrees.
@@ -179,4 +182,10 @@ func Seconds(plan Node) ir.Expr {
 		terms = append(terms, iterations(s.Loops, s.Loops, Operations(s)/rate))
 	}
 	return ir.Bin(ir.Mul, &ir.Const{Of: ir.Float64, Float: 1e-9}, sum(terms))
+}
+
+// Positions estimates, as [Work] does, scale times the positions on the first cut.
+func (n *Phase) Positions(scale float64) ir.Expr {
+	s := heaviestOf(Statements(n))
+	return sum([]product{iterations(s.Loops, without(s.Loops, func(loop *poly.Loop) bool { return loop != n.Cuts[0].Row.loops[s] }), scale)})
 }

@@ -202,3 +202,12 @@ func sum(terms []product) ir.Expr {
 	}
 	return ir.Fold(ir.Add, parts...)
 }
+
+// RunsLong reports whether a row follows a loop of s that may well have hundreds of iterations, with every access that moves along it staying in its row.
+func RunsLong(row Row, s *poly.Statement) bool {
+	const long = 256
+	loop := row.loops[s]
+	return loop != nil && loop.Trips >= long && !slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool {
+		return a.Array.Base != nil && strideOf(s, a, loop) > unit
+	})
+}

@@ -9,6 +9,10 @@
 #include <fenv.h>
 #include <limits.h>
 #include <malloc.h>
+#include <math.h>
+#ifdef HEDDLE_METIS
+#include <metis.h>
+#endif
 #include <mpi.h>
 #include <omp.h>
 #include <pthread.h>

@@ -75,6 +75,7 @@ static void compose_run(void (*phases)(void))
     begin_command(RUN);
     PUSH(command, offset_of_code(phases));
     APPEND_LIST(views);
+    APPEND_LIST(set_sizes);
     PUSH(command, bases.count);
     EACH(base, bases) {
         append(&command, base, offsetof(struct base, rows) / sizeof(long));
@@ -99,6 +100,7 @@ static struct report run_region(void)
     void (*phases)(void) = heddle_take_code();
     drop_bases();
     TAKE_LIST(views);
+    TAKE_LIST(set_sizes);
     for (long count = *unread++; bases.count < count;) {
         struct base base = {0};
         take(&base, offsetof(struct base, rows) / sizeof(long));
@@ -108,15 +110,25 @@ static struct report run_region(void)
             cover(base.first, base.end, grid_of(&bases.item[bases.count - 1]), base.classes);
     }
     region_key = mix_all(0, description, unread - description);
-    EACH(base, bases)
+    claim_list.count = steered = 0;
+    EACH(base, bases) {
         localize(base);
+        if (base->steers)
+            claim_home(base->first, base->end, 0);
+        steered |= base->steers != 0;
+    }
+    satisfy(claim_list.item, claim_list.count);
     take(caller.words, WORDS(fenv_t));
     if (rank > 0)
         fesetenv(&caller.environment);
     kernel_error = 0;
     /* The program's own functions that the kernels call must not ask for data: theirs is there. */
     in_command = heddle_away = heddle_copied = 0;
+    if (set_sizes.count > 0)
+        open_mesh();
     phases();
+    if (set_sizes.count > 0)
+        close_mesh();
     in_command = rank == 0;
 
     claim_list.count = 0;

@@ -21,6 +21,7 @@ struct object {
     struct grid grid;
     struct state *state;
     long mirror_first, mirror_end, shift; /* the addresses that the mirror covers, and the distance to it */
+    long edition;                         /* on rank 0: 0 once its contents may have changed */
     long misses;                          /* single elements fetched since a region used it */
 };
 
@@ -241,6 +242,7 @@ static void forget(long first, long end, _Bool freed)
             remove_object(at--);
             continue;
         }
+        object->edition = 0;
         struct state *state = draft(object->state);
         struct map *set = stretch_of(&object->grid, first, end);
         overwrite(state, set, dimensions_of(object));

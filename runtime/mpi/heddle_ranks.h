@@ -19,6 +19,9 @@ struct heddle_region {
     double credit, pace; /* seconds that spreading it has gained; those on rank 0 alone, over the estimate */
     char *scratch;
     long scratch_bytes, calls;
+    int *owners; /* of the nodes of its mesh, for as long as the links have this hash */
+    unsigned long links;
+    long nodes;
     _Bool located;
 };
 
@@ -44,6 +47,9 @@ void heddle_temporary(double bytes);
  * subscript. Those that choose a row of a table have none. Views are numbered from 0. */
 void heddle_view(long offset, long size, int dimensions, const long *strides);
 #define HEDDLE_VIEW(offset, size, ...) heddle_view(offset, size, HEDDLE_COUNTED(__VA_ARGS__))
+
+/* Says that inspectors read the latest base. */
+void heddle_steers(void);
 
 void heddle_pass_integer(long value);
 void heddle_pass_real(double value);
@@ -77,6 +83,18 @@ enum heddle_use {
 void heddle_use(int view, int use, const long *edges);
 #define HEDDLE_USE(view, use, ...) heddle_use(view, use, HEDDLE_LIST(0, __VA_ARGS__) + 1)
 void heddle_use_all(int view, int use);
+
+/* Reads whose subscripts depend on data are found by going through them, if heddle_inspects says so: on
+ * rank 0, once for as long as that data stays as it is. Each marks a line of its view's memory. */
+enum { HEDDLE_LINE_SHIFT = 6 };
+_Bool heddle_inspects(void);
+unsigned char *heddle_marks(int view);
+void heddle_marked(int view);
+
+HEDDLE_INLINE void heddle_mark(unsigned char *marks, const void *element)
+{
+    *(unsigned char *)((unsigned long)marks + ((unsigned long)element >> HEDDLE_LINE_SHIFT)) = 1;
+}
 
 /* Phases, on every rank */
 
@@ -120,6 +138,25 @@ double heddle_portion(void);
 /* Returns every rank's `part`, in the order of their tiles. It lasts until the next phase. */
 void *heddle_gather(const void *part, long bytes);
 int heddle_ranks(void);
+
+/* Meshes
+ *
+ * A region on a mesh has no tiles. Each rank gets a copy of its own nodes, of the other elements that are
+ * linked to any of those, and of the overlap: the other nodes that these are linked to. Set 0 is the nodes. */
+
+/* On rank 0, these say that the latest base has a `record` for each element of a set, or else is needed whole by
+ * every rank; that there is the number of a node in that record; and that a sweep goes over `extent` elements. */
+enum { HEDDLE_NO_SET = -1 };
+void heddle_member(int set, long record, _Bool written);
+void heddle_link(long offset, long size);
+void heddle_elements(int set, long extent);
+
+/* How many of the first `extent` elements of a set this rank works on. They come first in its copies, in order. */
+long heddle_held(int set, long extent);
+
+/* The overlap of a view's base is exchanged only where it is needed after a change. */
+void heddle_changed(int view);
+void heddle_refresh(int view);
 
 /* Ends the job, for want of memory. */
 _Noreturn void heddle_exhausted(void);

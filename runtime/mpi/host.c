@@ -11,6 +11,8 @@ static void ask_for(long first, long end, _Bool dropping)
         return;
     int error = errno;
     struct object *object = objects.item[at];
+    EACH_OVERLAPPING(written, first, dropping ? end : LONG_MIN)
+        objects.item[written]->edition = 0;
     if (end <= object->end && !(dropping ? object->state->copied : object->state->away))
         return;
     double started = now();

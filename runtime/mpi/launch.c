@@ -58,7 +58,7 @@ _Bool heddle_open(struct heddle_region *region, const char *name, const char *fi
     if (!(heddle_copied & classes) && (call.wish == HEDDLE_NEVER || (call.wish == HEDDLE_IF_FASTER && call.gain <= 0)))
         return 0;
     drop_bases();
-    inputs.count = 0;
+    inputs.count = links.count = set_sizes.count = 0;
     return 1;
 }
 
@@ -178,10 +178,33 @@ static _Bool is_on_stack(long address)
            (__asan_get_current_fake_stack && __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)address, NULL, NULL));
 }
 
+/* Forgets the editions of the objects that the claims write, and of those with no copies, whose writes the program's own code does not report. */
+static void note_changes(void)
+{
+    EACH(each, objects)
+        (*each)->edition = (*each)->state->copied ? (*each)->edition : 0;
+    EACH(claim, claim_list)
+        EACH_OVERLAPPING(at, claim->slab.address, claim->use & HEDDLE_WRITES ? end_of(&claim->slab) : LONG_MIN)
+            objects.item[at]->edition = 0;
+}
+
+static long edition_of(const struct base *base)
+{
+    static long editions;
+    long at = object_after(base->first);
+    struct object *object = at < objects.count ? objects.item[at] : NULL;
+    if (!object || object->first > base->first || object->end < base->end)
+        return ++editions;
+    if (!object->edition)
+        object->edition = ++editions;
+    return object->edition;
+}
+
 static void spread(void (*phases)(void), unsigned long fetched, unsigned long dropped)
 {
     /* The program's own code does not ask before it uses a scalar or an automatic variable. */
     EACH(base, bases) {
+        base->steers = base->steers ? edition_of(base) : 0;
         base->fetched = (base->classes & fetched) != 0;
         base->dropped = !base->classes || base->classes & dropped || base->end - base->first <= SCALAR_BYTES ||
                         is_on_stack(base->end - 1);
@@ -208,17 +231,25 @@ _Bool heddle_launch(void (*phases)(void), unsigned long fetched, unsigned long d
         if (!base->temporary)
             possible &= measure(base) && (base->depth == 0 || base->end - base->first < LARGEST_TABLE);
     claim_uses();
+    EACH(base, bases)
+        if (possible && set_sizes.count > 0 && is_member(base))
+            claim_home(base->first, base->end, base->written);
+    note_changes();
     double away = 0, unsent = possible ? bytes_read() : 0;
     _Bool settled = is_settled(&away, &unsent);
-    _Bool spreads = possible && (call.wish == HEDDLE_ALWAYS || pays(region, away, unsent)) && place_temporaries(region);
-    if (spreads) {
-        spread(phases, fetched, dropped);
-    } else if (!settled) {
+    _Bool on_mesh = set_sizes.count > 0, always = call.wish == HEDDLE_ALWAYS;
+    _Bool spreads = possible && !on_mesh && (always || pays(region, away, unsent)) && place_temporaries(region);
+    if (!spreads && !settled) {
         begin_command(SATISFY);
         APPEND_LIST(claim_list);
         issue_for_host();
     }
-    if (!spreads)
+    /* A mesh starts from rank 0, and ends there. */
+    if (possible && on_mesh)
+        spreads = count_nodes() && partition(region, always ? INFINITY : call.gain) && place_temporaries(region);
+    if (spreads)
+        spread(phases, fetched, dropped);
+    else
         pay_rent(now() - call.started, call.classes);
     call.started = now();
     errno = call.error;

@@ -46,7 +46,12 @@ static void replace(struct map **place, struct map *map)
     *place = map;
 }
 
-static unsigned long hash_of(const struct map *map) { return map ? map->hash : 0; }
+static unsigned long hash_of(struct map *map)
+{
+    if (map && !map->hash)
+        map->hash = mix_all(0, map->word, map->length);
+    return map ? map->hash : 0;
+}
 
 struct entries {
     const long *at, *end;
@@ -110,7 +115,7 @@ static struct map *map_of_words(const long *words, long length)
     if (length == 0)
         return NULL;
     struct map *map = resized(NULL, (long)sizeof *map + length * (long)sizeof *words);
-    *map = (struct map){1, length, mix_all(0, words, length)};
+    *map = (struct map){1, length, 0};
     memcpy(map->word, words, (size_t)length * sizeof *words);
     return map;
 }

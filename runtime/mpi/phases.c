@@ -45,6 +45,7 @@ static struct {
 /* Time loops repeat their rounds, so plans are kept by all that they depend on. */
 static struct plan plans[PLANS];
 static unsigned long region_key;
+static _Bool steered;
 /* What the kernels of this rank have done to errno. */
 static int kernel_error;
 
@@ -193,7 +194,8 @@ static void list_tiles(_Bool all)
 /* This rank's block without the borders that it shares with others, if it is worth splitting. */
 static _Bool find_interior(struct tile *interior)
 {
-    if (phase.cuts == 0 || phase.order > HEDDLE_GRID || phase.cut[0].period || (!forced && phase.work < (double)OVERLAP_WORK * ranks))
+    /* An inspection serves all ranks, so it cannot take in the interior of one. */
+    if (steered || phase.cuts == 0 || phase.order > HEDDLE_GRID || phase.cut[0].period || (!forced && phase.work < (double)OVERLAP_WORK * ranks))
         return 0;
     long at[2] = {rank / phase.cut[1].count, rank % phase.cut[1].count}, trimmed = 0;
     interior->rank = INTERIOR;
@@ -215,7 +217,8 @@ _Bool heddle_round(void)
         phase.rounds = -1;
         return 0;
     }
-    unsigned long key = mix(mix(phase.key, (unsigned long)phase.round), generation);
+    round_key = mix(phase.key, (unsigned long)phase.round);
+    unsigned long key = mix(round_key, generation);
     EACH(base, bases)
         if (base->first < base->end)
             key = mix(key, objects.item[object_after(base->first)]->state->hash);
@@ -348,6 +351,7 @@ static void deal(void)
     struct plan *plan = phase.plan;
     if (!phase.planned) {
         claim_uses();
+        claim_inspected();
         if (phase.cuts == 0)
             place_tasks(&plan->task_ranks);
         make_plan(plan, claim_list.item, claim_list.count);

@@ -6,9 +6,12 @@ struct base {
     long first, end;               /* the bytes that the region may touch */
     long row_first[2], row_end[2]; /* the subscripts of a table that it uses */
     long temporary, fetched, dropped;
+    long set, record, written;     /* in a mesh */
+    long steers; /* if not 0, it differs whenever the contents may */
     /* Each rank works these out for itself. */
     long *rows, *local_table;
     void *local;
+    _Bool stale; /* its overlap */
 };
 
 struct view {

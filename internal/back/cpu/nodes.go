@@ -117,6 +117,9 @@ func (g *generator) loop(n *schedule.Loop, stmts []*poly.Statement, f frame) []i
 		loop.Hint = n.Hint
 	}
 	code := []ir.Stmt{loop}
+	if !g.Reassociates && !n.Lockstep {
+		code[0] = skippingStrips(loop, n.Row, stmts)
+	}
 	// Scratch memory holds one iteration's temporaries at a time.
 	if n.Lockstep && len(g.scratch) == reserved {
 		// Where sums may be regrouped, the host has a vector library of its own.

@@ -35,6 +35,8 @@ type base struct {
 	view   *ir.Symbol
 	tags   place.Classes
 	extent ir.Expr
+	// steers is set if an inspector reads it.
+	steers bool
 }
 
 func (m *memory) newView(name string) *ir.Symbol {
@@ -55,8 +57,8 @@ func (m *memory) viewNumbers(temporaries []*cpu.Kept) (declarations []ir.Stmt) {
 	for _, kept := range temporaries {
 		views = append(views, m.keptView(kept))
 	}
-	for number, view := range views {
-		declarations = append(declarations, &ir.Declare{Symbol: view, Init: ir.Number(ir.Int32, int64(number))})
+	for i, view := range views {
+		declarations = append(declarations, &ir.Declare{Symbol: view, Init: number(i)})
 	}
 	return declarations
 }
@@ -108,7 +110,7 @@ func (g *generator) survey() (whyNot string) {
 			if b.model == nil {
 				continue
 			}
-			for _, use := range site.Uses(g.solver, array, place.AllSubscripts(model.Statements, array)) {
+			for _, use := range site.Uses(model, array, place.AllSubscripts(model.Statements, array)) {
 				if layout.Depth > 0 && !use.Sure {
 					return fmt.Sprintf("which elements of the rows of `%s` it uses depends on data", array.Name)
 				}
@@ -212,7 +214,7 @@ func (g *generator) describe(temporaries []*cpu.Kept) (code []ir.Stmt) {
 	}
 	for _, b := range g.bases {
 		if len(b.arrays) > 0 && b.layouts[0].Depth > 0 {
-			code = append(code, ir.CallOf("heddle_table", ir.Ref(b.pointer), b.tags.Expr(), ir.Number(ir.Int32, int64(b.layouts[0].Depth))))
+			code = append(code, ir.CallOf("heddle_table", ir.Ref(b.pointer), b.tags.Expr(), number(b.layouts[0].Depth)))
 		} else {
 			code = append(code, ir.CallOf("heddle_base", ir.Ref(b.pointer), b.tags.Expr(), b.extent))
 		}
@@ -221,6 +223,9 @@ func (g *generator) describe(temporaries []*cpu.Kept) (code []ir.Stmt) {
 		}
 		if len(b.arrays) == 0 {
 			view(ir.Int(0), 1, nil)
+		}
+		if code = append(code, g.membership(b)...); b.steers {
+			code = append(code, ir.CallOf("heddle_steers"))
 		}
 	}
 	for _, kept := range temporaries {
@@ -236,5 +241,5 @@ func (g *generator) describe(temporaries []*cpu.Kept) (code []ir.Stmt) {
 		}
 		view(offset, ir.ScalarOf(elem).Size(), strides)
 	}
-	return append(code, g.uses...)
+	return slices.Concat(code, g.extents(), g.uses)
 }

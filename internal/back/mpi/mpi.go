@@ -28,6 +28,8 @@ type generator struct {
 	phases   int64
 	from, to *ir.Symbol
 	traffic  []place.Message
+	// phaseCost is how many times longer than usual the runtime may take over a phase.
+	phaseCost int64
 }
 
 // MayBeAway implements [region.Spaces].
@@ -45,7 +47,7 @@ func (b BackEnd) Fetch(arrays []*poly.Array) []ir.Stmt {
 // Prepare implements [region.Spaces].
 func (b BackEnd) Prepare(r *region.Region) (lower func(*region.Region) region.Code, whyNot string) {
 	edges := ir.Array{Elem: ir.Int64, Extent: ir.Int(mostCuts)}
-	g := &generator{BackEnd: b, region: r, solver: r.Model.Solver, from: ir.NewLocal("from", edges), to: ir.NewLocal("to", edges)}
+	g := &generator{BackEnd: b, region: r, solver: r.Model.Solver, phaseCost: 1, from: ir.NewLocal("from", edges), to: ir.NewLocal("to", edges)}
 	if whyNot = g.survey(); whyNot != "" {
 		return func(r *region.Region) region.Code { return cpu.Lower(r, b.Options).Code }, whyNot
 	}
@@ -77,8 +79,8 @@ func (g *generator) lower() region.Code {
 	opened, spread := ir.NewLocal("opened", ir.Bool), ir.NewLocal("spread", ir.Bool)
 	decide, wish := g.wish(alone, enough)
 	span := r.Source.Span()
-	open := ir.Define(opened, "heddle_open", &ir.Address{Of: ir.Ref(state)}, &ir.Text{Value: r.Name}, &ir.Text{Value: span.File}, ir.Number(ir.Int32, int64(span.Line)),
-		touched.Expr(), wish, schedule.Seconds(r.Plan), &ir.Const{Of: ir.Float64, Float: schedule.SharedWork(r.Phases)}, schedule.StepCount(r.Phases), schedule.Recrossing(r.Phases))
+	open := ir.Define(opened, "heddle_open", &ir.Address{Of: ir.Ref(state)}, &ir.Text{Value: r.Name}, &ir.Text{Value: span.File}, number(span.Line),
+		touched.Expr(), wish, schedule.Seconds(r.Plan), &ir.Const{Of: ir.Float64, Float: schedule.SharedWork(r.Phases)}, g.overhead(), schedule.Recrossing(r.Phases))
 	launch := slices.Concat(g.viewNumbers(phased.Kept), g.describe(phased.Kept), passing,
 		[]ir.Stmt{ir.Define(spread, "heddle_launch", ir.Ref(ranks.Symbol), g.Program.Fetched, g.Program.Dropped)},
 		ir.When(ir.Ref(spread), returning(1)))
@@ -92,6 +94,22 @@ func (g *generator) lower() region.Code {
 		body = slices.Concat(body, ir.When(ir.Negate(enough), returning(0)), g.atHome(alone.Body))
 	}
 	return region.Code{Helpers: slices.Concat(alone.Helpers, phased.Helpers, []*ir.Function{ranks}), Body: body, Placing: placing}
+}
+
+// overhead estimates the runtime's work for a whole run, in plain phases.
+func (g *generator) overhead() ir.Expr {
+	phases := schedule.StepCount(g.region.Phases)
+	if g.phaseCost > 1 {
+		phases = ir.Bin(ir.Mul, ir.Number(ir.Float64, g.phaseCost), phases)
+	}
+	// Each round of a wavefront over a triangle costs by its rows.
+	for _, phase := range schedule.All[*schedule.Phase](g.region.Phases) {
+		if phase.Order == schedule.Waves && phase.Cuts[0].Cyclic {
+			const perRow = 12
+			phases = ir.Bin(ir.Add, phases, phase.Positions(perRow))
+		}
+	}
+	return phases
 }
 
 func returning(value int64) ir.Stmt { return &ir.Return{Value: ir.Number(ir.Int32, value)} }
@@ -138,8 +156,8 @@ func (g *generator) ranksFunction(phased cpu.Phased) (ranks *ir.Function, passin
 	ir.Unrestrict(own, body)
 	var taking []ir.Stmt
 	for i, input := range inputs {
-		if number := g.baseNumber(input, phased.Kept); number >= 0 {
-			taking = append(taking, ir.Define(own[i], "heddle_local", ir.Number(ir.Int32, int64(number))))
+		if at := g.baseNumber(input, phased.Kept); at >= 0 {
+			taking = append(taking, ir.Define(own[i], "heddle_local", number(at)))
 			continue
 		}
 		kind := kindOf(input.Type)

@@ -16,12 +16,25 @@ const mostCuts = 2
 
 // phase returns the code with which every rank takes part in a phase.
 func (g *generator) phase(share cpu.Share) []ir.Stmt {
+	if g.region.Mesh != nil {
+		return g.sweep(share)
+	}
 	g.phases++
 	uses := g.tileUses(share)
 	key := []ir.Expr{ir.Int(g.phases)}
 	for _, variable := range ir.FreeVariables(ir.Seq(uses...)) {
 		if variable.Type == ir.Int64 {
 			key = append(key, ir.Ref(variable))
+		}
+	}
+	// The runtime plans anew for each key, and a triangle has a box for each row.
+	const unplanned, triangular = 8, 100
+	for _, row := range share.Outer {
+		if slices.ContainsFunc(ir.FreeVariables(ir.Seq(uses...)), func(v *ir.Symbol) bool { return v.Name == row.Name }) {
+			g.phaseCost = max(g.phaseCost, unplanned)
+			if share.Cuts[0].Cyclic {
+				g.phaseCost = triangular
+			}
 		}
 	}
 	order := [...]string{
@@ -92,7 +105,7 @@ func (g *generator) cuts(share cpu.Share) (code []ir.Stmt) {
 
 // tileUses returns the code that notes what the tile in hand uses.
 func (g *generator) tileUses(share cpu.Share) []ir.Stmt {
-	var code, agreed []ir.Stmt
+	var code, agreed, replays []ir.Stmt
 	for _, array := range poly.ArraysOf(share.Site.Statements) {
 		view, subscripts := g.byArray[array], place.AllSubscripts(share.Site.Statements, array)
 		if kept := share.Kept[array]; kept != nil {
@@ -112,11 +125,28 @@ func (g *generator) tileUses(share cpu.Share) []ir.Stmt {
 			agreed = append(agreed, ir.CallOf("HEDDLE_USE", args...))
 			continue
 		}
-		uses := share.Site.Uses(g.solver, array, subscripts)
+		uses := share.Site.Uses(g.region.Model, array, subscripts)
+		var marking []ir.Stmt
+		marks := ir.NewLocal(array.Name+"_marks", ir.Pointer{Elem: ir.Uint8})
 		for _, use := range uses {
-			code = append(code, g.use(view, use, modeOf(use.Mode, false), share.Site.Known)...)
+			if use.Replay == nil {
+				code = append(code, g.use(view, use, modeOf(use.Mode, false), share.Site.Known)...)
+				continue
+			}
+			for _, read := range use.Replay.Reads {
+				g.baseOf(read.Base).steers = true
+			}
+			marking = append(marking, use.Replay.Loops(func(element ir.Expr) ir.Stmt {
+				return ir.CallOf("heddle_mark", ir.Ref(marks), &ir.Address{Of: element})
+			})...)
 		}
-		g.traffic = append(g.traffic, place.Messages(g.solver, share.Phase, uses)...)
+		if len(marking) > 0 {
+			replays = slices.Concat(replays, []ir.Stmt{ir.Define(marks, "heddle_marks", ir.Ref(view))}, marking, []ir.Stmt{ir.CallOf("heddle_marked", ir.Ref(view))})
+		}
+		g.traffic = append(g.traffic, share.Site.Messages(g.solver, share.Phase, uses)...)
+	}
+	if inspects := ir.NewLocal("inspects", ir.Bool); len(replays) > 0 {
+		code = slices.Concat(code, []ir.Stmt{ir.Define(inspects, "heddle_inspects")}, ir.When(ir.Ref(inspects), replays...))
 	}
 	g.traffic = append(g.traffic, place.Gathers(share.Phase)...)
 	if code = append(code, g.peeks(share.Site)...); share.Order == schedule.Gathered {

@@ -1,0 +1,82 @@
+/* Inspections: what tiles read through index arrays */
+
+enum {
+    LINE_BYTES = 1 << HEDDLE_LINE_SHIFT,
+    LONGEST_GAP = 4, /* lines that are sent unasked, to keep the runs few */
+    INSPECTIONS = 64,
+};
+
+/* Every rank keeps the same findings, under the key of their round. */
+static struct inspection {
+    unsigned long key;
+    claims found;
+} inspections[INSPECTIONS], *inspection;
+static unsigned long round_key;
+static _Bool inspecting;
+static unsigned char *marks;
+
+void heddle_steers(void) { bases.item[bases.count - 1].steers = 1; }
+
+_Bool heddle_inspects(void)
+{
+    if (!inspection) {
+        inspection = &inspections[round_key % INSPECTIONS];
+        if ((inspecting = inspection->key != round_key))
+            inspection->found.count = 0;
+        inspection->key = round_key;
+    }
+    return inspecting && rank == 0;
+}
+
+static long first_line(const struct base *base) { return base->first >> HEDDLE_LINE_SHIFT; }
+static long lines_of(const struct base *base) { return (base->end >> HEDDLE_LINE_SHIFT) + 1 - first_line(base); }
+
+unsigned char *heddle_marks(int view)
+{
+    const struct base *base = &bases.item[views.item[view].base];
+    if (!(marks = calloc((size_t)lines_of(base), 1)))
+        heddle_exhausted();
+    return (unsigned char *)((unsigned long)marks - (unsigned long)first_line(base));
+}
+
+void heddle_marked(int view)
+{
+    const struct base *base = &bases.item[views.item[view].base];
+    const unsigned char *at = marks, *end = marks + lines_of(base);
+    while ((at = memchr(at, 1, (size_t)(end - at)))) {
+        const unsigned char *first = at, *last = at;
+        for (; at < end && at <= last + LONGEST_GAP; at++)
+            last = *at ? at : last;
+        /* An element may start in one line and end in the next. */
+        long from = heddle_max((first_line(base) + (first - marks)) * LINE_BYTES, base->first);
+        long to = heddle_min((first_line(base) + (last - marks) + 1) * LINE_BYTES + views.item[view].size - 1, base->end);
+        if (from < to)
+            PUSH(inspection->found, (struct claim){{.address = from, .bytes = to - from}, user, HEDDLE_READS});
+    }
+    free(marks);
+}
+
+static void broadcast(void *data, long bytes)
+{
+    for (MPI_Request request; ranks > 1 && bytes > 0; data = (char *)data + LARGEST_MESSAGE, bytes -= LARGEST_MESSAGE) {
+        MPI_Ibcast(data, (int)heddle_min(bytes, LARGEST_MESSAGE), MPI_BYTE, 0, MPI_COMM_WORLD, &request);
+        finish(request);
+    }
+}
+
+/* Adds what the round's inspection has found, if it has one, to the claims. */
+static void claim_inspected(void)
+{
+    if (!inspection)
+        return;
+    if (inspecting) {
+        long count = inspection->found.count;
+        broadcast(&count, sizeof count);
+        MAKE_ROOM(inspection->found, count - inspection->found.count);
+        inspection->found.count = count;
+        broadcast(inspection->found.item, count * (long)sizeof(struct claim));
+    }
+    EACH(claim, inspection->found)
+        PUSH(claim_list, *claim);
+    inspection = NULL;
+}
