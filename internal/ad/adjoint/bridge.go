@@ -30,7 +30,7 @@ func (f *function) bridge(b *ir.Block, in *instance, at store, forward, reverse 
 	}
 	x := &crossing{function: f, at: at, inForward: code.Mentioned(forward...), inReverse: code.Mentioned(slices.Concat(again, reverse)...), moved: map[*ir.Symbol]ir.Expr{}}
 	x.scope, _ = at.(*root)
-	var stmts, arrays []ir.Stmt
+	var stmts []ir.Stmt
 	for _, sym := range f.variablesOf(b) {
 		if f.IsRegister(sym) {
 			x.register(sym, b)
@@ -46,14 +46,20 @@ func (f *function) bridge(b *ir.Block, in *instance, at store, forward, reverse 
 		case f.IsRegister(d.Symbol):
 			stmts = append(stmts, ir.Clone(d))
 		case !x.inForward[d.Symbol] && (f.shadows.IsTwin(d.Symbol) || !in.live[d]):
-			if x.inReverse[d.Symbol] {
-				arrays = append(arrays, ir.Clone(d))
+			if !x.inReverse[d.Symbol] {
+				break
 			}
+			// Its length may be among the values that are worked out again, and so may a pointer into it.
+			needed := slices.IndexFunc(again, func(s ir.Stmt) bool { return code.Mentioned(s)[d.Symbol] })
+			if needed < 0 {
+				needed = len(again)
+			}
+			again = slices.Insert(again, needed, ir.Stmt(ir.Clone(d)))
 		default:
 			stmts = append(stmts, x.aggregate(d)...)
 		}
 	}
-	return x.relocated(append(stmts, x.stores...)), x.relocated(slices.Concat(x.entry, again, arrays, reverse))
+	return x.relocated(append(stmts, x.stores...)), x.relocated(slices.Concat(x.entry, again, reverse))
 }
 
 func (x *crossing) register(sym *ir.Symbol, b *ir.Block) {

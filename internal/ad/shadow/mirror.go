@@ -10,7 +10,8 @@ import (
 )
 
 // Mirror makes the active functions declare, allocate, point to and pass twins as they do the originals. Where rewrite
-// returns statements, they take the place of one instead. value returns the derivative of a number that is passed as it is.
+// returns statements, they take the place of one instead, but a call among them is still mirrored.
+// value returns the derivative of a number that is passed as it is.
 func (s *Shadows) Mirror(rewrite func(ir.Stmt) []ir.Stmt, value func(ir.Expr) ir.Expr) {
 	active := s.ActiveFunctions()
 	m := mirror{Shadows: s, value: value, paired: map[*ir.Symbol][]bool{}}
@@ -34,10 +35,13 @@ func (s *Shadows) Mirror(rewrite func(ir.Stmt) []ir.Stmt, value func(ir.Expr) ir
 			continue
 		}
 		code.Replace(fn.Body, func(stmt ir.Stmt) []ir.Stmt {
-			if stmts := rewrite(stmt); stmts != nil {
-				return code.Locate(stmt.Pos(), stmts)
+			stmts := rewrite(stmt)
+			if _, isCall := stmt.(*ir.Call); stmts == nil {
+				stmts = m.statement(stmt)
+			} else if at := slices.Index(stmts, stmt); isCall && at >= 0 {
+				stmts = slices.Replace(stmts, at, at+1, m.statement(stmt)...)
 			}
-			return code.Locate(stmt.Pos(), m.statement(stmt))
+			return code.Locate(stmt.Pos(), stmts)
 		})
 	}
 	m.paired[s.Program.Entry.Symbol] = s.Paired
