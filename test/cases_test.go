@@ -16,9 +16,9 @@ import (
 // If it is transformed, its region must run, and "sometimes declines" says that a guard must fail too.
 var expectation = regexp.MustCompile(`/\* expect: (.*?)(; sometimes declines)? \*/`)
 
-func eachCase(t *testing.T, test func(t *testing.T, source string)) {
+func eachCase(t *testing.T, dir string, test func(t *testing.T, source string)) {
 	t.Helper()
-	sources, err := filepath.Glob("testdata/*.c")
+	sources, err := filepath.Glob(dir + "/*.c")
 	if err != nil || len(sources) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
@@ -32,20 +32,20 @@ func eachCase(t *testing.T, test func(t *testing.T, source string)) {
 
 func TestTransformationsHappenAndKeepResults(t *testing.T) {
 	t.Parallel()
-	eachCase(t, func(t *testing.T, source string) {
+	eachCase(t, "testdata", func(t *testing.T, source string) {
 		for _, flags := range [][]string{{"-O2"}, {"-O3", "-march=native"}, {"-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}} {
 			_, got, err := unbiased.matchesGCC(t.TempDir(), append([]string{source}, flags...), forced(1), forced(2), forced(5))
 			if err != nil {
 				t.Fatalf("%v: %v", flags, err)
 			}
-			checkExpectations(t, source, flags, got)
+			unbiased.checkExpectations(t, source, flags, got)
 		}
 	})
 }
 
-func checkExpectations(t *testing.T, source string, flags []string, ran output) {
+func (h heddle) checkExpectations(t *testing.T, source string, flags []string, ran output) {
 	t.Helper()
-	explained, err := execute(buildTimeout, unbiased.env(), heddleBinary, append([]string{"explain", "--json", source, "--"}, flags...)...)
+	explained, err := execute(buildTimeout, h.env(), heddleBinary, append([]string{"explain", h.target(), "--json", source, "--"}, flags...)...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +83,7 @@ func checkExpectations(t *testing.T, source string, flags []string, ran output) 
 
 func TestEmittedCodeHasNoWarnings(t *testing.T) {
 	t.Parallel()
-	eachCase(t, func(t *testing.T, source string) {
+	eachCase(t, "testdata", func(t *testing.T, source string) {
 		kernels, err := unbiased.emit(t.TempDir(), source, "-O2", "-march=native")
 		if err != nil || kernels == "" {
 			t.Fatalf("no kernels: %v", err)

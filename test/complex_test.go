@@ -31,7 +31,7 @@ func TestComplexNumbersMatchGCC(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			checkExpectations(t, test.source, flags, got)
+			unbiased.checkExpectations(t, test.source, flags, got)
 		})
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"heddle/internal/schedule"
+	"heddle/internal/testenv"
 )
 
 const (
@@ -162,14 +163,6 @@ func (s setting) String() string {
 	return text
 }
 
-// launcherEnv lets Open MPI start any number of ranks on this machine alone, also for root.
-func launcherEnv() []string {
-	return []string{
-		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_hwloc_base_binding_policy=none",
-		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo",
-	}
-}
-
 func (s setting) vectorLimit() string {
 	if s.vectorBytes == 0 {
 		return ""
@@ -184,7 +177,8 @@ func (e executable) run(s setting, args ...string) (output, error) {
 		env = append(env, "HEDDLE_FORCE=1", "OMP_NUM_THREADS="+strconv.Itoa(s.forcedThreads))
 	}
 	if s.ranks > 0 {
-		got, err := execute(runTimeout, append(env, launcherEnv()...), "mpirun."+string(s.mpi), append([]string{"-np", strconv.Itoa(s.ranks), string(e)}, args...)...)
+		env = append(env, "ASAN_OPTIONS=detect_leaks=0") // MPI has leaks of its own.
+		got, err := execute(runTimeout, append(env, testenv.OpenMPI()...), "mpirun."+string(s.mpi), append([]string{"-np", strconv.Itoa(s.ranks), string(e)}, args...)...)
 		got.target = "mpi"
 		return got, err
 	}

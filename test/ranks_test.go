@@ -1,6 +1,12 @@
 package test
 
-import "testing"
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strconv"
+	"testing"
+)
 
 // everyRankCount ends with more ranks than many loops have iterations. Three ranks have threads too.
 func everyRankCount(mpi implementation) []setting {
@@ -23,4 +29,71 @@ func TestHazardsMatchGCCOnRanks(t *testing.T) {
 		_, got, err := heddle{mpi: openMPI}.matchesGCC(dir, []string{"-O2", source}, append([]setting{unforced().on(openMPI, 2)}, everyRankCount(openMPI)...)...)
 		return got, err
 	})
+}
+
+func TestDistributionsHappenAndKeepResults(t *testing.T) {
+	t.Parallel()
+	h := heddle{mpi: openMPI}
+	eachCase(t, "testdata/ranks", func(t *testing.T, source string) {
+		for _, flags := range [][]string{{"-O2", "-march=native"}, {"-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}} {
+			settings := append([]setting{unforced().on(openMPI, 2), forced(1).on(openMPI, 6)}, everyRankCount(openMPI)...)
+			if len(flags) > 2 {
+				settings = settings[4:5]
+			}
+			_, got, err := h.matchesGCC(t.TempDir(), append([]string{source, "-Wno-unknown-pragmas"}, flags...), settings...)
+			if err != nil {
+				t.Fatalf("%v: %v", flags, err)
+			}
+			h.checkExpectations(t, source, flags, got)
+		}
+	})
+}
+
+var bytesMoved = regexp.MustCompile(`target=mpi .* bytes_moved=(\d+)`)
+
+// The limits on bytes are for two ranks, and a little above what the algorithm needs.
+func TestClusterExamples(t *testing.T) {
+	t.Parallel()
+	for name, example := range map[string]struct {
+		args      []string
+		mostBytes int
+	}{
+		"two_products":   {[]string{"100"}, 161000},
+		"three_products": {[]string{"100"}, 241000},
+		"gemver":         {[]string{"200", "5"}, 28000},
+		"gesummv":        {[]string{"200", "5"}, 8500},
+		"heat_2d":        {[]string{"20", "31", "5000", "1e-3"}, 62000},
+		"heat_3d":        {[]string{"40", "30", "20", "6"}, 49000},
+		"harris_tasks":   {[]string{"120"}, 166000},
+		"mesh_solver":    {[]string{"60", "50"}, 470000},
+		"neural_network": {[]string{"40", "2", "32", "20", "24", "5"}, 180000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir, args := t.TempDir(), []string{"../examples/cluster/" + name + ".c", "-O2", "-ffp-contract=off"}
+			plain, plainErr := buildWithGCC(dir, args...)
+			transformed, err := heddle{mpi: openMPI}.build(dir, args...)
+			if err = errors.Join(plainErr, err); err != nil {
+				t.Fatal(err)
+			}
+			want, err := plain.run(unforced(), example.args...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, s := range everyRankCount(openMPI) {
+				got, err := transformed.run(s, example.args...)
+				if err = cmp.Or(err, difference(want.stdout, got.stdout)); err != nil {
+					t.Fatalf("%v: %v", s, err)
+				}
+				moved := 0
+				for _, match := range bytesMoved.FindAllStringSubmatch(got.stderr, -1) {
+					bytes, _ := strconv.Atoi(match[1])
+					moved += bytes
+				}
+				if s.ranks == 2 && (moved == 0 || moved > example.mostBytes) {
+					t.Errorf("%d bytes moved, want some and at most %d", moved, example.mostBytes)
+				}
+			}
+		})
+	}
 }

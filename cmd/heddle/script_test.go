@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"heddle/internal/testenv"
+
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -40,6 +42,7 @@ func TestScripts(t *testing.T) {
 					for _, name := range []string{"HEDDLE_STRICT", "HEDDLE_FORCE", "HEDDLE_STATS"} {
 						env.Setenv(name, "1")
 					}
+					env.Vars = append(env.Vars, testenv.OpenMPI()...)
 					return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join("testdata", "common")))
 				},
 				Condition: func(name string) (bool, error) { return name == compiler, nil },

@@ -58,18 +58,10 @@ func Whole(model *poly.Model) Site {
 	return Site{Statements: model.Statements, Flows: model.Dependences()}
 }
 
-// AllSubscripts returns the numbers of an array's subscripts among stmts.
-func AllSubscripts(stmts []*poly.Statement, array *poly.Array) (numbers []int) {
-	for d := range poly.References(stmts, array)[0].Subscripts {
-		numbers = append(numbers, d)
-	}
-	return numbers
-}
-
-// Uses returns what the site uses of an array, in terms of the subscripts with the given numbers.
-func (site Site) Uses(model *poly.Model, array *poly.Array, numbers []int) (uses []Use) {
+// Uses returns what the site uses of an array. If its memory has other subscripts than its references, stored gives those.
+func (site Site) Uses(model *poly.Model, array *poly.Array, stored func([]poly.Affine) []poly.Affine) (uses []Use) {
 	solver := model.Solver
-	vars := make([]*poly.Var, len(numbers))
+	vars := make([]*poly.Var, len(poly.References(site.Statements, array)[0].Subscripts))
 	for d := range vars {
 		vars[d] = solver.NewVar("at", poly.Iterator)
 	}
@@ -78,9 +70,12 @@ func (site Site) Uses(model *poly.Model, array *poly.Array, numbers []int) (uses
 		if instances = instances.Substitute(in.Values).And(in.Domain...); solver.Empty(instances.And(site.Known...)) {
 			return
 		}
-		var subscripts []poly.Affine
-		for _, d := range numbers {
-			subscripts = append(subscripts, r.Subscripts[d].Substitute(in.Values))
+		subscripts := slices.Clone(r.Subscripts)
+		if stored != nil {
+			subscripts = stored(subscripts)
+		}
+		for d, subscript := range subscripts {
+			subscripts[d] = subscript.Substitute(in.Values)
 		}
 		use := Use{Array: array, Mode: mode, Shape: solver.ShapeOf(instances, subscripts, vars), Reference: r}
 		if use.Whole = !solver.IsBounded(use.Shape); use.Whole {

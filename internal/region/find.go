@@ -173,7 +173,7 @@ func (f *finder) attempt(run []ir.Stmt, leftover bool) (culprit ir.Stmt, refusal
 	refusal = remark.Catch(func() {
 		source := poly.Source{Unit: f.unit, Function: f.function, Facts: f.facts, Stmts: run}
 		requested := len(f.requestsIn(source.Span())) > 0
-		r := planning{name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested, requested: requested}.best(source)
+		r := planning{name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested, requested: requested, spaces: f.Spaces != nil}.best(source)
 		if f.Spaces != nil && schedule.HasMeshLoop(r.Model) && !requested {
 			if len(nestsOf(run)) > 1 {
 				remark.Bail(source.Span(), "a time loop on a mesh is a region of its own")

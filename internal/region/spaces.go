@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"heddle/internal/ir"
 	"heddle/internal/poly"
@@ -141,7 +142,7 @@ func (f *finder) warnOfRequests() {
 		reason := ""
 		for _, r := range f.Remarks {
 			if r.Start < request.Span.End && request.Span.Start < r.End && (reason == "" || r.Start <= request.Span.Start) {
-				if reason = r.Reason; r.Transformed {
+				if reason = strings.TrimPrefix(r.Reason, keptPrefix); r.Transformed {
 					reason = r.Notes[0]
 				}
 			}

@@ -54,6 +54,9 @@ func (p *planner) deal(g group) []dealing {
 		return []dealing{d}
 	}
 	row := g.row(common[0])
+	if d.done = p.dealInStretches(g, row); d.done != nil {
+		return []dealing{d}
+	}
 	if !mixed && len(g.wishedLoops()) == 0 {
 		if waves, found := p.waveOf(g); found {
 			return []dealing{waves}
@@ -77,14 +80,34 @@ func (p *planner) deal(g group) []dealing {
 }
 
 // dealApart deals out the parts that g has once its temporaries are stored, if that frees costly work from a recurrence.
-func (p *planner) dealApart(g group, mixed bool) (dealings []dealing) {
+func (p *planner) dealApart(g group, mixed bool) []dealing {
 	if g.loose || len(g.ties()) == 0 || len(g.common()) == 0 || g.outgrowsData(g.common()[0]) || g.isTime(g.common()[0]) && len(g.substantial(g.heaviest())) > 1 ||
 		len(g.substantial(g.heaviest())) == 3 && p.shapeOf(g, g.heaviest()) != nil && len(p.band(g)) == 3 {
 		return nil
 	}
-	loose := g
-	loose.loose = true
-	parts := loose.components()
+	g.loose = true
+	return p.dealParts(g, mixed)
+}
+
+// dealInStretches is like dealApart for a temporary with a copy for every iteration, such as the terms of a sum. Those of one stretch are stored at a time.
+func (p *planner) dealInStretches(g group, row Row) Node {
+	depth := len(g.substantial(g.heaviest()))
+	if g.loose || len(g.ties()) == 0 || depth == 0 || depth > 2 || row.Descending || depth > 1 && g.isTime(g.common()[0]) &&
+		slices.ContainsFunc(g.deps, func(d poly.Dependence) bool { return d.From.Array.Base != nil && g.crosses(row, d) }) {
+		return nil
+	}
+	const iterations, rows = 1 << 24, 1 << 11
+	axis := p.axis(row, 1, 1, pick[int64](depth == 1, iterations, rows))
+	stretch := g.confine(axis.Within)
+	if stretch.loose, stretch.spacious = true, true; p.dealParts(stretch, false) == nil {
+		return nil
+	}
+	return &Tile{Axis: axis, Body: p.phases(stretch)}
+}
+
+// dealParts deals out the parts of a loose group, or returns nil if too little is gained.
+func (p *planner) dealParts(g group, mixed bool) (dealings []dealing) {
+	parts := g.components()
 	if len(parts) == 1 {
 		return nil
 	}
@@ -104,10 +127,12 @@ func (p *planner) dealApart(g group, mixed bool) (dealings []dealing) {
 	return dealings
 }
 
-// storedCopies guesses how many the largest of the temporaries that glue g has, once it is stored whole.
+// storedCopies guesses how many the largest of g's temporaries has, once it is stored whole.
 func (g group) storedCopies() (most float64) {
-	for _, tie := range g.ties() {
-		most = max(most, g.elements(tie.From.Statement, tie.From.Access))
+	for _, d := range g.deps {
+		if d.From.Array.IsTemporary() {
+			most = max(most, g.elements(d.From.Statement, d.From.Access))
+		}
 	}
 	return most
 }

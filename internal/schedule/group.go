@@ -17,6 +17,8 @@ type group struct {
 	state  map[*poly.Statement]progress
 	// loose lets statements that share a temporary be scheduled apart, at the price of storing all its copies.
 	loose bool
+	// spacious does that whatever their number, once a tile of the outermost loop bounds it.
+	spacious bool
 	// asWritten keeps the source's loop order.
 	asWritten bool
 	// unpacked rules out register tiles, where many short ones would not pay for storing their operands.
@@ -192,7 +194,7 @@ func (g group) confine(constraints func(*poly.Statement) poly.Polyhedron) group 
 // glued reports whether the statements that share a temporary must stay together so that few of its copies are alive.
 func (g group) glued(temporary *poly.Array, s *poly.Statement) bool {
 	unbounded := without(temporary.Private, func(loop *poly.Loop) bool { return !slices.Contains(g.open(s), loop) || g.isTiled(s, loop) })
-	if len(unbounded) == 0 {
+	if len(unbounded) == 0 || g.spacious {
 		return false
 	}
 	// Stored whole, it must be no larger than the data: not a copy of an array for every time step.

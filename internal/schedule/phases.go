@@ -56,9 +56,9 @@ func countLeading[T any](list []T, test func(T) bool) int {
 // isTask reports whether d is better run whole on one space than by all of them in turn.
 func (d dealing) isTask() bool { return d.isSerial() && (len(d.cuts) == 0 || d.isCostly()) }
 
-// isStageOf reports whether d is a recurrence along the same outermost loop as first.
+// isStageOf reports whether d is a recurrence, or cheap work, along the same outermost loop as the recurrence first.
 func (d dealing) isStageOf(first dealing) bool {
-	return d.isSerial() && first.isSerial() && len(d.common()) > 0 && len(first.common()) > 0 && d.common()[0] == first.common()[0] &&
+	return (d.isSerial() || d.done == nil && !d.isCostly()) && first.isSerial() && len(d.common()) > 0 && len(first.common()) > 0 && d.common()[0] == first.common()[0] &&
 		!slices.ContainsFunc(d.stmts, func(s *poly.Statement) bool { return rankOf(s) != AnyRank })
 }
 

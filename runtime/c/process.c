@@ -22,3 +22,9 @@ static _Bool traps_enabled(void)
     return 0;
 #endif
 }
+
+/* malloc may promise memory that is not there, and touching that would kill the program. */
+static _Bool affordable(double bytes)
+{
+    return bytes < 1e8 || bytes < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 4;
+}

@@ -59,12 +59,6 @@ static void note_forgone(double seconds)
 
 int heddle_threads_for(double work) { return threads_for(work, 1); }
 
-/* malloc may promise memory that is not there, and touching that would kill the program. */
-static _Bool affordable(double bytes)
-{
-    return bytes < 1e8 || bytes < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 4;
-}
-
 static struct heddle_team *new_team(int threads, double shared_bytes, double bytes_per_thread)
 {
     if (!affordable(shared_bytes + threads * bytes_per_thread))

@@ -110,12 +110,11 @@ static struct report run_region(void)
             cover(base.first, base.end, grid_of(&bases.item[bases.count - 1]), base.classes);
     }
     region_key = mix_all(0, description, unread - description);
-    claim_list.count = steered = 0;
+    claim_list.count = 0;
     EACH(base, bases) {
         localize(base);
         if (base->steers)
             claim_home(base->first, base->end, 0);
-        steered |= base->steers != 0;
     }
     satisfy(claim_list.item, claim_list.count);
     take(caller.words, WORDS(fenv_t));
@@ -123,7 +122,8 @@ static struct report run_region(void)
         fesetenv(&caller.environment);
     kernel_error = 0;
     /* The program's own functions that the kernels call must not ask for data: theirs is there. */
-    in_command = heddle_away = heddle_copied = 0;
+    in_command = 0;
+    heddle_away = heddle_copied = 0;
     if (set_sizes.count > 0)
         open_mesh();
     phases();

@@ -122,9 +122,10 @@ enum heddle_order {
     HEDDLE_WAVES,    /* each follows its neighbours along both axes */
 };
 
-/* Begins a phase with `work` operations. `key` lists all else that the tiles' uses depend on. */
-void heddle_phase(enum heddle_order order, double work, int keys, const long *key);
-#define HEDDLE_PHASE(order, work, ...) heddle_phase(order, work, HEDDLE_COUNTED(__VA_ARGS__))
+/* Begins a phase with `work` operations, some of whose reads may be `inspected`. `key` lists all else that the
+ * tiles' uses depend on. */
+void heddle_phase(enum heddle_order order, _Bool inspected, double work, int keys, const long *key);
+#define HEDDLE_PHASE(order, inspected, work, ...) heddle_phase(order, inspected, work, HEDDLE_COUNTED(__VA_ARGS__))
 
 /* A phase has rounds. In each, heddle_unknown gives the tiles whose uses must be noted, and then heddle_mine
  * gives this rank's, once their data has come: [from[a], to[a]) on each axis, or the number of a task. */

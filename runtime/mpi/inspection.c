@@ -11,22 +11,22 @@ static struct inspection {
     unsigned long key;
     claims found;
 } inspections[INSPECTIONS], *inspection;
-static unsigned long round_key;
 static _Bool inspecting;
 static unsigned char *marks;
 
 void heddle_steers(void) { bases.item[bases.count - 1].steers = 1; }
 
-_Bool heddle_inspects(void)
+/* Begins a round that has an inspection, and says whether that is new. */
+static _Bool recall_inspection(unsigned long key)
 {
-    if (!inspection) {
-        inspection = &inspections[round_key % INSPECTIONS];
-        if ((inspecting = inspection->key != round_key))
-            inspection->found.count = 0;
-        inspection->key = round_key;
-    }
-    return inspecting && rank == 0;
+    inspection = &inspections[key % INSPECTIONS];
+    if ((inspecting = inspection->key != key))
+        inspection->found.count = 0;
+    inspection->key = key;
+    return inspecting;
 }
+
+_Bool heddle_inspects(void) { return inspecting && rank == 0; }
 
 static long first_line(const struct base *base) { return base->first >> HEDDLE_LINE_SHIFT; }
 static long lines_of(const struct base *base) { return (base->end >> HEDDLE_LINE_SHIFT) + 1 - first_line(base); }
@@ -78,5 +78,4 @@ static void claim_inspected(void)
     }
     EACH(claim, inspection->found)
         PUSH(claim_list, *claim);
-    inspection = NULL;
 }

@@ -97,6 +97,8 @@ static _Bool place_temporaries(struct heddle_region *region)
     long bytes = 0;
     EACH(base, bases)
         bytes += base->temporary ? ceil_div(base->extent, PAGE) * PAGE : 0;
+    if (!affordable((double)bytes / ranks))
+        return 0;
     if (bytes > region->scratch_bytes) {
         if (region->scratch) {
             begin_command(FREE);

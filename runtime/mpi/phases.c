@@ -38,14 +38,13 @@ static struct {
     LIST(struct tile) tiles, own; /* all those of the round, and what this rank has still to run */
     long noted, begun, early;     /* early: own tiles that need not wait for the transfers */
     struct plan *plan;
-    _Bool planned, dealt, running;
+    _Bool inspected, planned, dealt, running;
     LIST(void *) gathered;
 } phase;
 
 /* Time loops repeat their rounds, so plans are kept by all that they depend on. */
 static struct plan plans[PLANS];
 static unsigned long region_key;
-static _Bool steered;
 /* What the kernels of this rank have done to errno. */
 static int kernel_error;
 
@@ -136,12 +135,13 @@ static void cut_axes(void)
     }
 }
 
-void heddle_phase(enum heddle_order order, double work, int keys, const long *key)
+void heddle_phase(enum heddle_order order, _Bool inspected, double work, int keys, const long *key)
 {
     EACH(buffer, phase.gathered)
         free(*buffer);
     phase.gathered.count = 0;
     phase.order = order;
+    phase.inspected = inspected;
     phase.work = work;
     phase.round = -1;
     phase.rounds = 1;
@@ -195,7 +195,7 @@ static void list_tiles(_Bool all)
 static _Bool find_interior(struct tile *interior)
 {
     /* An inspection serves all ranks, so it cannot take in the interior of one. */
-    if (steered || phase.cuts == 0 || phase.order > HEDDLE_GRID || phase.cut[0].period || (!forced && phase.work < (double)OVERLAP_WORK * ranks))
+    if (phase.inspected || phase.cuts == 0 || phase.order > HEDDLE_GRID || phase.cut[0].period || (!forced && phase.work < (double)OVERLAP_WORK * ranks))
         return 0;
     long at[2] = {rank / phase.cut[1].count, rank % phase.cut[1].count}, trimmed = 0;
     interior->rank = INTERIOR;
@@ -217,13 +217,16 @@ _Bool heddle_round(void)
         phase.rounds = -1;
         return 0;
     }
-    round_key = mix(phase.key, (unsigned long)phase.round);
-    unsigned long key = mix(round_key, generation);
+    unsigned long key = mix(phase.key, (unsigned long)phase.round);
+    /* Ranks differ in which plans they have kept, but all take part in an inspection. */
+    inspection = NULL;
+    _Bool uninspected = phase.inspected && recall_inspection(key);
+    key = mix(key, generation);
     EACH(base, bases)
         if (base->first < base->end)
             key = mix(key, objects.item[object_after(base->first)]->state->hash);
     phase.plan = &plans[key % PLANS];
-    phase.planned = phase.plan->key == key;
+    phase.planned = phase.plan->key == key && !uninspected;
     phase.noted = phase.tiles.count = uses.count = phase.dealt = 0;
     if (!phase.planned) {
         struct tile interior;

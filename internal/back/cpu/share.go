@@ -43,10 +43,20 @@ type Kept struct {
 	Pointer *ir.Symbol
 	Extents []ir.Expr
 	Lengths []ir.Stmt
-	// Firsts are the least values of the Subscripts that it has dimensions for.
-	Subscripts []int
-	Firsts     []ir.Expr
-	Bytes      ir.Expr
+	// Firsts are the least values of what [Kept.Subscripts] returns.
+	Firsts []ir.Expr
+	Bytes  ir.Expr
+	dims   []dimension
+}
+
+// Subscripts returns the subscripts of its memory for those of the temporary.
+func (k *Kept) Subscripts(all []poly.Affine) (own []poly.Affine) {
+	for _, d := range k.dims {
+		if own = append(own, all[d.subscript].Times(d.sign)); d.origin != nil {
+			own[len(own)-1] = own[len(own)-1].Sub(d.origin.Affine())
+		}
+	}
+	return own
 }
 
 // Phased is a region's code for each of several memory spaces.
@@ -69,9 +79,12 @@ func LowerPhases(r *region.Region, options Options, around func(Share) []ir.Stmt
 // keep turns the latest piece of scratch memory into a kept temporary.
 func (g *generator) keep(dims []dimension) *Kept {
 	piece := g.scratch[len(g.scratch)-1]
-	kept := &Kept{Number: len(g.kept), Pointer: piece.pointer, Extents: piece.extents, Lengths: piece.lengths, Bytes: piece.bytes(ir.Float64, 0)}
+	kept := &Kept{Number: len(g.kept), Pointer: piece.pointer, Extents: piece.extents, Lengths: piece.lengths, Bytes: piece.bytes(ir.Float64, 0), dims: dims}
 	for _, d := range dims {
-		kept.Subscripts, kept.Firsts = append(kept.Subscripts, d.subscript), append(kept.Firsts, d.first)
+		if d.origin != nil {
+			d.first = ir.Int(0)
+		}
+		kept.Firsts = append(kept.Firsts, d.first)
 	}
 	g.kept = append(g.kept, kept)
 	return kept

@@ -88,7 +88,7 @@ func (g *generator) survey() (whyNot string) {
 		} else if array.Base != nil {
 			g.baseOf(array.Base).arrays = append(g.baseOf(array.Base).arrays, array)
 		}
-		if len(place.AllSubscripts(model.Statements, array))-len(array.Private) > place.MostDimensions {
+		if len(poly.References(model.Statements, array)[0].Subscripts)-len(array.Private) > place.MostDimensions {
 			return fmt.Sprintf("`%s` has more than %d dimensions", array.Name, place.MostDimensions)
 		}
 	}
@@ -110,7 +110,7 @@ func (g *generator) survey() (whyNot string) {
 			if b.model == nil {
 				continue
 			}
-			for _, use := range site.Uses(model, array, place.AllSubscripts(model.Statements, array)) {
+			for _, use := range site.Uses(model, array, nil) {
 				if layout.Depth > 0 && !use.Sure {
 					return fmt.Sprintf("which elements of the rows of `%s` it uses depends on data", array.Name)
 				}

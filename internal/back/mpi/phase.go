@@ -20,7 +20,7 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 		return g.sweep(share)
 	}
 	g.phases++
-	uses := g.tileUses(share)
+	uses, inspected := g.tileUses(share)
 	key := []ir.Expr{ir.Int(g.phases)}
 	for _, variable := range ir.FreeVariables(ir.Seq(uses...)) {
 		if variable.Type == ir.Int64 {
@@ -42,7 +42,7 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 	}[share.Order]
 	code := slices.Concat(
 		[]ir.Stmt{&ir.Comment{Text: cpu.Sentence(cpu.LinesOf(share.Site.Statements), share.Describe())}}, g.cuts(share),
-		[]ir.Stmt{ir.CallOf("HEDDLE_PHASE", append([]ir.Expr{ir.Named("HEDDLE_"+order, ir.Int32), schedule.StepWork(share.Phase, share.Outer)}, key...)...)})
+		[]ir.Stmt{ir.CallOf("HEDDLE_PHASE", append([]ir.Expr{ir.Named("HEDDLE_"+order, ir.Int32), ir.Truth(inspected), schedule.StepWork(share.Phase, share.Outer)}, key...)...)})
 
 	edges := []ir.Expr{ir.Decayed(g.from), ir.Decayed(g.to)}
 	round := []ir.Stmt{ir.While("unknown", "heddle_unknown", edges, uses...)}
@@ -103,13 +103,13 @@ func (g *generator) cuts(share cpu.Share) (code []ir.Stmt) {
 	return code
 }
 
-// tileUses returns the code that notes what the tile in hand uses.
-func (g *generator) tileUses(share cpu.Share) []ir.Stmt {
+// tileUses returns the code that notes what the tile in hand uses, and whether that includes an inspection.
+func (g *generator) tileUses(share cpu.Share) (uses []ir.Stmt, inspected bool) {
 	var code, agreed, replays []ir.Stmt
 	for _, array := range poly.ArraysOf(share.Site.Statements) {
-		view, subscripts := g.byArray[array], place.AllSubscripts(share.Site.Statements, array)
+		view, subscripts := g.byArray[array], slices.Clone[[]poly.Affine]
 		if kept := share.Kept[array]; kept != nil {
-			if view, subscripts = g.keptView(kept), kept.Subscripts; len(subscripts) > place.MostDimensions {
+			if view, subscripts = g.keptView(kept), kept.Subscripts; len(kept.Firsts) > place.MostDimensions {
 				remark.Bail(share.Site.Statements[0].Span, "the copies of `%s` have too many dimensions to be spread over the ranks", array.Name)
 			}
 		}
@@ -118,8 +118,8 @@ func (g *generator) tileUses(share cpu.Share) []ir.Stmt {
 		}
 		if share.Reduces(array) {
 			args := []ir.Expr{ir.Ref(view), ir.Named("HEDDLE_AGREES", ir.Int32)}
-			for _, d := range subscripts {
-				at := share.Site.Settle(poly.References(share.Site.Statements, array)[0].Subscripts[d])
+			for _, subscript := range subscripts(poly.References(share.Site.Statements, array)[0].Subscripts) {
+				at := share.Site.Settle(subscript)
 				args = append(args, at.Expr(), at.Plus(1).Expr())
 			}
 			agreed = append(agreed, ir.CallOf("HEDDLE_USE", args...))
@@ -153,5 +153,5 @@ func (g *generator) tileUses(share cpu.Share) []ir.Stmt {
 		// Every rank has a tile, which may be empty.
 		code = ir.When(poly.Below(share.Cuts[0].From.Affine(), share.Cuts[0].To.Affine()).Cond(), code...)
 	}
-	return g.inTile(share, append(agreed, code...)...)
+	return g.inTile(share, append(agreed, code...)...), len(replays) > 0
 }
