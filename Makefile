@@ -3,7 +3,8 @@ LINT := .tools/$(LINT_VERSION)/golangci-lint
 
 TEST_PACKAGES := clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium \
 	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev
-BENCH_PACKAGES := clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ libadolc-dev
+BENCH_PACKAGES := clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ libadolc-dev \
+	openmpi-bin libopenmpi-dev libmetis-dev libsimgrid-dev time
 
 .PHONY: all demo test lint bench clean test-tools bench-tools
 

@@ -21,6 +21,12 @@ const (
 	gradient       contender = "gradient"        // the same
 	heddleGradient contender = "heddle-gradient" // written by heddle ad, built by heddle cc
 	adolc          contender = "adolc"
+
+	// The builds that -ranks compares. The last three run on two ranks.
+	oneRank     contender = "1-rank"
+	twoRanks    contender = "2-ranks"
+	byHand      contender = "by-hand"       // MPI written by hand, whose loops heddle cc compiles
+	byHandPlain contender = "by-hand-plain" // the same, built by gcc
 )
 
 // isPeer reports whether c is only there for comparison, so that the benchmark can do without it.
@@ -59,6 +65,12 @@ func (c contender) toolchain(opts options) toolchain {
 		// Otherwise an internal failure would pass for a correct program that is merely slow.
 		t.env = []string{"HEDDLE_STRICT=1"}
 		t.remedy = "build it with make, or set -heddle"
+	case oneRank, twoRanks, byHand:
+		// A program that calls MPI itself gets the CPU back end.
+		t.command, t.env = []string{opts.heddle, "cc", "--target=mpi", "-w"}, []string{"HEDDLE_STRICT=1"}
+		t.remedy = "build it with make, and install the Debian packages openmpi-bin and libopenmpi-dev"
+	case byHandPlain:
+		t.command = []string{"mpicc"}
 	}
 	if c == native {
 		// A portable build never contracts, so only the choice of instructions is left to differ.

@@ -1,7 +1,7 @@
 // Bench times the C programs in bench/programs under Heddle, gcc, Graphite, Polly and OpenBLAS,
 // and checks that their results agree. With -portable it compares Heddle's builds with and without
 // -march=native instead. With -derivatives it times the derivatives that heddle ad writes for the
-// objectives in bench/derivatives, beside ADOL-C's.
+// objectives in bench/derivatives, beside ADOL-C's. With -ranks it times the MPI target.
 //
 // Usage:
 //
@@ -43,6 +43,9 @@ func run(opts options) (err error) {
 	find, plan := findPrograms, runner.programSuites
 	if opts.derivatives {
 		find, plan = findObjectives, runner.derivativeSuites
+	}
+	if opts.ranks {
+		find, plan = findRankPrograms, runner.rankSuites
 	}
 	programs, err := find(opts.dir, opts.names)
 	if err != nil {

@@ -18,6 +18,7 @@ type options struct {
 	contenders  []contender // in table order; the others are checked against the first
 	portable    bool
 	derivatives bool
+	ranks       bool
 	sizes       []size
 	repeat      int
 	threads     int
@@ -40,6 +41,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	set.BoolVar(&o.portable, "portable", false,
 		"compare only Heddle with -O2 and Heddle with -O2 -march=native -ffp-contract=off")
 	set.BoolVar(&o.derivatives, "derivatives", false, "time the derivatives that heddle ad writes")
+	set.BoolVar(&o.ranks, "ranks", false, "time the MPI target, beside MPI written by hand, and on a simulated cluster")
 	set.IntVar(&o.repeat, "repeat", 3, "timed runs of each build")
 	set.IntVar(&o.threads, "threads", 2, "threads for each run")
 	set.DurationVar(&o.timeout, "timeout", time.Minute, "time limit for each build and each run")
@@ -62,7 +64,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	given := map[string]bool{}
 	set.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	if o.portable {
-		for _, name := range []string{"flags", "peers", "derivatives"} {
+		for _, name := range []string{"flags", "peers", "derivatives", "ranks"} {
 			if given[name] {
 				return options{}, fmt.Errorf("-portable chooses its own flags and contenders: leave out -%s", name)
 			}
@@ -71,6 +73,13 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 		return o, nil
 	}
 
+	if o.ranks {
+		if given["peers"] || o.derivatives {
+			return options{}, errors.New("-ranks chooses its own contenders: leave out -peers and -derivatives")
+		}
+		o.contenders, o.threads = []contender{gcc, oneRank, twoRanks}, 1
+		return o, nil
+	}
 	chosen := []contender{graphite, polly, openBLAS}
 	if o.derivatives {
 		chosen = []contender{adolc}

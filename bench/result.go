@@ -21,6 +21,9 @@ type result struct {
 	timings  map[contender]timing // no entry for a contender that did not take part
 	exactErr error                // from the bit-for-bit comparison of Heddle with gcc, or across thread counts
 
+	// Only for ranks: the bytes that a contender sends, and the most memory that any of its ranks takes.
+	sent, resident map[contender]float64
+
 	// Only for derivatives.
 	checkErr error   // from the comparison with each other and with a central difference
 	regions  int     // how many ran in Heddle's build of the gradient

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"heddle/internal/testenv"
 )
 
 var errTimeout = errors.New("timed out")
@@ -71,6 +73,9 @@ func (r runner) run(ctx context.Context, command []string, env ...string) (outpu
 	if err != nil {
 		return output{}, err
 	}
+	if r.opts.ranks {
+		stderr += "\nroof latency 0\n" // No roof is shown, and the examples print none.
+	}
 	return parseOutput(stdout, stderr)
 }
 
@@ -83,6 +88,9 @@ func exitedWith(err error, status int) bool {
 func (r runner) runEnv() []string {
 	threads := strconv.Itoa(r.opts.threads)
 	env := []string{"OMP_NUM_THREADS=" + threads, "OPENBLAS_NUM_THREADS=" + threads}
+	if r.opts.ranks {
+		env = append(env, testenv.OpenMPI()...)
+	}
 	if r.coreType != "" {
 		env = append(env, "OPENBLAS_CORETYPE="+r.coreType)
 	}

@@ -3,9 +3,13 @@ package test
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
+
+	"heddle/internal/testenv"
 )
 
 // everyRankCount ends with more ranks than many loops have iterations. Three ranks have threads too.
@@ -60,7 +64,7 @@ func TestClusterExamples(t *testing.T) {
 	}{
 		"two_products":   {[]string{"100"}, 161000},
 		"three_products": {[]string{"100"}, 241000},
-		"gemver":         {[]string{"200", "5"}, 28000},
+		"gemver":         {[]string{"200", "5"}, 22000},
 		"gesummv":        {[]string{"200", "5"}, 8500},
 		"heat_2d":        {[]string{"20", "31", "5000", "1e-3"}, 62000},
 		"heat_3d":        {[]string{"40", "30", "20", "6"}, 49000},
@@ -95,5 +99,25 @@ func TestClusterExamples(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The simulator buffers no send, and so finds the deadlocks that a real MPI hides. Its ranks are many, and it does their work.
+func TestSimulatedRanksMatchGCC(t *testing.T) {
+	t.Parallel()
+	for name, args := range map[string][]string{"heat_3d": {"40", "40", "5", "3"}, "gemver": {"90", "2"}, "mesh_solver": {"30", "3"}} {
+		dir, source := t.TempDir(), "../examples/cluster/"+name+".c"
+		flags := []string{source, "-O2", "-ffp-contract=off"}
+		plain, plainErr := buildWithGCC(dir, flags...)
+		library, err := build(filepath.Join(dir, "simulated"), append(unbiased.env(), "HEDDLE_MPICC=smpicc"), heddleBinary, slices.Concat([]string{"cc", "--target=mpi"}, flags, testenv.SimulatedBuild()))
+		if err = errors.Join(plainErr, err); err != nil {
+			t.Fatal(err)
+		}
+		want, plainErr := plain.run(unforced(), args...)
+		command := slices.Concat(testenv.Simulator("../bench/simulated/cluster.xml", 36), []string{string(library)}, args)
+		got, err := execute(runTimeout, []string{"HEDDLE_FORCE=1", "HEDDLE_STATS=1", "OMP_NUM_THREADS=1"}, command[0], command[1:]...)
+		if err = cmp.Or(plainErr, err, difference(want.stdout, got.stdout)); err != nil || !bytesMoved.MatchString(got.stderr) {
+			t.Errorf("%s: %v\n%s", name, err, got.stderr)
+		}
 	}
 }

@@ -1,6 +1,6 @@
 // MPI version of examples/cluster/three_products.c, with the same output under -ffp-contract=off.
-// Matrices are split by rows. Every rank generates B and D whole, which is cheaper than receiving them, so only
-// F = C*D travels, while E = A*B is computed.
+// Matrices are split by rows, and each row starts on one rank, as real data would. The right factors are gathered:
+// D and B at once, and F = C*D while E = A*B is computed.
 // Usage: three_products [n]
 #include <mpi.h>
 #include <stdio.h>
@@ -56,22 +56,14 @@ static double fetch(int n, int i, size_t stride, size_t offset, const double *bl
     return value;
 }
 
-static void initialize_left(int first, int rows, int n, double A[][n], double C[][n])
+static void initialize(int first, int rows, int n, double A[][n], double B[][n], double C[][n], double D[][n])
 {
     for (int i = 0; i < rows; i++) {
         for (int j = 0; j < n; j++) {
             A[i][j] = ((3 * (first + i) + 5 * j) % 17 + 1) / 17.0;
+            B[i][j] = ((7 * (first + i) + 2 * j) % 23 - 10) / 23.0;
             C[i][j] = ((first + i + 11 * j) % 29 + 1) / (29.0 * n);
-        }
-    }
-}
-
-static void initialize_right(int n, double B[][n], double D[][n])
-{
-    for (int i = 0; i < n; i++) {
-        for (int j = 0; j < n; j++) {
-            B[i][j] = ((7 * i + 2 * j) % 23 - 10) / 23.0;
-            D[i][j] = ((5 * i + j) % 13) / 13.0;
+            D[i][j] = ((5 * (first + i) + j) % 13) / 13.0;
         }
     }
 }
@@ -120,14 +112,15 @@ int main(int argc, char **argv)
 
     MPI_Barrier(MPI_COMM_WORLD);
     double start = MPI_Wtime();
-    initialize_left(first, rows, n, A, C);
-    initialize_right(n, B, D);
+    initialize(first, rows, n, A, B + first, C, D + first);
+    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, D, counts, starts, row, MPI_COMM_WORLD);
+    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, B, counts, starts, row, MPI_COMM_WORLD);
 
     multiply(rows, n, C, D, F + first);
     MPI_Request gather;
     MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, F, counts, starts, row, MPI_COMM_WORLD, &gather);
     // The gather advances only inside MPI calls, so E is computed in strips with a test after each.
-    const int strip = 32;
+    const int strip = 192;
     for (int i = 0; i < rows; i += strip) {
         multiply(rows - i < strip ? rows - i : strip, n, A + i, B, E + i);
         int done;

@@ -46,7 +46,8 @@ func (s *Session) withTargetFlags(ctx context.Context, line gccargs.Line) (gccar
 // RanksFlags returns the flags that the runtime of the ranks is compiled with, besides MPI's own.
 // If it is alone, it starts no job, and every region runs on the process's own threads.
 func RanksFlags(line gccargs.Line, alone bool) []string {
-	flags := append(RuntimeFlags(line), "-fPIC")
+	// SimGrid would otherwise put its own allocator in place of the one that the program uses.
+	flags := append(RuntimeFlags(line), "-fPIC", "-DSMPI_NO_OVERRIDE_MALLOC")
 	if alone {
 		flags = append(flags, "-DHEDDLE_ALONE", "-fvisibility=hidden")
 	}

@@ -34,6 +34,8 @@ func (site Site) Messages(solver *poly.Solver, phase *schedule.Phase, uses []Use
 			add("the elements of "+name+" that an inspector finds the rank to need", nil)
 		case use.Whole:
 			add("all of "+name+" to each rank that needs it, since a subscript depends on data", nil)
+		case phase.IsRepeated():
+			add(name+" to every rank that lacks it (%s bytes)", site.bytesOf(solver, r, nil))
 		case phase.Order == schedule.Tasks || phase.IsStaged():
 			add(name+" to the rank of this stage (%s bytes)", site.bytesOf(solver, r, nil))
 		case offset != nil && offset.Sub(cut.Shift).IsConstant():

@@ -31,7 +31,7 @@ type dealing struct {
 }
 
 func (d dealing) isSerial() bool {
-	return d.done == nil && (len(d.cuts) == 0 || d.order == Waves && len(d.cuts) == 1)
+	return d.done == nil && d.rank != EveryRank && (len(d.cuts) == 0 || d.order == Waves && len(d.cuts) == 1)
 }
 
 // deal chooses how the spaces share a group that its dependences or its temporaries hold together.

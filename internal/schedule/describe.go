@@ -88,7 +88,7 @@ func (n *Phase) phrases(names []string, s *poly.Statement) []string {
 	switch {
 	case n.Order == Swept:
 		return []string{names[0] + " over each rank's part of a mesh"}
-	case n.Order == Tasks && n.Ranks[0] == EveryRank:
+	case n.IsRepeated():
 		return []string{"repeated on every rank"}
 	case n.Order == Tasks && n.Ranks[n.Cuts[0].Row.Time[s].Const] != AnyRank:
 		return []string{fmt.Sprintf("a task on rank %d", n.Ranks[n.Cuts[0].Row.Time[s].Const])}

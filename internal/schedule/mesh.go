@@ -326,8 +326,7 @@ func (p *planner) sweeps(g group, mesh *Mesh) (nodes Sequence) {
 			row := part.row(open[0])
 			nodes = append(nodes, &Loop{Row: row, Body: p.sweeps(part.enter(row), mesh)})
 		default:
-			_, cut := p.staged(part, []group{part})
-			nodes = append(nodes, p.phaseOf(&Phase{Order: Tasks, Cuts: []Cut{cut}, Ranks: []int64{EveryRank}}, part, []group{part}))
+			nodes = append(nodes, p.repeated(g, part))
 		}
 		rest = rest[len(stmts):]
 	}

@@ -189,3 +189,6 @@ func (n *Phase) Positions(scale float64) ir.Expr {
 	s := heaviestOf(Statements(n))
 	return sum([]product{iterations(s.Loops, without(s.Loops, func(loop *poly.Loop) bool { return loop != n.Cuts[0].Row.loops[s] }), scale)})
 }
+
+// IsRepeated reports whether every space runs the whole phase.
+func (n *Phase) IsRepeated() bool { return n.Order == Tasks && n.Ranks[0] == EveryRank }

@@ -16,17 +16,18 @@ func Distribute(model *poly.Model, options Options) Node {
 }
 
 func (p *planner) phases(g group) Sequence {
-	var dealings []dealing
+	var parts, dealings []dealing
 	for _, part := range g.components() {
-		for _, next := range p.deal(part) {
-			if last := len(dealings) - 1; last >= 0 {
-				if fused, ok := fuseDealings(g, dealings[last], next); ok {
-					dealings[last] = fused
-					continue
-				}
+		parts = append(parts, p.deal(part)...)
+	}
+	for _, next := range g.repeating(parts) {
+		if last := len(dealings) - 1; last >= 0 {
+			if fused, ok := fuseDealings(g, dealings[last], next); ok {
+				dealings[last] = fused
+				continue
 			}
-			dealings = append(dealings, next)
 		}
+		dealings = append(dealings, next)
 	}
 	var nodes Sequence
 	for len(dealings) > 0 {
@@ -37,6 +38,8 @@ func (p *planner) phases(g group) Sequence {
 			nodes, dealings = append(nodes, p.stagePipeline(g, dealings[:stages])), dealings[stages:]
 		case tasks > 1 || tasks == 1 && len(d.cuts) == 0:
 			nodes, dealings = append(nodes, p.taskLevels(g, dealings[:tasks])...), dealings[tasks:]
+		case d.rank == EveryRank:
+			nodes, dealings = append(nodes, p.repeated(g, d.group)), dealings[1:]
 		case d.done != nil:
 			nodes, dealings = append(nodes, d.done), dealings[1:]
 		default:
@@ -44,6 +47,33 @@ func (p *planner) phases(g group) Sequence {
 		}
 	}
 	return nodes
+}
+
+// repeating has every space do the cheap work on vectors that they all read whole anyway, which saves dividing those and gathering them again.
+func (g group) repeating(dealings []dealing) []dealing {
+	isWhole := func(array *poly.Array) bool {
+		return slices.ContainsFunc(dealings, func(d dealing) bool {
+			return len(d.cuts) > 0 && d.order <= Gathered && slices.ContainsFunc(poly.References(d.stmts, array), func(r poly.Reference) bool {
+				return r.IsAffine() && !d.cuts[0].Moves(r) && len(d.substantial(r.Statement)) > 1 && d.elements(r.Statement, r.Access) > 1
+			})
+		})
+	}
+	for i, d := range dealings {
+		if len(d.cuts) == 1 && d.order == Together && len(d.substantial(d.heaviest())) == 1 && !d.isCostly() && !IsRequested(d.stmts) && !slices.ContainsFunc(poly.ArraysOf(d.stmts), func(array *poly.Array) bool {
+			return array.IsTemporary() || slices.ContainsFunc(poly.References(g.stmts, array), isWrite) && !isWhole(array)
+		}) && len(g.open(d.stmts[0])) < len(d.stmts[0].Loops) {
+			dealings[i].cuts, dealings[i].order, dealings[i].rank = nil, Tasks, EveryRank
+		}
+	}
+	return dealings
+}
+
+func isWrite(r poly.Reference) bool { return r.Write }
+
+// repeated returns a phase in which every space runs all of a part of g.
+func (p *planner) repeated(g, part group) Node {
+	_, cut := p.staged(g, []group{part})
+	return p.phaseOf(&Phase{Order: Tasks, Cuts: []Cut{cut}, Ranks: []int64{EveryRank}}, part, []group{part})
 }
 
 func countLeading[T any](list []T, test func(T) bool) int {

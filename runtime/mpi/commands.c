@@ -9,7 +9,7 @@ static const long *unread;
 static void begin_command(enum command kind)
 {
     command.count = 0;
-    PUSH(command, kind);
+    append(&command, HEDDLE_LIST(0, kind), 2);
 }
 
 static void take(void *to, long words)
@@ -156,8 +156,8 @@ static void bring_classes_home(unsigned long classes, _Bool dropping)
 static struct report obey(void)
 {
     struct report report = {0};
-    unread = command.item + 1;
-    switch ((enum command)command.item[0]) {
+    unread = command.item + 2;
+    switch ((enum command)command.item[1]) {
     case RUN:
         report = run_region();
         break;
@@ -167,7 +167,7 @@ static struct report obey(void)
         break;
     case FETCH_CLASSES:
     case RECLAIM_CLASSES:
-        bring_classes_home((unsigned long)*unread, command.item[0] == RECLAIM_CLASSES);
+        bring_classes_home((unsigned long)*unread, command.item[1] == RECLAIM_CLASSES);
         break;
     case FREE:
         forget(unread[0], unread[1], 1);

@@ -142,7 +142,7 @@ static void remove_object(long at)
 /* Gives a new object a mirror: that of `old` if it is large enough, or one with room to grow. */
 static void mirror(struct object *object, struct object *old)
 {
-    if (rank == 0 || SIMULATED)
+    if (rank == 0)
         return;
     if (old && old->mirror_first <= object->first && object->end <= old->mirror_end) {
         object->mirror_first = old->mirror_first;

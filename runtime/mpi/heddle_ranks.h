@@ -111,8 +111,9 @@ void *heddle_local(int base);
  * that suit so many positions. A tile reads no further than `reach` beyond its own. */
 void heddle_cut(long first, long end, long shift, _Bool backwards, long period, long reach);
 
-/* Adds a task to the next phase, for rank `rank` modulo their number, or for one that suits. */
-enum { HEDDLE_ANY_RANK = -1 };
+/* Adds a task to the next phase, for rank `rank` modulo their number, or for one that suits.
+ * One that every rank repeats has its phase to itself. */
+enum { HEDDLE_ANY_RANK = -1, HEDDLE_EVERY_RANK = -2 };
 void heddle_task(long rank, double work);
 
 enum heddle_order {

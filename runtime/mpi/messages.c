@@ -196,36 +196,48 @@ static void satisfy(struct claim *first, long count)
 
 /* Commands go down a tree from rank 0, and reports come up it. */
 
-enum { BRANCHES = 4 };
+enum { BRANCHES = 4, SHORT_COMMAND = 480 };
 
 static int parent(void) { return (rank - 1) / BRANCHES; }
 
 #define EACH_CHILD(child) for (int child = BRANCHES * rank + 1; child <= BRANCHES * (rank + 1) && child < ranks; child++)
 
-static void send_down(const longs *command)
+static void send_to_children(const long *words, long count)
 {
     MPI_Request request[BRANCHES];
     MPI_Status status[BRANCHES];
-    int count = 0;
+    int children = 0;
     EACH_CHILD(child)
-        MPI_Isend(command->item, (int)command->count, MPI_LONG, child, COMMAND_TAG, MPI_COMM_WORLD, &request[count++]);
-    if (count > 0)
-        wait_for(request, count, status);
+        MPI_Isend(words, (int)count, MPI_LONG, child, COMMAND_TAG, MPI_COMM_WORLD, &request[children++]);
+    if (children > 0)
+        wait_for(request, children, status);
+}
+
+static void receive_from_parent(long *words, long most)
+{
+    MPI_Request request;
+    MPI_Irecv(words, (int)most, MPI_LONG, parent(), COMMAND_TAG, MPI_COMM_WORLD, &request);
+    finish(request);
+}
+
+/* A command starts with its length. What does not fit one short message follows in a second. */
+static void send_down(longs *command)
+{
+    command->item[0] = command->count;
+    send_to_children(command->item, heddle_min(command->count, SHORT_COMMAND));
+    if (command->count > SHORT_COMMAND)
+        send_to_children(command->item + SHORT_COMMAND, command->count - SHORT_COMMAND);
 }
 
 static void receive_command(longs *command)
 {
-    MPI_Status status;
-    int count, come = 0;
-    if (SIMULATED)
-        MPI_Probe(parent(), COMMAND_TAG, MPI_COMM_WORLD, &status);
-    for (long polls = 0; !SIMULATED && (MPI_Iprobe(parent(), COMMAND_TAG, MPI_COMM_WORLD, &come, &status), !come);)
-        pause_after(&polls);
-    MPI_Get_count(&status, MPI_LONG, &count);
     command->count = 0;
+    MAKE_ROOM(*command, SHORT_COMMAND);
+    receive_from_parent(command->item, SHORT_COMMAND);
+    long count = command->item[0];
     MAKE_ROOM(*command, count);
-    command->count = count;
-    MPI_Recv(command->item, count, MPI_LONG, parent(), COMMAND_TAG, MPI_COMM_WORLD, &status);
+    if ((command->count = count) > SHORT_COMMAND)
+        receive_from_parent(command->item + SHORT_COMMAND, count - SHORT_COMMAND);
     send_down(command);
 }
 

@@ -23,7 +23,7 @@ struct tile {
 };
 
 struct task {
-    long rank;
+    long rank, number;
     double work;
 };
 
@@ -63,7 +63,10 @@ void heddle_cut(long first, long end, long shift, _Bool backwards, long period, 
 void heddle_task(long wanted, double work)
 {
     clear_phase();
-    PUSH(phase.tasks, (struct task){wanted < 0 ? wanted : wanted % ranks, work});
+    for (long r = 0; r < ranks && wanted == HEDDLE_EVERY_RANK; r++)
+        PUSH(phase.tasks, (struct task){r, 0, work});
+    if (wanted != HEDDLE_EVERY_RANK)
+        PUSH(phase.tasks, (struct task){wanted < 0 ? wanted : wanted % ranks, phase.tasks.count, work});
 }
 
 static long length_of(const struct cut *cut) { return cut->end - cut->first; }
@@ -179,7 +182,7 @@ static void list_tiles(_Bool all)
     phase.tiles.count = 0;
     if (phase.cuts == 0) {
         for (long t = 0; t < phase.tasks.count; t++)
-            PUSH(phase.tiles, (struct tile){{t, 0}, {t + 1, 1}, all ? t : phase.plan->task_ranks.item[t]});
+            PUSH(phase.tiles, (struct tile){{phase.tasks.item[t].number, 0}, {phase.tasks.item[t].number + 1, 1}, all ? t : phase.plan->task_ranks.item[t]});
     } else if (phase.order == HEDDLE_WAVES) {
         for (long a = heddle_max(phase.round - along->count + 1, 0); a < across->count && a <= phase.round; a++)
             add_tile(in_order(across, a), in_order(along, phase.round - a));

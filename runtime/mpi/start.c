@@ -49,7 +49,7 @@ static void join_job(void)
         if (!SIMULATED)
             share_cores();
     }
-    while (rank > 0 && (command.count == 0 || command.item[0] != STOP)) {
+    while (rank > 0 && (command.count == 0 || command.item[1] != STOP)) {
         receive_command(&command);
         obey();
     }

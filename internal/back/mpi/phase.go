@@ -79,8 +79,8 @@ func (g *generator) inTile(share cpu.Share, body ...ir.Stmt) (code []ir.Stmt) {
 func (g *generator) cuts(share cpu.Share) (code []ir.Stmt) {
 	for i, rank := range share.Ranks {
 		var where ir.Expr = ir.Int(rank)
-		if rank == schedule.AnyRank {
-			where = ir.Named("HEDDLE_ANY_RANK", ir.Int64)
+		if name := map[int64]string{schedule.AnyRank: "HEDDLE_ANY_RANK", schedule.EveryRank: "HEDDLE_EVERY_RANK"}[rank]; name != "" {
+			where = ir.Named(name, ir.Int64)
 		}
 		var task schedule.Sequence
 		for _, s := range share.Task(i) {
@@ -129,8 +129,11 @@ func (g *generator) tileUses(share cpu.Share) (uses []ir.Stmt, inspected bool) {
 		var marking []ir.Stmt
 		marks := ir.NewLocal(array.Name+"_marks", ir.Pointer{Elem: ir.Uint8})
 		for _, use := range uses {
-			if use.Replay == nil {
-				code = append(code, g.use(view, use, modeOf(use.Mode, false), share.Site.Known)...)
+			if mode := modeOf(use.Mode, false); use.Replay == nil {
+				if share.IsRepeated() && use.Mode != place.Reads {
+					mode = ir.Named("HEDDLE_AGREES", ir.Int32)
+				}
+				code = append(code, g.use(view, use, mode, share.Site.Known)...)
 				continue
 			}
 			for _, read := range use.Replay.Reads {
