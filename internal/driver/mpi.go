@@ -4,8 +4,11 @@ import (
 	"context"
 	"debug/elf"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"heddle/internal/compile"
 	"heddle/internal/driver/cache"
@@ -56,11 +59,17 @@ func RanksFlags(line gccargs.Line, alone bool) []string {
 
 // linkWithRanks runs a build that links, with the runtime of the ranks and MPI's libraries.
 func (s *Session) linkWithRanks(ctx context.Context, line gccargs.Line, build func(*Session) error) error {
-	link := func(alone bool) error {
+	link := func(alone bool, hidden ...string) error {
 		return WithTempDir(func(dir string) (err error) {
 			with := *s
 			if with.ranksLibraries, err = s.buildRanks(ctx, line, alone, filepath.Join(dir, "ranks.o")); err != nil {
 				return err
+			}
+			if script := filepath.Join(dir, "hidden.map"); len(hidden) > 0 {
+				if err := os.WriteFile(script, []byte("{ local: "+strings.Join(hidden, "; ")+"; };\n"), 0o600); err != nil {
+					return err
+				}
+				with.ranksLibraries = append(with.ranksLibraries, "-Xlinker", "--version-script="+script)
 			}
 			return build(&with)
 		})
@@ -70,12 +79,35 @@ func (s *Session) linkWithRanks(ctx context.Context, line gccargs.Line, build fu
 		s.Warn(output + " is a shared library, so its loops run on threads, and are not spread over the ranks")
 		return link(true)
 	}
-	if err := link(false); err != nil || !importsMPI(output) {
+	if err := link(false); err != nil {
 		return err
 	}
-	s.Warn(output + callsMPIWarning)
-	return link(true)
+	imported := dynamicNames(output, func(symbol elf.Symbol) bool { return symbol.Section == elf.SHN_UNDEF })
+	// A sanitizer's stand-ins are weak.
+	defined := dynamicNames(output, func(symbol elf.Symbol) bool {
+		return symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) == elf.STB_GLOBAL
+	})
+	switch {
+	case slices.ContainsFunc(imported, startsMPI):
+		s.Warn(output + callsMPIWarning)
+		return link(true)
+	case slices.Contains(defined, "malloc") && !slices.Contains(defined, "malloc_usable_size"):
+		s.Warn(output + " has its own malloc but no malloc_usable_size, so its loops run on threads, and are not spread over the ranks")
+		return link(true)
+	}
+	// MPI's libraries would call the program's own connect, say, in place of the C library's.
+	library, err := s.Host.CLibrary(ctx, targetFlags(line))
+	taken := dynamicNames(library, func(symbol elf.Symbol) bool {
+		return symbol.Section != elf.SHN_UNDEF && elf.ST_TYPE(symbol.Info) != elf.STT_OBJECT
+	})
+	if hidden := slices.DeleteFunc(defined, func(name string) bool { return !slices.Contains(taken, name) || allocatorName.MatchString(name) }); len(hidden) > 0 {
+		return link(false, hidden...)
+	}
+	return err
 }
+
+// allocatorName matches what a program may replace for all its libraries, by glibc's manual.
+var allocatorName = regexp.MustCompile(`^((m|c|re|v|pv|aligned_)alloc|c?free|(posix_)?memalign|malloc_usable_size)$`)
 
 // buildRanks compiles the runtime of the ranks into object, and returns the arguments that link it.
 func (s *Session) buildRanks(ctx context.Context, line gccargs.Line, alone bool, object string) ([]string, error) {
@@ -112,13 +144,18 @@ func (s *Session) METISFlags(ctx context.Context, line gccargs.Line) []string {
 	return []string{"-DHEDDLE_METIS", "-lmetis"}
 }
 
-// importsMPI reports whether a linked program starts MPI itself.
-func importsMPI(path string) bool {
-	program, err := elf.Open(path)
+// dynamicNames returns the names of some of the symbols that a linked file shares with others.
+func dynamicNames(path string, wanted func(elf.Symbol) bool) (names []string) {
+	file, err := elf.Open(path)
 	if err != nil {
-		return false
+		return nil
 	}
-	defer program.Close()
-	symbols, _ := program.ImportedSymbols() // A static program has none.
-	return slices.ContainsFunc(symbols, func(symbol elf.ImportedSymbol) bool { return startsMPI(symbol.Name) })
+	defer file.Close()
+	symbols, _ := file.DynamicSymbols() // A static program has none.
+	for _, symbol := range symbols {
+		if wanted(symbol) {
+			names = append(names, symbol.Name)
+		}
+	}
+	return names
 }

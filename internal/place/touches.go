@@ -129,8 +129,9 @@ func (t *toucher) library(call *ir.Call) {
 		elem := ir.ElemOf(ir.Uncast(arg).Type())
 		_, isText := ir.Uncast(arg).(*ir.Text)
 		_, isNull := ir.Uncast(arg).(*ir.Const)
-		_, isStream := elem.(*ir.Record)
-		if !ir.IsPointer(arg.Type()) || isText || isNull || staysHome(analysis.VariableBehind(arg)) || isStream && use == analysis.TextUse && (name != "fwrite" || i > 0) {
+		record, _ := elem.(*ir.Record)
+		isStream := record != nil && record.Name == "_IO_FILE"
+		if !ir.IsPointer(arg.Type()) || isText || isNull || staysHome(analysis.VariableBehind(arg)) || isStream {
 			continue
 		}
 		// A format may ask for a count to be stored.

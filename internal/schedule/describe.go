@@ -106,6 +106,9 @@ func (n *Phase) phrases(names []string, s *poly.Statement) []string {
 		dealt += ", cut along " + names[1] + " too if ranks are many"
 	}
 	phrases := []string{dealt}
+	if n.Deepens && n.Cuts[0].Reach > 0 {
+		phrases = append(phrases, "deeper halos if blocks are small")
+	}
 	for _, r := range n.Reductions {
 		phrases = append(phrases, fmt.Sprintf("`%s` reduced rank by rank", r.Array.Name))
 	}

@@ -35,13 +35,18 @@ type Phase struct {
 	Ranks      []int64
 	Reductions []*Reduction
 	Sweep      *Sweep
+	// Deepens is set if a space may repeat the borders of its neighbours' tiles, so that halos are sent less often.
+	Deepens bool
 	// Flows are the dependences within one tile.
 	Flows []poly.Dependence
 	Body  Node
 }
 
 // AnyRank leaves the place of a task to the runtime, and EveryRank has all the spaces repeat it.
-const AnyRank, EveryRank = -1, -2
+const (
+	AnyRank   = -1
+	EveryRank = -2
+)
 
 // Cut is an axis of a phase. Its row grows with the subscripts of the arrays that it is lined up with.
 type Cut struct {

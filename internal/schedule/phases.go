@@ -12,7 +12,9 @@ const stageName = "stage"
 // Distribute schedules a model for several memory spaces. The plan is a [Sequence] of [Phase] nodes,
 // perhaps inside [Loop] and [Split] nodes that all the spaces follow together.
 func Distribute(model *poly.Model, options Options) Node {
-	return newPlanner(model, options).phases(newGroup(model))
+	plan := newPlanner(model, options).phases(newGroup(model))
+	deepenHalos(plan)
+	return plan
 }
 
 func (p *planner) phases(g group) Sequence {

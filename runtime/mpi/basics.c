@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fenv.h>
 #include <limits.h>
+#include <linux/futex.h>
 #include <malloc.h>
 #include <math.h>
 #ifdef HEDDLE_METIS
@@ -17,11 +18,13 @@
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -35,7 +38,7 @@
 #endif
 
 static int rank, ranks = 1;
-static _Bool forced;
+static _Bool forced, on_one_node;
 /* Set in the one thread that may command the other ranks. */
 static _Thread_local _Bool in_command;
 

@@ -69,9 +69,14 @@ static void take_rows(struct base *base)
             *row++ = unread[0] + r * unread[1];
 }
 
+union environment {
+    fenv_t environment;
+    long words[WORDS(fenv_t)];
+};
+
 static void compose_run(void (*phases)(void))
 {
-    union { fenv_t environment; long words[WORDS(fenv_t)]; } caller = {0};
+    union environment caller = {0};
     begin_command(RUN);
     PUSH(command, offset_of_code(phases));
     APPEND_LIST(views);
@@ -93,10 +98,29 @@ static void claim_home(long first, long end, _Bool dropping)
         PUSH(claim_list, (struct claim){{.address = first, .bytes = end - first}, 0, dropping ? HEDDLE_UPDATES : HEDDLE_READS});
 }
 
+/* Every command goes through all the objects, so once there are many, the small ones go home and are forgotten. */
+static void thin_out(void)
+{
+    enum { FEW_OBJECTS = 128, SMALL_OBJECT = 1 << 20 };
+    static long kept;
+    if (objects.count < FEW_OBJECTS + 2 * kept)
+        return;
+    claim_list.count = 0;
+    EACH(each, objects)
+        if ((*each)->end - (*each)->first < SMALL_OBJECT)
+            claim_home((*each)->first, (*each)->end, 0);
+    satisfy(claim_list.item, claim_list.count);
+    for (long at = objects.count - 1; at >= 0; at--)
+        if (objects.item[at]->end - objects.item[at]->first < SMALL_OBJECT)
+            remove_object(at);
+    kept = objects.count;
+}
+
 static struct report run_region(void)
 {
-    union { fenv_t environment; long words[WORDS(fenv_t)]; } caller;
+    union environment caller;
     const long *description = unread;
+    thin_out();
     void (*phases)(void) = heddle_take_code();
     drop_bases();
     TAKE_LIST(views);
@@ -120,7 +144,7 @@ static struct report run_region(void)
     take(caller.words, WORDS(fenv_t));
     if (rank > 0)
         fesetenv(&caller.environment);
-    kernel_error = 0;
+    surplus = kernel_error = 0;
     /* The program's own functions that the kernels call must not ask for data: theirs is there. */
     in_command = 0;
     heddle_away = heddle_copied = 0;
@@ -178,13 +202,18 @@ static struct report obey(void)
     return sum_up(report);
 }
 
+/* Held during a command, since any thread may end the program. */
+static pthread_mutex_t commanding = PTHREAD_MUTEX_INITIALIZER;
+
 /* On rank 0, has every rank carry out the command. */
 static struct report issue(void)
 {
     int error = errno;
+    pthread_mutex_lock(&commanding);
     send_down(&command);
     struct report report = obey();
     publish();
+    pthread_mutex_unlock(&commanding);
     errno = error;
     return report;
 }

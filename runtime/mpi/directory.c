@@ -32,7 +32,7 @@ static LIST(struct object *) objects;
 /* Counts the changes to the objects themselves, after which no earlier plan is valid. */
 static unsigned long generation;
 
-unsigned long heddle_away, heddle_copied;
+volatile unsigned long heddle_away, heddle_copied;
 
 static int dimensions_of(const struct object *object) { return (int)object->grid.dimensions; }
 
@@ -257,10 +257,12 @@ static void forget(long first, long end, _Bool freed)
 /* Tells the program's own code which classes of data it must ask for. */
 static void publish(void)
 {
-    heddle_away = heddle_copied = 0;
+    unsigned long away = 0, copied = 0;
     EACH(each, objects) {
         struct object *object = *each;
-        heddle_away |= object->state->away ? object->classes : 0;
-        heddle_copied |= object->state->copied ? object->classes : 0;
+        away |= object->state->away ? object->classes : 0;
+        copied |= object->state->copied ? object->classes : 0;
     }
+    heddle_away = away;
+    heddle_copied = copied;
 }

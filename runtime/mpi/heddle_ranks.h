@@ -118,8 +118,9 @@ void heddle_task(long rank, double work);
 
 enum heddle_order {
     HEDDLE_TOGETHER, /* the tiles are independent */
-    HEDDLE_GRID,     /* and both axes are cut, even where one would do */
-    HEDDLE_GATHERED, /* and each rank has one, for heddle_gather */
+    HEDDLE_DEEPENED, /* and a rank may repeat the borders of its neighbours', to need fewer messages in later phases */
+    HEDDLE_GRID,     /* or both axes are cut, even where one would do */
+    HEDDLE_GATHERED, /* or each rank has one, for heddle_gather */
     HEDDLE_WAVES,    /* each follows its neighbours along both axes */
 };
 
@@ -127,6 +128,8 @@ enum heddle_order {
  * tiles' uses depend on. */
 void heddle_phase(enum heddle_order order, _Bool inspected, double work, int keys, const long *key);
 #define HEDDLE_PHASE(order, inspected, work, ...) heddle_phase(order, inspected, work, HEDDLE_COUNTED(__VA_ARGS__))
+/* Stands for a number that is not an integer, in a key. */
+long heddle_digest(double _Complex value);
 
 /* A phase has rounds. In each, heddle_unknown gives the tiles whose uses must be noted, and then heddle_mine
  * gives this rank's, once their data has come: [from[a], to[a]) on each axis, or the number of a task. */

@@ -1,53 +1,52 @@
 /* What the program's own code asks for, on rank 0. Another thread finds nothing away that it may touch. */
 
-enum { SINGLE_FETCHES = 16 };
+enum { SINGLE_FETCHES = 16, IDLE_QUESTIONS = 4096 };
+static const double QUESTION_SECONDS = 5e-9;
 
 _Thread_local int heddle_announced;
 
-static void ask_for(long first, long end, _Bool dropping)
+static _Bool is_home(long first, long end, _Bool dropping)
 {
-    long at = object_after(first);
-    if (at == objects.count || objects.item[at]->first >= end)
-        return;
-    int error = errno;
-    struct object *object = objects.item[at];
-    EACH_OVERLAPPING(written, first, dropping ? end : LONG_MIN)
-        objects.item[written]->edition = 0;
-    if (end <= object->end && !(dropping ? object->state->copied : object->state->away))
-        return;
-    double started = now();
     claim_list.count = 0;
     claim_home(first, end, dropping);
-    if (!is_settled(&(double){0}, &(double){0})) {
-        /* A loop that goes on asking gets longer and longer stretches. */
-        long misses = heddle_max(++object->misses - SINGLE_FETCHES, 0), window = 64 * misses * misses * misses;
+    return is_settled(&(double){0}, &(double){0});
+}
+
+static void ask_for(unsigned long classes, long first, long end, _Bool dropping)
+{
+    static long idle_questions;
+    long at = object_after(first);
+    struct object *object = at < objects.count && objects.item[at]->first < end ? objects.item[at] : NULL;
+    if (dropping)
+        note_change(first, end);
+    if (!object || (end <= object->end && !(dropping ? object->state->copied : object->state->away))) {
+        if (++idle_questions % IDLE_QUESTIONS == 0)
+            pay_rent(IDLE_QUESTIONS * QUESTION_SECONDS, classes);
+        return;
+    }
+    int error = errno;
+    double started = now();
+    if (!is_home(first, end, dropping)) {
+        /* A loop that goes on asking gets longer and longer stretches, and once those are long, all that is left. */
+        long misses = heddle_max(++object->misses - SINGLE_FETCHES, 0), window = 64 * misses * misses * misses, size = object->end - object->first;
+        window = window > size / 64 ? size : window;
         claim_home(heddle_max(first - window, object->first), heddle_min(end + window, object->end), dropping);
-        begin_command(SATISFY);
-        APPEND_LIST(claim_list);
-        issue_for_host();
-        /* Once little is left, one more message spares the loop all its other questions. */
-        if (window > (object->end - object->first) / 64) {
-            begin_command(SATISFY);
-            claim_list.count = 0;
-            claim_home(object->first, object->end, dropping);
-            APPEND_LIST(claim_list);
-            issue_for_host();
-        }
+        satisfy_host();
     }
     pay_rent(now() - started, object->classes);
     errno = error;
 }
 
-void heddle_fetch(const volatile void *at, long bytes)
+void heddle_fetch(unsigned long classes, const volatile void *at, long bytes)
 {
     if (in_command)
-        ask_for((long)at, (long)at + bytes, 0);
+        ask_for(classes, (long)at, (long)at + bytes, 0);
 }
 
-void heddle_reclaim(const volatile void *at, long bytes)
+void heddle_reclaim(unsigned long classes, const volatile void *at, long bytes)
 {
     if (in_command)
-        ask_for((long)at, (long)at + bytes, 1);
+        ask_for(classes, (long)at, (long)at + bytes, 1);
 }
 
 static void ask_for_classes(enum command kind, unsigned long classes)
@@ -72,12 +71,19 @@ static void give_up(void *block, _Bool needed)
         return;
     int error = errno;
     long first = (long)block, end = first + (long)malloc_usable_size(block), at = object_after(first);
+    if (at == objects.count || objects.item[at]->first >= end)
+        return;
+    const struct object *object = objects.item[at];
     if (needed)
-        ask_for(first, end, 0);
-    if (at < objects.count && objects.item[at]->first < end) {
-        begin_command(FREE);
-        append(&command, HEDDLE_LIST(first, end), 2);
-        issue();
+        ask_for(object->classes, first, end, 0);
+    note_change(first, end);
+    /* The other ranks need not hear of a small block of which they have nothing. */
+    if (end - first >= PAGE || end > object->end || object->state->copied) {
+        double started = now();
+        if (end - first < PAGE && is_home(first, end, 1))
+            pay_rent(now() - started, object->classes);
+        else
+            free_on_ranks(first, end);
     }
     errno = error;
 }

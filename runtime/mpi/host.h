@@ -1,9 +1,10 @@
 /* What the program's own code calls before it touches data that other ranks may have. Each bit of a
    set of classes stands for some of the program's variables and allocations. */
-extern unsigned long heddle_away, heddle_copied;
+/* Volatile, because a function that the program declares pure may change them. */
+extern volatile unsigned long heddle_away, heddle_copied;
 extern __thread int heddle_announced;
-void heddle_fetch(const volatile void *, long);
-void heddle_reclaim(const volatile void *, long);
+void heddle_fetch(unsigned long, const volatile void *, long);
+void heddle_reclaim(unsigned long, const volatile void *, long);
 void heddle_fetch_classes(unsigned long);
 void heddle_reclaim_classes(unsigned long);
 void heddle_hold(int);
@@ -12,14 +13,14 @@ static __inline__ __attribute__((__unused__)) void
 heddle_will_read(unsigned long heddle_classes, const volatile void *heddle_at, long heddle_bytes)
 {
     if (__builtin_expect((heddle_away & heddle_classes) != 0, 0))
-        heddle_fetch(heddle_at, heddle_bytes);
+        heddle_fetch(heddle_classes, heddle_at, heddle_bytes);
 }
 
 static __inline__ __attribute__((__unused__)) void
 heddle_will_write(unsigned long heddle_classes, const volatile void *heddle_at, long heddle_bytes)
 {
     if (__builtin_expect((heddle_copied & heddle_classes) != 0, 0))
-        heddle_reclaim(heddle_at, heddle_bytes);
+        heddle_reclaim(heddle_classes, heddle_at, heddle_bytes);
 }
 
 static __inline__ __attribute__((__unused__)) void heddle_may_read(unsigned long heddle_classes)

@@ -16,6 +16,12 @@ static unsigned char *marks;
 
 void heddle_steers(void) { bases.item[bases.count - 1].steers = 1; }
 
+long heddle_digest(double _Complex value)
+{
+    long words[WORDS(value)];
+    return (long)mix_all(0, memcpy(words, &value, sizeof value), WORDS(value));
+}
+
 /* Begins a round that has an inspection, and says whether that is new. */
 static _Bool recall_inspection(unsigned long key)
 {

@@ -91,6 +91,20 @@ static void issue_for_host(void)
         debtor_record->bytes += report.bytes;
 }
 
+static void satisfy_host(void)
+{
+    begin_command(SATISFY);
+    APPEND_LIST(claim_list);
+    issue_for_host();
+}
+
+static void free_on_ranks(long first, long end)
+{
+    begin_command(FREE);
+    append(&command, HEDDLE_LIST(first, end), 2);
+    issue();
+}
+
 /* Gives the temporaries addresses, which the region keeps for its next call. */
 static _Bool place_temporaries(struct heddle_region *region)
 {
@@ -101,9 +115,7 @@ static _Bool place_temporaries(struct heddle_region *region)
         return 0;
     if (bytes > region->scratch_bytes) {
         if (region->scratch) {
-            begin_command(FREE);
-            append(&command, HEDDLE_LIST((long)region->scratch, (long)region->scratch + region->scratch_bytes), 2);
-            issue();
+            free_on_ranks((long)region->scratch, (long)region->scratch + region->scratch_bytes);
             munmap(region->scratch, (size_t)region->scratch_bytes);
         }
         region->scratch = reserve(bytes);
@@ -180,14 +192,20 @@ static _Bool is_on_stack(long address)
            (__asan_get_current_fake_stack && __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)address, NULL, NULL));
 }
 
+static void note_change(long first, long end)
+{
+    EACH_OVERLAPPING(at, first, end)
+        objects.item[at]->edition = 0;
+}
+
 /* Forgets the editions of the objects that the claims write, and of those with no copies, whose writes the program's own code does not report. */
 static void note_changes(void)
 {
     EACH(each, objects)
         (*each)->edition = (*each)->state->copied ? (*each)->edition : 0;
     EACH(claim, claim_list)
-        EACH_OVERLAPPING(at, claim->slab.address, claim->use & HEDDLE_WRITES ? end_of(&claim->slab) : LONG_MIN)
-            objects.item[at]->edition = 0;
+        if (claim->use & HEDDLE_WRITES)
+            note_change(claim->slab.address, end_of(&claim->slab));
 }
 
 static long edition_of(const struct base *base)
@@ -200,6 +218,25 @@ static long edition_of(const struct base *base)
     if (!object->edition)
         object->edition = ++editions;
     return object->edition;
+}
+
+/* An update that a condition never allows may be of constant memory, to which nothing can come home. */
+static _Bool may_update(void)
+{
+    EACH(base, bases) {
+        long at = object_after(base->first);
+        if (base->extent == HEDDLE_ON_HEAP || (at < objects.count && objects.item[at]->first <= base->first && objects.item[at]->state->scattered))
+            continue;
+        EACH(claim, claim_list)
+            if (claim->use == HEDDLE_UPDATES && base->first <= claim->slab.address && claim->slab.address < base->end) {
+                /* The kernel adds 0 to a word, or says why it cannot. */
+                if (syscall(SYS_futex, &(int){0}, FUTEX_WAKE_OP_PRIVATE, 0, 0L, claim->slab.address & ~3L, FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) < 0 &&
+                    errno == EFAULT)
+                    return 0;
+                break;
+            }
+    }
+    return 1;
 }
 
 static void spread(void (*phases)(void), unsigned long fetched, unsigned long dropped)
@@ -233,6 +270,7 @@ _Bool heddle_launch(void (*phases)(void), unsigned long fetched, unsigned long d
         if (!base->temporary)
             possible &= measure(base) && (base->depth == 0 || base->end - base->first < LARGEST_TABLE);
     claim_uses();
+    possible = possible && may_update();
     EACH(base, bases)
         if (possible && set_sizes.count > 0 && is_member(base))
             claim_home(base->first, base->end, base->written);
@@ -241,11 +279,8 @@ _Bool heddle_launch(void (*phases)(void), unsigned long fetched, unsigned long d
     _Bool settled = is_settled(&away, &unsent);
     _Bool on_mesh = set_sizes.count > 0, always = call.wish == HEDDLE_ALWAYS;
     _Bool spreads = possible && !on_mesh && (always || pays(region, away, unsent)) && place_temporaries(region);
-    if (!spreads && !settled) {
-        begin_command(SATISFY);
-        APPEND_LIST(claim_list);
-        issue_for_host();
-    }
+    if (!spreads && !settled)
+        satisfy_host();
     /* A mesh starts from rank 0, and ends there. */
     if (possible && on_mesh)
         spreads = count_nodes() && partition(region, always ? INFINITY : call.gain) && place_temporaries(region);

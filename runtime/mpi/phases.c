@@ -8,6 +8,9 @@ enum {
     WAVE_WORK = 400000,     /* operations that pay for a message */
     OVERLAP_WORK = 400000,  /* and for splitting the borders off a tile */
     SLICES = 4,             /* of the interior, between which MPI gets to run */
+    NETWORK_WORK = 40000,   /* operations in the time that a message takes to arrive */
+    NODE_WORK = 4000,       /* the same, through shared memory */
+    DEEPEST = 16,           /* phases that one exchange of halos serves */
     TEMPLATES = 16,
     PLANS = 1024,
 };
@@ -16,10 +19,12 @@ struct cut {
     long first, end, shift, backwards, period, reach;
     /* There are `count` tiles: of `size` positions or, if that is 0, equal parts of [low, high). */
     long count, size, low, high;
+    long repeated; /* positions of each neighbour that a tile takes in */
 };
 
 struct tile {
     long from[2], to[2], rank;
+    _Bool widened;
 };
 
 struct task {
@@ -44,9 +49,11 @@ static struct {
 
 /* Time loops repeat their rounds, so plans are kept by all that they depend on. */
 static struct plan plans[PLANS];
-static unsigned long region_key;
+static unsigned long region_key, all_rounds;
 /* What the kernels of this rank have done to errno. */
 static int kernel_error;
+/* The positions beyond its block for which a rank has kept its halos up to date by itself. */
+static long surplus;
 
 static void clear_phase(void)
 {
@@ -57,7 +64,7 @@ static void clear_phase(void)
 void heddle_cut(long first, long end, long shift, _Bool backwards, long period, long reach)
 {
     clear_phase();
-    phase.cut[phase.cuts++] = (struct cut){first, heddle_max(first, end), shift, backwards, period, reach, 1, 0, first, end};
+    phase.cut[phase.cuts++] = (struct cut){first, heddle_max(first, end), shift, backwards, period, reach, 1, 0, first, end, 0};
 }
 
 void heddle_task(long wanted, double work)
@@ -138,6 +145,25 @@ static void cut_axes(void)
     }
 }
 
+/* Where a layer of a block costs much less than a message, halos are sent several layers deep, and each phase uses up some. */
+static void deepen(void)
+{
+    long reach = 0, room = LONG_MAX, depth = 1;
+    double layer = 0, latency = on_one_node && !forced ? NODE_WORK : NETWORK_WORK;
+    for (const struct cut *cut = phase.cut; cut < phase.cut + phase.cuts; cut++)
+        if (cut->count > 1) {
+            long block = length_of(cut) / cut->count;
+            reach = heddle_max(reach, cut->reach);
+            room = heddle_min(room, block / 2);
+            layer += phase.work / ranks / (double)heddle_max(block, 1);
+        }
+    while (depth < DEEPEST && (depth + 1) * reach <= room && (double)((depth + 1) * (depth + 1) * reach) * layer < latency)
+        depth++;
+    surplus = heddle_min((surplus < reach ? depth * reach : surplus) - reach, room);
+    for (int a = 0; a < phase.cuts; a++)
+        phase.cut[a].repeated = phase.cut[a].count > 1 ? surplus : 0;
+}
+
 void heddle_phase(enum heddle_order order, _Bool inspected, double work, int keys, const long *key)
 {
     EACH(buffer, phase.gathered)
@@ -154,6 +180,8 @@ void heddle_phase(enum heddle_order order, _Bool inspected, double work, int key
     if (phase.cuts == 0)
         return;
     cut_axes();
+    if (order == HEDDLE_DEEPENED)
+        deepen();
     phase.key = mix_all(phase.key, (const long *)phase.cut, 2 * WORDS(struct cut));
     if (order == HEDDLE_WAVES)
         phase.rounds = phase.cut[0].count + phase.cut[1].count - 1;
@@ -161,16 +189,30 @@ void heddle_phase(enum heddle_order order, _Bool inspected, double work, int key
 
 static _Bool is_empty(const struct tile *tile) { return tile->from[0] >= tile->to[0] || tile->from[1] >= tile->to[1]; }
 
+static _Bool is_deepened(void) { return phase.cuts > 0 && (phase.cut[0].repeated || phase.cut[1].repeated); }
+
+static struct tile widened(struct tile tile)
+{
+    for (int a = 0; a < 2; a++) {
+        tile.from[a] = heddle_max(tile.from[a] - phase.cut[a].repeated, phase.cut[a].first);
+        tile.to[a] = heddle_min(tile.to[a] + phase.cut[a].repeated, phase.cut[a].end);
+    }
+    tile.widened = 1;
+    return tile;
+}
+
 static void add_tile(long a, long b)
 {
     const struct cut *across = &phase.cut[0], *along = &phase.cut[1];
-    struct tile tile = {{edge_of(across, a), edge_of(along, b)}, {edge_of(across, a + 1), edge_of(along, b + 1)}, a};
+    struct tile tile = {{edge_of(across, a), edge_of(along, b)}, {edge_of(across, a + 1), edge_of(along, b + 1)}, a, 0};
     if (across->period)
         tile.rank = (a + (across->low + across->shift) / across->size % ranks + ranks) % ranks;
     else if (phase.order != HEDDLE_WAVES)
         tile.rank = a * along->count + b;
     if (!is_empty(&tile) || phase.order == HEDDLE_GATHERED)
         PUSH(phase.tiles, tile);
+    if (!is_empty(&tile) && is_deepened())
+        PUSH(phase.tiles, widened(tile));
 }
 
 static long in_order(const struct cut *cut, long nth) { return cut->backwards ? cut->count - 1 - nth : nth; }
@@ -182,7 +224,7 @@ static void list_tiles(_Bool all)
     phase.tiles.count = 0;
     if (phase.cuts == 0) {
         for (long t = 0; t < phase.tasks.count; t++)
-            PUSH(phase.tiles, (struct tile){{phase.tasks.item[t].number, 0}, {phase.tasks.item[t].number + 1, 1}, all ? t : phase.plan->task_ranks.item[t]});
+            PUSH(phase.tiles, (struct tile){{phase.tasks.item[t].number, 0}, {phase.tasks.item[t].number + 1, 1}, all ? t : phase.plan->task_ranks.item[t], 0});
     } else if (phase.order == HEDDLE_WAVES) {
         for (long a = heddle_max(phase.round - along->count + 1, 0); a < across->count && a <= phase.round; a++)
             add_tile(in_order(across, a), in_order(along, phase.round - a));
@@ -198,7 +240,8 @@ static void list_tiles(_Bool all)
 static _Bool find_interior(struct tile *interior)
 {
     /* An inspection serves all ranks, so it cannot take in the interior of one. */
-    if (phase.inspected || phase.cuts == 0 || phase.order > HEDDLE_GRID || phase.cut[0].period || (!forced && phase.work < (double)OVERLAP_WORK * ranks))
+    if (phase.inspected || phase.cuts == 0 || phase.order > HEDDLE_GRID || phase.cut[0].period || is_deepened() ||
+        (!forced && phase.work < (double)OVERLAP_WORK * ranks))
         return 0;
     long at[2] = {rank / phase.cut[1].count, rank % phase.cut[1].count}, trimmed = 0;
     interior->rank = INTERIOR;
@@ -228,17 +271,20 @@ _Bool heddle_round(void)
     EACH(base, bases)
         if (base->first < base->end)
             key = mix(key, objects.item[object_after(base->first)]->state->hash);
-    phase.plan = &plans[key % PLANS];
+    /* Each plan has two places, since a loop that lost one of its plans would make it again and again. */
+    struct plan *first = &plans[key % PLANS], *second = &plans[key / PLANS % PLANS];
+    phase.plan = first->key != key && (second->key == key || second->last_use < first->last_use) ? second : first;
     phase.planned = phase.plan->key == key && !uninspected;
     phase.noted = phase.tiles.count = uses.count = phase.dealt = 0;
     if (!phase.planned) {
-        struct tile interior;
+        struct tile interior = {0};
         clear_plan(phase.plan);
         phase.plan->key = key;
         list_tiles(1);
         if (find_interior(&interior))
             PUSH(phase.tiles, interior);
     }
+    phase.plan->last_use = ++all_rounds;
     return 1;
 }
 
@@ -250,6 +296,7 @@ static void give(const struct tile *tile, long *from, long *to)
 
 _Bool heddle_unknown(long *from, long *to)
 {
+    repeating = phase.noted < phase.tiles.count && phase.tiles.item[phase.noted].widened;
     if (phase.noted == phase.tiles.count)
         return 0;
     user = phase.tiles.item[phase.noted].rank;
@@ -319,13 +366,13 @@ static void split_off_borders(void)
     for (long s = 0, rows = inner.to[0] - inner.from[0]; s < SLICES; s++) {
         /* The first slices are short, since a long message needs a reply before its data can flow. */
         long first = s ? rows >> 2 * (SLICES - s) : 0, end = rows >> 2 * (SLICES - s - 1);
-        PUSH(phase.own, (struct tile){{inner.from[0] + first, inner.from[1]}, {inner.from[0] + end, inner.to[1]}, rank});
+        PUSH(phase.own, (struct tile){{inner.from[0] + first, inner.from[1]}, {inner.from[0] + end, inner.to[1]}, rank, 0});
     }
     phase.early = SLICES;
-    PUSH(phase.own, (struct tile){{block.from[0], block.from[1]}, {inner.from[0], block.to[1]}, rank});
-    PUSH(phase.own, (struct tile){{inner.to[0], block.from[1]}, {block.to[0], block.to[1]}, rank});
-    PUSH(phase.own, (struct tile){{inner.from[0], block.from[1]}, {inner.to[0], inner.from[1]}, rank});
-    PUSH(phase.own, (struct tile){{inner.from[0], inner.to[1]}, {inner.to[0], block.to[1]}, rank});
+    PUSH(phase.own, (struct tile){{block.from[0], block.from[1]}, {inner.from[0], block.to[1]}, rank, 0});
+    PUSH(phase.own, (struct tile){{inner.to[0], block.from[1]}, {block.to[0], block.to[1]}, rank, 0});
+    PUSH(phase.own, (struct tile){{inner.from[0], block.from[1]}, {inner.to[0], inner.from[1]}, rank, 0});
+    PUSH(phase.own, (struct tile){{inner.from[0], inner.to[1]}, {inner.to[0], block.to[1]}, rank, 0});
 }
 
 /* Satisfies the claims of the ranks [first, end) in turn. */
@@ -365,10 +412,12 @@ static void deal(void)
     list_tiles(0);
     phase.own.count = phase.begun = phase.early = 0;
     EACH(tile, phase.tiles)
-        if (tile->rank == rank)
+        if (tile->rank == rank && tile->widened == (is_deepened() && !plan->clashes))
             PUSH(phase.own, *tile);
     if (plan->clashes) {
         plan->key = 0;
+        EACH(claim, claim_list)
+            claim->use &= ~REPEATS;
         settle_agreed();
         take_turns(0, rank + 1);
         return;

@@ -26,7 +26,7 @@ struct outcome {
 };
 
 struct plan {
-    unsigned long key;
+    unsigned long key, last_use;
     LIST(struct transfer) transfers;
     LIST(struct outcome) outcomes;
     longs task_ranks;
@@ -35,6 +35,7 @@ struct plan {
 };
 
 enum {
+    REPEATS = 16,           /* the use of bytes that a rank works out, as their new owner does */
     INTERIOR = -1,          /* stands for a rank in the claims of that interior */
     FEWEST_COLLECTIVE = 5,  /* ranks for which MPI's collectives beat plain messages */
     LARGEST_GATHER = 1 << 28,
@@ -181,6 +182,20 @@ static void plan_writes(struct plan *plan, const struct object *object, struct s
     release(agreed);
 }
 
+/* What a rank works out for itself is as good as a copy. */
+static void plan_repeats(const struct object *object, struct state *state, const struct claim *claim, const struct claim *end)
+{
+    int dimensions = dimensions_of(object);
+    for (; claim < end; claim = next_rank(claim, end)) {
+        struct map *set = claimed(claim, next_rank(claim, end), object, REPEATS, 0);
+        struct map *own = set ? matching(state->owner, rank + 1, dimensions) : NULL;
+        change(&set, claim->rank == rank ? OUTSIDE : INSIDE, own, dimensions);
+        change(&state->copies[claim->rank], OVERLAID, set, dimensions);
+        release(own);
+        release(set);
+    }
+}
+
 static void plan_object(struct plan *plan, struct object *object, const struct claim *first, const struct claim *end)
 {
     const struct claim *interior = first;
@@ -194,6 +209,7 @@ static void plan_object(struct plan *plan, struct object *object, const struct c
     release(early);
     release(arriving);
     plan_writes(plan, object, state, first, end);
+    plan_repeats(object, state, first, end);
     after.state = NULL;
     set_state(&after, state);
     PUSH(plan->outcomes, (struct outcome){object, state});

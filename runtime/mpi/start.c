@@ -24,6 +24,7 @@ static void share_cores(void)
     MPI_Comm_size(node, &neighbours);
     MPI_Allreduce(&own, &all, sizeof own / sizeof(long), MPI_UNSIGNED_LONG, MPI_BOR, node);
     MPI_Comm_free(&node);
+    on_one_node = neighbours == ranks;
     crowded = neighbours > CPU_COUNT(&all);
     if (!getenv("OMP_NUM_THREADS"))
         omp_set_num_threads((int)heddle_max(heddle_min(CPU_COUNT(&own), CPU_COUNT(&all) / neighbours), 1));
@@ -32,23 +33,58 @@ static void share_cores(void)
 static void before_fork(void) { heddle_reclaim_classes(~0UL); }
 static void in_child(void) { in_command = 0; }
 
+/* If a region is under way and does not finish, the launcher ends the other ranks. */
+static void end_job(void)
+{
+    long stop[] = {0, STOP};
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    if (commander != getpid() || pthread_mutex_timedlock(&commanding, &deadline) != 0)
+        return;
+    commander = in_command = 0;
+    send_down(&(longs){stop, 2, 2});
+    MPI_Finalize();
+}
+
+/* The program goes on after pthread_exit in main, but MPI's threads would keep it from ever ending. */
+static void after_main_thread(void *unused)
+{
+    (void)unused;
+    heddle_reclaim_classes(~0UL);
+    end_job();
+}
+
+static void start_mpi(void)
+{
+    int provided;
+    sigset_t all, before;
+    pthread_key_t key;
+    /* MPI's threads must not take the program's signals. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    /* Under this name, so that the linked program shows whether its own code starts MPI. */
+    PMPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    setenv("HEDDLE_INSIDE_JOB", "1", 1);
+    commander = rank == 0 ? getpid() : 0;
+    if (!SIMULATED)
+        share_cores();
+    if (!SIMULATED && pthread_key_create(&key, after_main_thread) == 0)
+        pthread_setspecific(key, &commander);
+}
+
 /* Returns on rank 0, and on the others once the program has ended. */
 static void join_job(void)
 {
-    int provided, error = errno;
+    int error = errno;
     forced = is_set("HEDDLE_FORCE");
     in_command = 1;
     pthread_atfork(before_fork, NULL, in_child);
-    if (was_launched()) {
-        /* Under this name, so that the linked program shows whether its own code starts MPI. */
-        PMPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-        MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-        setenv("HEDDLE_INSIDE_JOB", "1", 1);
-        commander = getpid();
-        if (!SIMULATED)
-            share_cores();
-    }
+    if (was_launched())
+        start_mpi();
     while (rank > 0 && (command.count == 0 || command.item[1] != STOP)) {
         receive_command(&command);
         obey();
@@ -56,18 +92,6 @@ static void join_job(void)
     if (rank > 0)
         MPI_Finalize();
     errno = error;
-}
-
-static void end_job(void)
-{
-    /* After an exit from another thread, the launcher ends the other ranks. */
-    if (commander != getpid() || !in_command)
-        return;
-    begin_command(STOP);
-    send_down(&command);
-    in_command = 0;
-    fflush(NULL);
-    MPI_Finalize();
 }
 
 #if SIMULATED
@@ -90,5 +114,24 @@ __attribute__((constructor(102))) static void start(void)
         _exit(EXIT_SUCCESS);
 }
 
-__attribute__((destructor(102))) static void stop(void) { end_job(); }
+__attribute__((destructor(102))) static void stop(void)
+{
+    fflush(NULL);
+    end_job();
+}
+
+/* The program's own calls come here: to a launcher, an end with no MPI_Finalize is a failure. They may come
+   from a signal's handler, in which MPI could wait for ever. */
+__attribute__((weak, visibility("hidden"))) void _exit(int status)
+{
+    if (status == EXIT_SUCCESS && commander == getpid()) {
+        signal(SIGALRM, SIG_DFL);
+        alarm(30);
+        end_job();
+    }
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+__attribute__((weak, visibility("hidden"))) void _Exit(int status) { _exit(status); }
 #endif

@@ -46,7 +46,10 @@ func (f *flattener) block(b *ir.Block, x exits) (stmts []ir.Stmt) {
 		stmts = append(stmts, f.stmt(s, x)...)
 	}
 	// An array of variable length cannot move, so its scope stays one statement, which no flag can cut in two.
-	at := slices.IndexFunc(stmts, func(s ir.Stmt) bool { d, ok := s.(*ir.Declare); return ok && d.Init != nil && !analysis.IsScalarVariable(d.Symbol) })
+	at := slices.IndexFunc(stmts, func(s ir.Stmt) bool {
+		d, ok := s.(*ir.Declare)
+		return ok && d.Init != nil && !analysis.IsScalarVariable(d.Symbol)
+	})
 	if !b.Inline && at >= 0 && ir.Find(ir.Seq(stmts[at:]...), leavesOrEnters) != nil {
 		return append(stmts[:at:at], code.Branch(ir.Truth(true), stmts[at:], nil))
 	}

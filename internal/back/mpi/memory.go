@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"heddle/internal/back/cpu"
@@ -49,6 +50,10 @@ func (m *memory) keptView(kept *cpu.Kept) *ir.Symbol {
 		m.byKept[kept.Number] = &ir.Symbol{Name: kept.Pointer.Name + "_view", Type: ir.Int32, ReadOnly: true}
 	}
 	return m.byKept[kept.Number]
+}
+
+func (m *memory) numbersView(variable *ir.Symbol) bool {
+	return slices.Contains(m.views, variable) || slices.Contains(slices.Collect(maps.Values(m.byKept)), variable)
 }
 
 // viewNumbers declares the variables that number the views.

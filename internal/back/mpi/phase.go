@@ -22,9 +22,15 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 	g.phases++
 	uses, inspected := g.tileUses(share)
 	key := []ir.Expr{ir.Int(g.phases)}
+	var digests []ir.Stmt
 	for _, variable := range ir.FreeVariables(ir.Seq(uses...)) {
-		if variable.Type == ir.Int64 {
-			key = append(key, ir.Ref(variable))
+		switch scalar := ir.ScalarOf(variable.Type); {
+		case scalar == 0, g.numbersView(variable):
+		case scalar.IsReal(), scalar.IsComplex():
+			digest := ir.NewLocal(variable.Name+"_digest", ir.Int64)
+			digests, key = append(digests, ir.Define(digest, "heddle_digest", ir.Ref(variable))), append(key, ir.Ref(digest))
+		default:
+			key = append(key, ir.Cast(ir.Int64, ir.Ref(variable)))
 		}
 	}
 	// The runtime plans anew for each key, and a triangle has a box for each row.
@@ -40,8 +46,11 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 	order := [...]string{
 		schedule.Together: "TOGETHER", schedule.Grid: "GRID", schedule.Gathered: "GATHERED", schedule.Waves: "WAVES", schedule.Tasks: "TOGETHER",
 	}[share.Order]
+	if share.Deepens && !inspected && len(share.Kept) == 0 {
+		order = "DEEPENED"
+	}
 	code := slices.Concat(
-		[]ir.Stmt{&ir.Comment{Text: cpu.Sentence(cpu.LinesOf(share.Site.Statements), share.Describe())}}, g.cuts(share),
+		[]ir.Stmt{&ir.Comment{Text: cpu.Sentence(cpu.LinesOf(share.Site.Statements), share.Describe())}}, g.cuts(share), digests,
 		[]ir.Stmt{ir.CallOf("HEDDLE_PHASE", append([]ir.Expr{ir.Named("HEDDLE_"+order, ir.Int32), ir.Truth(inspected), schedule.StepWork(share.Phase, share.Outer)}, key...)...)})
 
 	edges := []ir.Expr{ir.Decayed(g.from), ir.Decayed(g.to)}

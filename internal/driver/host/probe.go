@@ -66,6 +66,11 @@ func (c Compiler) ask(ctx context.Context, targetFlags []string, question string
 	return strings.TrimSpace(string(answer)), err
 }
 
+// CLibrary returns the path of the shared C library.
+func (c Compiler) CLibrary(ctx context.Context, targetFlags []string) (string, error) {
+	return c.ask(ctx, targetFlags, "-print-file-name=libc.so.6")
+}
+
 // ErrNoOpenMP means that the compiler has no OpenMP library for this kind of link.
 var ErrNoOpenMP = errors.New("no OpenMP library was found")
 

@@ -104,6 +104,64 @@ static void members(struct field *f)
     SHOW(f->inside, N);
 }
 
+__attribute__((pure, noinline)) static long positives(void)
+{
+    long count = 0;
+    for (int i = 0; i < N; i++) /* expect: a block of i for each rank */
+        count += shared[i] > 0;
+    return count;
+}
+
+static void clamp(int n, double *x)
+{
+    for (int i = 0; i < n; i++) /* expect: a block of i for each rank */
+        if (x[i] < 0)
+            x[i] = 0;
+}
+
+static void oddities(void)
+{
+    static const double constants[N] = {1, [N - 1] = 2};
+    static struct { int letters; } words[N];
+    double *vectors[300], copy[N] = {-1};
+    long before = positives();
+    shared[N - 1] = -1;
+    printf("%ld\n", before - positives());
+    clamp(N, copy);
+    clamp(N, (double *)constants);
+    for (int i = 0; i < N; i++) /* expect: a block of i for each rank */
+        words[i].letters = 0x636261 + i % 4;
+    printf("%s %g\n", (char *)&words[N - 1], copy[0]);
+    /* These are more than the directory keeps. */
+    for (int v = 0; v < 300; v++)
+        advance(40 + v, vectors[v] = calloc((size_t)(40 + v), sizeof(double)));
+    for (int v = 0; v < 300; v++) {
+        printf("%g\n", vectors[v][39 + v]);
+        free(vectors[v]);
+    }
+}
+
+/* What is gathered depends on a real. */
+static void gather(int n, double *y, const double *x, double scale)
+{
+    for (int i = 0; i < n; i++) /* expect: a block of i for each rank */
+        y[i] += x[(int)(scale * field.inside[i])];
+}
+
+static void gathers(int n)
+{
+    double *x = calloc((size_t)n, sizeof *x), *y = calloc((size_t)n, sizeof *y);
+    for (int i = 0; i < n; i++)
+        field.inside[i] = i;
+    for (int round = 1; round <= unknown(4); round++) {
+        advance(n, x);
+        gather(n, y, x, 0.25 * round);
+    }
+    SHOW(y, n);
+    free(x);
+    free(y);
+}
+
 int main(void)
 {
     statements(unknown(N));
@@ -111,4 +169,6 @@ int main(void)
     field.n = N - 10;
     field.values = shared;
     members(&field);
+    oddities();
+    gathers(unknown(N));
 }

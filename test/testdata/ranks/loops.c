@@ -33,6 +33,33 @@ static void stencils(int n, int steps)
     free(v);
 }
 
+static void narrow_blocks(int n, int steps)
+{
+    FILLED(double, e, n * n, 0, 1);
+    FILLED(double, h, n * n, 0, 1);
+    for (int t = 0; t < steps; t++) { /* expect: deeper halos if blocks are small */
+        for (int i = 2; i < n * n - 2; i++)
+            e[i] += 0.1 * (h[i - 2] - h[i + 1]);
+        for (int i = 0; i < n * n - 1; i++)
+            if (e[i + 1] > e[i])
+                h[i] -= 0.1 * e[i + 1];
+    }
+    for (int t = 0; t < steps; t++) { /* expect: deeper halos if blocks are small */
+        for (int j = 0; j < n; j++)
+            e[j] = t;
+        for (int i = 1; i < n; i++)
+            for (int j = 1; j < n; j++)
+                e[i * n + j] -= 0.2 * (h[i * n + j] - h[(i - 1) * n + j - 1]);
+        for (int i = 0; i < n - 1; i++)
+            for (int j = 0; j < n - 1; j++)
+                h[i * n + j] -= 0.2 * (e[(i + 1) * n + j] - e[i * n + j + 1]);
+    }
+    SHOW(e, n * n);
+    SHOW(h, n * n);
+    free(e);
+    free(h);
+}
+
 static void triangles(int n)
 {
     FILLED(double, a, n * n, 0, 1);
@@ -138,6 +165,7 @@ int main(void)
     static const int sizes[] = {0, 1, 3, 37, 130};
     for (int s = 0; s < unknown(5); s++) {
         stencils(sizes[s], unknown(5));
+        narrow_blocks(sizes[s], unknown(20));
         triangles(sizes[s]);
         reductions(9 * sizes[s]);
         rows(sizes[s]);
