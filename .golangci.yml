@@ -46,6 +46,7 @@ linters:
             - "**/internal/region/**"
             - "**/internal/poly/**"
             - "**/internal/schedule/**"
+            - "**/internal/place/**"
             - "!$test"
           deny:
             - {pkg: heddle/internal/back, desc: the middle of the compiler knows no back end}

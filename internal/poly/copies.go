@@ -21,7 +21,15 @@ func dropCopies(body *ir.Block) {
 		}
 		return true
 	})
+	constants := map[*ir.Symbol]ir.Expr{}
 	ir.Walk(body, func(s ir.Stmt) bool {
+		// An unrolled loop declares its constants again.
+		if _, value := assignment(s); isDeclaration(s) && isConstant(value) {
+			if first := constants[ir.Defined(s)]; first != nil && ir.Equal(first, value) {
+				return true
+			}
+			constants[ir.Defined(s)] = value
+		}
 		if _, isTemporary := c.assignments[ir.Defined(s)]; isTemporary && (len(ir.Slots(s)) > 0 || !isDeclaration(s)) {
 			c.assignments[ir.Defined(s)]++
 		}
@@ -42,6 +50,11 @@ func dropCopies(body *ir.Block) {
 		}
 		return true
 	})
+}
+
+func isConstant(e ir.Expr) bool {
+	_, ok := e.(*ir.Const)
+	return ok
 }
 
 func isDeclaration(s ir.Stmt) bool {
@@ -65,8 +78,11 @@ func (c copies) dropFrom(block *ir.Block) {
 	}
 }
 
-// isCopy reports whether value is another temporary, which keeps its value.
+// isCopy reports whether value is a constant, or another temporary that keeps its value.
 func (c copies) isCopy(_ *ir.Symbol, value ir.Expr, later []ir.Stmt) bool {
+	if isConstant(value) {
+		return true
+	}
 	_, isTemporary := c.assignments[ir.SymbolOf(value)]
 	return isTemporary && !changesOf(ir.Seq(later...)).variables[ir.SymbolOf(value)]
 }

@@ -68,7 +68,7 @@ func (p *planner) deal(g group) []dealing {
 	// A phase for each row of a matrix would be all latency.
 	if depth := len(g.substantial(g.heaviest())); depth > 2 || depth > 1 && g.isTime(common[0]) || mixed || len(g.wishedLoops()) > 0 {
 		if body := p.phases(g.enter(row)); SharedWork(body) > 0.5 || mixed || len(g.wishedLoops()) > 0 && SharedWork(body) > 0 {
-			d.done = &Loop{Row: row, Body: body}
+			d.done = &Loop{Row: row, Body: body, Stretches: p.stretches(g, row, body)}
 			return []dealing{d}
 		}
 	}

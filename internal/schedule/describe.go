@@ -65,6 +65,9 @@ func phrasesOf(node Node, s *poly.Statement) []string {
 			return []string{fmt.Sprintf("%d iterations of %s interleaved", narrowStrip, names[0])}
 		}
 	case *Loop:
+		if n.Stretches != nil {
+			return []string{"several steps at once if blocks are large"}
+		}
 		if n.Lockstep {
 			return []string{"vectors along " + names[0] + inLockstep}
 		}
@@ -86,6 +89,8 @@ func (n *Phase) Describe() string { return phrasesOf(n, heaviestOf(Statements(n)
 func (n *Phase) phrases(names []string, s *poly.Statement) []string {
 	dealt := pick(n.Cuts[0].Cyclic, "blocks of "+names[0]+" dealt round the ranks", "a block of "+names[0]+" for each rank")
 	switch {
+	case n.Order == Stretched:
+		return []string{dealt + ", for several steps"}
 	case n.Order == Swept:
 		return []string{names[0] + " over each rank's part of a mesh"}
 	case n.IsRepeated():

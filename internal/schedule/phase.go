@@ -22,6 +22,8 @@ const (
 	Waves
 	// Tasks are independent, and each is a whole run of some statements.
 	Tasks
+	// Stretched tiles each run several steps of a time loop. They take in Reach positions on both sides, where they end up with wrong values.
+	Stretched
 	// Swept tiles are the parts of a mesh, one for each space.
 	Swept
 )

@@ -51,7 +51,7 @@ func (p *planner) phases(g group) Sequence {
 	return nodes
 }
 
-// repeating has every space do the cheap work on vectors that they all read whole anyway, which saves dividing those and gathering them again.
+// repeating has every space do a loop's cheap work on scalars, and on vectors that they all read whole anyway, which saves sending the results.
 func (g group) repeating(dealings []dealing) []dealing {
 	isWhole := func(array *poly.Array) bool {
 		return slices.ContainsFunc(dealings, func(d dealing) bool {
@@ -60,10 +60,16 @@ func (g group) repeating(dealings []dealing) []dealing {
 			})
 		})
 	}
+	changes := func(array *poly.Array) bool { return slices.ContainsFunc(poly.References(g.stmts, array), isWrite) }
 	for i, d := range dealings {
-		if len(d.cuts) == 1 && d.order == Together && len(d.substantial(d.heaviest())) == 1 && !d.isCostly() && !IsRequested(d.stmts) && !slices.ContainsFunc(poly.ArraysOf(d.stmts), func(array *poly.Array) bool {
-			return array.IsTemporary() || slices.ContainsFunc(poly.References(g.stmts, array), isWrite) && !isWhole(array)
-		}) && len(g.open(d.stmts[0])) < len(d.stmts[0].Loops) {
+		if d.done != nil || len(g.open(d.stmts[0])) == len(d.stmts[0].Loops) || d.rank > AnyRank && d.order == Tasks || IsRequested(d.stmts) {
+			continue
+		}
+		arrays := poly.ArraysOf(d.stmts)
+		onVectors := len(d.cuts) == 1 && d.order == Together && len(d.substantial(d.heaviest())) == 1 && !d.isCostly() &&
+			!slices.ContainsFunc(arrays, func(array *poly.Array) bool { return array.IsTemporary() || changes(array) && !isWhole(array) })
+		onScalars := len(d.cuts) == 0 && d.isScalarWork() && !slices.ContainsFunc(arrays, func(array *poly.Array) bool { return array.Base != nil && changes(array) })
+		if onVectors || onScalars {
 			dealings[i].cuts, dealings[i].order, dealings[i].rank = nil, Tasks, EveryRank
 		}
 	}

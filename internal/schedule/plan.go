@@ -44,6 +44,8 @@ type Loop struct {
 	// Once is set when the nodes around the loop leave it one position.
 	Once bool
 	Body Node
+	// Stretches, if not nil, may take the place of a loop around phases. Its body is one [Stretched] phase.
+	Stretches *Tile
 }
 
 // Axis cuts a row into tiles; the one in hand covers the times in [From, To).

@@ -37,7 +37,7 @@
 #define SIMULATED 0
 #endif
 
-static int rank, ranks = 1;
+static int rank, ranks = 1, most_threads = 1;
 static _Bool forced, on_one_node;
 /* Set in the one thread that may command the other ranks. */
 static _Thread_local _Bool in_command;

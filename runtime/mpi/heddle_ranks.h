@@ -122,7 +122,11 @@ enum heddle_order {
     HEDDLE_GRID,     /* or both axes are cut, even where one would do */
     HEDDLE_GATHERED, /* or each rank has one, for heddle_gather */
     HEDDLE_WAVES,    /* each follows its neighbours along both axes */
+    HEDDLE_STRETCHED, /* each is widened by the cut's reach, and what it writes there is thrown away */
 };
+
+/* Says whether a stencil should run so many of its `steps` in one phase, for which it must `reach` beyond each block. Each step has `work`. */
+_Bool heddle_stretches(long positions, long reach, long all_steps, long steps, double work);
 
 /* Begins a phase with `work` operations, some of whose reads may be `inspected`. `key` lists all else that the
  * tiles' uses depend on. */

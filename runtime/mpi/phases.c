@@ -11,6 +11,8 @@ enum {
     NETWORK_WORK = 40000,   /* operations in the time that a message takes to arrive */
     NODE_WORK = 4000,       /* the same, through shared memory */
     DEEPEST = 16,           /* phases that one exchange of halos serves */
+    THICK = 6,              /* times what it repeats, for a block that runs several steps at once */
+    UNCACHED_WORK = 1000000, /* operations in a step, on more data than a core's cache holds */
     TEMPLATES = 16,
     PLANS = 1024,
 };
@@ -164,6 +166,16 @@ static void deepen(void)
         phase.cut[a].repeated = phase.cut[a].count > 1 ? surplus : 0;
 }
 
+/* That pays where a block is too large for the cache, and thick beside what is repeated. The threads need two steps each. */
+_Bool heddle_stretches(long positions, long reach, long all_steps, long steps, double work)
+{
+    if (ranks == 1 || all_steps < steps)
+        return 0;
+    if (forced)
+        return positions / ranks > reach;
+    return positions / ranks >= THICK * reach * heddle_min(ranks - 1, 2) && work / ranks > UNCACHED_WORK && 2 * most_threads <= steps;
+}
+
 void heddle_phase(enum heddle_order order, _Bool inspected, double work, int keys, const long *key)
 {
     EACH(buffer, phase.gathered)
@@ -182,6 +194,8 @@ void heddle_phase(enum heddle_order order, _Bool inspected, double work, int key
     cut_axes();
     if (order == HEDDLE_DEEPENED)
         deepen();
+    if (order == HEDDLE_STRETCHED)
+        phase.cut[0].repeated = phase.cut[0].reach;
     phase.key = mix_all(phase.key, (const long *)phase.cut, 2 * WORDS(struct cut));
     if (order == HEDDLE_WAVES)
         phase.rounds = phase.cut[0].count + phase.cut[1].count - 1;
@@ -296,7 +310,8 @@ static void give(const struct tile *tile, long *from, long *to)
 
 _Bool heddle_unknown(long *from, long *to)
 {
-    repeating = phase.noted < phase.tiles.count && phase.tiles.item[phase.noted].widened;
+    _Bool is_wide = phase.noted < phase.tiles.count && phase.tiles.item[phase.noted].widened;
+    writing = !is_wide ? HEDDLE_WRITES : phase.order == HEDDLE_DEEPENED ? REPEATS : 0;
     if (phase.noted == phase.tiles.count)
         return 0;
     user = phase.tiles.item[phase.noted].rank;
@@ -408,6 +423,7 @@ static void deal(void)
         if (phase.cuts == 0)
             place_tasks(&plan->task_ranks);
         make_plan(plan, claim_list.item, claim_list.count);
+        plan->clashes &= phase.order != HEDDLE_STRETCHED;
     }
     list_tiles(0);
     phase.own.count = phase.begun = phase.early = 0;

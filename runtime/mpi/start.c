@@ -28,6 +28,7 @@ static void share_cores(void)
     crowded = neighbours > CPU_COUNT(&all);
     if (!getenv("OMP_NUM_THREADS"))
         omp_set_num_threads((int)heddle_max(heddle_min(CPU_COUNT(&own), CPU_COUNT(&all) / neighbours), 1));
+    MPI_Allreduce(&(int){omp_get_max_threads()}, &most_threads, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
 }
 
 static void before_fork(void) { heddle_reclaim_classes(~0UL); }

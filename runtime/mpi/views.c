@@ -29,8 +29,8 @@ static LIST(struct use) uses;
 static claims claim_list;
 /* The rank, or the task, whose uses are being noted. */
 static long user;
-/* Set while those are of a tile that is widened by what its neighbours own. */
-static _Bool repeating;
+/* What a write counts as. That differs for a tile that is widened by what its neighbours own. */
+static int writing = HEDDLE_WRITES;
 
 void heddle_base(const void *pointer, unsigned long classes, long extent)
 {
@@ -57,7 +57,7 @@ void heddle_view(long offset, long size, int dimensions, const long *strides)
 
 void heddle_use(int view, int use, const long *edges)
 {
-    struct use noted = {.view = view, .use = repeating && use & HEDDLE_WRITES ? (use & HEDDLE_READS) | REPEATS : use, .rank = user};
+    struct use noted = {.view = view, .use = use & HEDDLE_WRITES ? (use & ~HEDDLE_WRITES) | writing : use, .rank = user};
     for (long d = 0; d < views.item[view].dimensions; d++) {
         if (edges[2 * d] >= edges[2 * d + 1])
             return;

@@ -46,6 +46,9 @@ func (g *generator) bare(n schedule.Node, stmts []*poly.Statement, f frame) []ir
 	case *schedule.Leaf:
 		return g.leaf(n.Statement, f)
 	case *schedule.Loop:
+		if n.Stretches != nil {
+			return g.stretchesOrSteps(n, stmts, f)
+		}
 		return g.loop(n, stmts, f)
 	case *schedule.Tile:
 		return g.tiles(n, stmts, f)

@@ -112,6 +112,18 @@ func (g *generator) phase(n *schedule.Phase, stmts []*poly.Statement, f frame) [
 	return g.spaces(share)
 }
 
+// stretchesOrSteps generates both forms of a time loop around phases. The runtime chooses, by the size of the blocks.
+func (g *generator) stretchesOrSteps(n *schedule.Loop, stmts []*poly.Statement, f frame) []ir.Stmt {
+	cut, stretches := n.Stretches.Body.(*schedule.Phase).Cuts[0], ir.NewLocal("stretches", ir.Bool)
+	extent := func(row schedule.Row) ir.Expr {
+		return g.bounds(g.solver.NewVar(row.Name, poly.Outer), f.images(row, stmts, 1), f.known).Extent()
+	}
+	return []ir.Stmt{ir.Seq(
+		ir.Define(stretches, "heddle_stretches", extent(cut.Row), ir.Int(cut.Reach), extent(n.Row), ir.Int(n.Stretches.Axis.Largest),
+			schedule.StepWork(n.Body, append(slices.Clip(f.loops), n.Row))),
+		&ir.If{Cond: ir.Ref(stretches), Then: ir.Seq(g.tiles(n.Stretches, stmts, f)...), Else: ir.Seq(g.loop(n, stmts, f)...)})}
+}
+
 // enterShare sets the ranges of a phase's cuts, and returns the frame inside one of its tiles.
 func (g *generator) enterShare(share *Share, stmts []*poly.Statement, outside frame) frame {
 	inside := outside

@@ -45,6 +45,7 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 	}
 	order := [...]string{
 		schedule.Together: "TOGETHER", schedule.Grid: "GRID", schedule.Gathered: "GATHERED", schedule.Waves: "WAVES", schedule.Tasks: "TOGETHER",
+		schedule.Stretched: "STRETCHED",
 	}[share.Order]
 	if share.Deepens && !inspected && len(share.Kept) == 0 {
 		order = "DEEPENED"
@@ -155,7 +156,9 @@ func (g *generator) tileUses(share cpu.Share) (uses []ir.Stmt, inspected bool) {
 		if len(marking) > 0 {
 			replays = slices.Concat(replays, []ir.Stmt{ir.Define(marks, "heddle_marks", ir.Ref(view))}, marking, []ir.Stmt{ir.CallOf("heddle_marked", ir.Ref(view))})
 		}
-		g.traffic = append(g.traffic, share.Site.Messages(g.solver, share.Phase, uses)...)
+		if share.Order != schedule.Stretched {
+			g.traffic = append(g.traffic, share.Site.Messages(g.solver, share.Phase, uses)...)
+		}
 	}
 	if inspects := ir.NewLocal("inspects", ir.Bool); len(replays) > 0 {
 		code = slices.Concat(code, []ir.Stmt{ir.Define(inspects, "heddle_inspects")}, ir.When(ir.Ref(inspects), replays...))

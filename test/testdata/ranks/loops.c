@@ -38,13 +38,21 @@ static void narrow_blocks(int n, int steps)
     FILLED(double, e, n * n, 0, 1);
     FILLED(double, h, n * n, 0, 1);
     for (int t = 0; t < steps; t++) { /* expect: deeper halos if blocks are small */
+        const double rate = 0.1;
         for (int i = 2; i < n * n - 2; i++)
-            e[i] += 0.1 * (h[i - 2] - h[i + 1]);
+            e[i] += rate * (h[i - 2] - h[i + 1]);
         for (int i = 0; i < n * n - 1; i++)
             if (e[i + 1] > e[i])
                 h[i] -= 0.1 * e[i + 1];
     }
-    for (int t = 0; t < steps; t++) { /* expect: deeper halos if blocks are small */
+    for (int t = 0; t < steps; t++) { /* expect: repeated on every rank */
+        double rate = 0.1 / (t + 1);
+        for (int i = 1; i < n * n; i++)
+            e[i] += rate * h[i - 1];
+        for (int i = 1; i < n * n; i++)
+            h[i - 1] -= rate * e[i];
+    }
+    for (int t = 0; t < steps; t++) { /* expect: several steps at once if blocks are large */
         for (int j = 0; j < n; j++)
             e[j] = t;
         for (int i = 1; i < n; i++)
@@ -165,7 +173,7 @@ int main(void)
     static const int sizes[] = {0, 1, 3, 37, 130};
     for (int s = 0; s < unknown(5); s++) {
         stencils(sizes[s], unknown(5));
-        narrow_blocks(sizes[s], unknown(20));
+        narrow_blocks(sizes[s], unknown(45));
         triangles(sizes[s]);
         reductions(9 * sizes[s]);
         rows(sizes[s]);
