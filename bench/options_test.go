@@ -28,6 +28,7 @@ func TestOptionsChooseContendersAndSizes(t *testing.T) {
 		{"-peers= -size=large", "-O3 -march=native", []contender{gcc, heddle}, []size{large}},
 		{"-derivatives", "-O3 -march=native", []contender{gcc, tangent, gradient, heddle, heddleGradient, adolc}, []size{medium}},
 		{"-derivatives -peers=", "-O3 -march=native", []contender{gcc, tangent, gradient, heddle, heddleGradient}, []size{medium}},
+		{"-ranks", "-O3 -march=native", []contender{gcc, oneRank, twoRanks}, []size{medium}},
 		{"-portable -size=all", "-O2", []contender{native, portable}, []size{small, medium, large}},
 	} {
 		o, err := parseOptions(strings.Fields(tt.args), io.Discard)

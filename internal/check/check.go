@@ -101,7 +101,11 @@ func (t *trial) runWith(ctx context.Context, selects func(driver.RegionID) bool)
 		return outcome{}, err
 	}
 	if session.Target == compile.MPI {
-		return t.execute(ctx, append(host.MPILauncher(), path)...)
+		result, err := t.execute(ctx, append(host.MPILauncher(), path)...)
+		if errors.Is(err, exec.ErrNotFound) {
+			err = fmt.Errorf("%w: name MPI's launcher in HEDDLE_MPIRUN", err)
+		}
+		return result, err
 	}
 	return t.execute(ctx, path)
 }

@@ -56,6 +56,16 @@ static void after_main_thread(void *unused)
     end_job();
 }
 
+/* Under another MPI's launcher every process is a rank 0, and would repeat all that the program does. */
+static void check_launcher(void)
+{
+    const char *size = getenv("OMPI_COMM_WORLD_SIZE") ? getenv("OMPI_COMM_WORLD_SIZE") : getenv("PMI_SIZE");
+    if (ranks == 1 && size && atoi(size) > 1) {
+        dprintf(STDERR_FILENO, "heddle: this launcher belongs to another MPI than the one that the program was built with (see HEDDLE_MPICC)\n");
+        _exit(EXIT_FAILURE);
+    }
+}
+
 static void start_mpi(void)
 {
     int provided;
@@ -69,6 +79,7 @@ static void start_mpi(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    check_launcher();
     setenv("HEDDLE_INSIDE_JOB", "1", 1);
     commander = rank == 0 ? getpid() : 0;
     if (!SIMULATED)
