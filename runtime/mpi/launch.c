@@ -179,7 +179,8 @@ static _Bool pays(struct heddle_region *region, double away, double unsent)
     double gain = call.gain, sending = unsent > 0 ? unsent * (1 - 1.0 / ranks) / BYTES_PER_SECOND : 0;
     /* What is sent may well have to come back. */
     _Bool spread = region->credit + gain + away / BYTES_PER_SECOND > 2 * sending && (gain > 0 || away > 0);
-    region->credit = spread ? region->credit + gain - sending : gain > 0 ? region->credit + FORGONE_SHARE * gain : 0;
+    double forgone = gain + away / BYTES_PER_SECOND;
+    region->credit = spread ? region->credit + gain - sending : forgone > 0 ? region->credit + FORGONE_SHARE * forgone : 0;
     return spread;
 }
 
