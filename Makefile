@@ -1,8 +1,9 @@
 LINT_VERSION := v2.15.0
 LINT := .tools/$(LINT_VERSION)/golangci-lint
+NVCC := $(or $(shell command -v nvcc),.tools/cuda/bin/nvcc)
 
 TEST_PACKAGES := clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium \
-	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev
+	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev pocl-opencl-icd oclgrind
 BENCH_PACKAGES := clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ libadolc-dev \
 	openmpi-bin libopenmpi-dev libmetis-dev libsimgrid-dev time
 
@@ -16,7 +17,7 @@ demo: all
 	bin/heddle check examples/markov.c -- -O2 -march=native
 
 test: test-tools
-	go test ./...
+	go test -timeout 19m ./...
 
 lint: $(LINT)
 	go vet ./...
@@ -28,7 +29,7 @@ bench: all bench-tools
 clean:
 	rm -rf bin .tools
 
-test-tools:
+test-tools: $(NVCC)
 	@.ci/install-packages $(TEST_PACKAGES)
 
 bench-tools:
@@ -37,3 +38,9 @@ bench-tools:
 $(LINT):
 	@echo "Installing golangci-lint $(LINT_VERSION) into $(@D)"
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+.tools/cuda/bin/nvcc:
+	@command -v micromamba >/dev/null || { echo "The tests need nvcc on the path, or micromamba to install it." >&2; exit 1; }
+	@echo "Installing nvcc into .tools/cuda, with micromamba"
+	micromamba create -y -q -p "$(CURDIR)/.tools/cuda" -c conda-forge cuda-version=13.0 cuda-nvcc-tools \
+		cuda-nvcc-dev_linux-64 cuda-nvvm-impl cuda-cudart-dev cuda-cccl

@@ -3,7 +3,9 @@ package test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,6 +20,7 @@ import (
 	"testing"
 	"time"
 
+	"heddle/internal/compile"
 	"heddle/internal/schedule"
 	"heddle/internal/testenv"
 )
@@ -28,8 +31,8 @@ const (
 	runTimeout   = time.Minute
 )
 
-// heddleBinary is set once, by TestMain.
-var heddleBinary string
+// These are set once, by TestMain. sharedDir lasts as long as the tests.
+var heddleBinary, sharedDir string
 
 func TestMain(m *testing.M) {
 	if err := withHeddle(m); err != nil {
@@ -40,12 +43,12 @@ func TestMain(m *testing.M) {
 
 // withHeddle runs the tests on the binary that HEDDLE_TEST_BINARY names, or else on a new one.
 func withHeddle(m *testing.M) error {
-	if heddleBinary = os.Getenv("HEDDLE_TEST_BINARY"); heddleBinary == "" {
-		dir, err := os.MkdirTemp("", "heddle-test")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
+	dir, err := os.MkdirTemp("", "heddle-test")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if heddleBinary, sharedDir = os.Getenv("HEDDLE_TEST_BINARY"), dir; heddleBinary == "" {
 		heddleBinary = filepath.Join(dir, "heddle")
 		if _, err := execute(goTimeout, nil, "go", "build", "-o", heddleBinary, "heddle/cmd/heddle"); err != nil {
 			return err
@@ -71,10 +74,11 @@ func buildWithGCC(dir string, args ...string) (executable, error) {
 	return build(filepath.Join(dir, "plain"), nil, "gcc", args)
 }
 
-// A heddle is the compiler under test, with the strategy that it favours and, if it builds for MPI, which.
+// A heddle is the compiler under test, with the strategy that it favours and the MPI or the kind of device that it builds for, if any.
 type heddle struct {
 	strategy schedule.Strategy
 	mpi      implementation
+	device   compile.Target
 }
 
 // An implementation of MPI is named by the suffix of Debian's mpicc and mpirun.
@@ -101,14 +105,18 @@ func (h heddle) String() string { return "HEDDLE_STRATEGY=" + string(h.strategy)
 
 // env makes an internal failure an error, not a fallback.
 func (h heddle) env() []string {
-	return []string{"HEDDLE_STRICT=1", "HEDDLE_CC=gcc", "HEDDLE_MPICC=mpicc." + string(h.mpi), h.String()}
+	env := []string{"HEDDLE_STRICT=1", "HEDDLE_CC=gcc", "HEDDLE_MPICC=mpicc." + string(h.mpi), h.String()}
+	if h.device == compile.CUDA {
+		return append(env, emulatorEnv()...)
+	}
+	return env
 }
 
 func (h heddle) target() string {
 	if h.mpi != "" {
 		return "--target=mpi"
 	}
-	return "--target=cpu"
+	return "--target=" + string(cmp.Or(h.device, compile.CPU))
 }
 
 // build is like buildWithGCC.
@@ -140,6 +148,9 @@ type setting struct {
 	// ranks, if not 0, are started by the launcher of mpi.
 	ranks int
 	mpi   implementation
+	// devices, if not 0, are of the given kind: PoCL's, or emulated ones.
+	devices int
+	device  compile.Target
 }
 
 // forced takes the fast path however little work there is.
@@ -152,6 +163,11 @@ func (s setting) on(mpi implementation, ranks int) setting {
 	return s
 }
 
+func (s setting) onDevices(kind compile.Target, count int) setting {
+	s.device, s.devices = kind, count
+	return s
+}
+
 func (s setting) String() string {
 	text := "unforced"
 	if s.forcedThreads > 0 {
@@ -159,6 +175,9 @@ func (s setting) String() string {
 	}
 	if s.ranks > 0 {
 		text += fmt.Sprintf(" on %d ranks of %s", s.ranks, s.mpi)
+	}
+	if s.devices > 0 {
+		text += fmt.Sprintf(" on %d devices of %s", s.devices, s.device)
 	}
 	return text
 }
@@ -180,6 +199,17 @@ func (e executable) run(s setting, args ...string) (output, error) {
 		env = append(env, "ASAN_OPTIONS=detect_leaks=0") // MPI has leaks of its own.
 		got, err := execute(runTimeout, append(env, testenv.OpenMPI()...), "mpirun."+string(s.mpi), append([]string{"-np", strconv.Itoa(s.ranks), string(e)}, args...)...)
 		got.target = "mpi"
+		return got, err
+	}
+	if s.devices > 0 {
+		devices, err := deviceEnv(s.device, s.devices)
+		if err != nil {
+			return output{}, err
+		}
+		got, err := execute(runTimeout, append(env, devices...), string(e), args...)
+		if got.target = string(s.device); err == nil && strings.Contains(got.stderr, "runs on the CPU") {
+			err = errors.New(got.stderr)
+		}
 		return got, err
 	}
 	return execute(runTimeout, env, string(e), args...)
@@ -226,6 +256,16 @@ func (o output) accelerated() []string {
 		functions[match[2]] = append(functions[match[2]], match[1])
 	}
 	return slices.Compact(slices.Sorted(slices.Values(functions[o.target])))
+}
+
+var bytesOfRegion = regexp.MustCompile(`bytes_moved=(\d+)`)
+
+func (o output) bytesMoved() (moved int) {
+	for _, match := range bytesOfRegion.FindAllStringSubmatch(o.stderr, -1) {
+		bytes, _ := strconv.Atoi(match[1])
+		moved += bytes
+	}
+	return moved
 }
 
 func execute(timeout time.Duration, env []string, name string, args ...string) (output, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"heddle/internal/compile"
 	"heddle/test/generator"
 )
 
@@ -38,8 +39,8 @@ type mode struct {
 	check check
 	// One set of flags is taken from here, and one from the optimization levels.
 	flags [][]string
-	// mpi, if not empty, runs the program on ranks.
-	mpi implementation
+	// target says where the program runs.
+	target heddle
 }
 
 func sanitizerFlags() []string {
@@ -63,11 +64,13 @@ func optimizationLevels() [][]string {
 func TestRandomKernels(t *testing.T) {
 	t.Parallel()
 	modes := []mode{
-		{"exact", heddle.matchesGCC, [][]string{{"-ffp-contract=off"}}, ""},
-		{"relaxed", heddle.ignoresThreadCount, [][]string{{"-ffp-contract=fast"}, {"-ffast-math"}}, ""},
-		{"sanitized", heddle.matchesGCC, [][]string{append(sanitizerFlags(), "-ffp-contract=off")}, ""},
-		{"ranks", heddle.matchesGCC, [][]string{{"-ffp-contract=off"}}, openMPI},
-		{"contracted-on-ranks", heddle.ignoresThreadCount, [][]string{{"-ffp-contract=fast"}, {"-ffast-math"}}, openMPI},
+		{"exact", heddle.matchesGCC, [][]string{{"-ffp-contract=off"}}, unbiased},
+		{"relaxed", heddle.ignoresThreadCount, [][]string{{"-ffp-contract=fast"}, {"-ffast-math"}}, unbiased},
+		{"sanitized", heddle.matchesGCC, [][]string{append(sanitizerFlags(), "-ffp-contract=off")}, unbiased},
+		{"ranks", heddle.matchesGCC, [][]string{{"-ffp-contract=off"}}, heddle{mpi: openMPI}},
+		{"contracted-on-ranks", heddle.ignoresThreadCount, [][]string{{"-ffp-contract=fast"}, {"-ffast-math"}}, heddle{mpi: openMPI}},
+		{"opencl", heddle.matchesGCC, [][]string{exactMath()}, heddle{device: compile.OpenCL}},
+		{"cuda", heddle.matchesGCC, [][]string{exactMath()}, heddle{device: compile.CUDA}},
 	}
 	families, compilers := chosenFamilies(t), everyHeddle()
 	var total tally
@@ -88,7 +91,7 @@ func TestRandomKernels(t *testing.T) {
 				}
 				// The strategies take turns too, and each mode starts at another, so that a short run meets most.
 				compiler := compilers[(seed+uint64(stream*len(compilers)/len(modes)))%uint64(len(compilers))]
-				compiler.mpi = m.mpi
+				compiler.mpi, compiler.device = m.target.mpi, m.target.device
 				trial{t, name, compiler, m.check, flags}.run(generator.Generate(options), &total)
 			})
 		}
@@ -141,6 +144,9 @@ func (t trial) try(program generator.Program) (want, got output, err error) {
 	settings := []setting{forced(1), forced(2), forced(5)}
 	if t.compiler.mpi != "" {
 		settings = everyRankCount(t.compiler.mpi)
+	}
+	if t.compiler.device != "" {
+		settings = everyDeviceCount(t.compiler.device)
 	}
 	return t.check(t.compiler, dir, append([]string{source}, t.flags...), settings...)
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"testing"
 
 	"heddle/internal/testenv"
@@ -53,8 +51,6 @@ func TestDistributionsHappenAndKeepResults(t *testing.T) {
 	})
 }
 
-var bytesMoved = regexp.MustCompile(`target=mpi .* bytes_moved=(\d+)`)
-
 // The limits on bytes are for two ranks, and a little above what the algorithm needs.
 func TestClusterExamples(t *testing.T) {
 	t.Parallel()
@@ -89,12 +85,7 @@ func TestClusterExamples(t *testing.T) {
 				if err = cmp.Or(err, difference(want.stdout, got.stdout)); err != nil {
 					t.Fatalf("%v: %v", s, err)
 				}
-				moved := 0
-				for _, match := range bytesMoved.FindAllStringSubmatch(got.stderr, -1) {
-					bytes, _ := strconv.Atoi(match[1])
-					moved += bytes
-				}
-				if s.ranks == 2 && (moved == 0 || moved > example.mostBytes) {
+				if moved := got.bytesMoved(); s.ranks == 2 && (moved == 0 || moved > example.mostBytes) {
 					t.Errorf("%d bytes moved, want some and at most %d", moved, example.mostBytes)
 				}
 			}
@@ -116,7 +107,7 @@ func TestSimulatedRanksMatchGCC(t *testing.T) {
 		want, plainErr := plain.run(unforced(), args...)
 		command := slices.Concat(testenv.Simulator("../bench/simulated/cluster.xml", 36), []string{string(library)}, args)
 		got, err := execute(runTimeout, []string{"HEDDLE_FORCE=1", "HEDDLE_STATS=1", "OMP_NUM_THREADS=1"}, command[0], command[1:]...)
-		if err = cmp.Or(plainErr, err, difference(want.stdout, got.stdout)); err != nil || !bytesMoved.MatchString(got.stderr) {
+		if err = cmp.Or(plainErr, err, difference(want.stdout, got.stdout)); err != nil || got.bytesMoved() == 0 {
 			t.Errorf("%s: %v\n%s", name, err, got.stderr)
 		}
 	}

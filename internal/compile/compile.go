@@ -8,7 +8,7 @@ import (
 
 	"heddle/internal/analysis"
 	"heddle/internal/back/cpu"
-	"heddle/internal/back/mpi"
+	"heddle/internal/back/spaces"
 	"heddle/internal/front/c"
 	"heddle/internal/ir"
 	"heddle/internal/isl"
@@ -84,9 +84,9 @@ func translate(name string, preprocessed []byte, options Options) (result *Resul
 		result.addHooks(program.Hooks(found.Kernels, options.Editable))
 	}
 	if options.Explains {
-		result.attachCode(header, found.Kernels)
+		result.attachCode(header, found.Kernels, options.Target)
 	}
-	result.print(name, header, found.Kernels)
+	result.print(name, header, found.Kernels, options)
 	return result, found.Faults, nil
 }
 
@@ -101,6 +101,9 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 		return region.Found{}, nil, err
 	}
 	var program *place.Program
+	if options.Target.HasDevices() {
+		program = place.NewProgram(unit)
+	}
 	if options.Target == MPI {
 		// A sum in a tree would depend on the number of ranks.
 		program, unit.Requests, options.Reassociates = place.NewProgram(unit), options.Requests, false
@@ -124,7 +127,7 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 		Solver:   sync.OnceValues(isl.Load),
 	}
 	if program != nil {
-		search.Spaces = mpi.BackEnd{Options: backEnd, Program: program}
+		search.Spaces = spaces.BackEnd{Options: backEnd, Program: program, Devices: options.Target.HasDevices()}
 	}
 	found, err := region.Find(unit, search)
 	return found, program, err

@@ -20,12 +20,20 @@ type Target string
 
 // The targets.
 const (
-	CPU Target = "cpu"
-	MPI Target = "mpi"
+	CPU    Target = "cpu"
+	MPI    Target = "mpi"
+	CUDA   Target = "cuda"
+	OpenCL Target = "opencl"
 )
 
 // Targets returns them all.
-func Targets() []Target { return []Target{CPU, MPI} }
+func Targets() []Target { return []Target{CPU, MPI, CUDA, OpenCL} }
+
+// HasDevices reports whether kernels run on those.
+func (t Target) HasDevices() bool { return t == CUDA || t == OpenCL }
+
+// HasSpaces reports whether data may be in other memory spaces, so that a program needs the runtime for those.
+func (t Target) HasSpaces() bool { return t == MPI || t.HasDevices() }
 
 // Options is what the host compiler's command line means for Heddle.
 type Options struct {
@@ -85,6 +93,9 @@ type Result struct {
 	Declarations string
 	// Kernels is a C11 translation unit that includes only one of the runtime's headers.
 	Kernels string
+	// Device, if not empty, is the source of the kernels for devices. Kernels then includes the file Image, which
+	// must list the bytes of what the driver loads, each followed by a comma.
+	Device, Image string
 	// Symbols are the external symbols that Kernels defines.
 	Symbols []string
 }

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"heddle/internal/back/gpu"
 	"heddle/internal/ir"
 	"heddle/internal/place"
 	"heddle/internal/print"
 	"heddle/internal/region"
+	kernelruntime "heddle/runtime"
 )
 
 func (r *Result) addHooks(hooks []place.Hook) {
@@ -22,7 +24,7 @@ func (r *Result) addHooks(hooks []place.Hook) {
 }
 
 // print fills in the text of the kernels and of the seams that call them.
-func (r *Result) print(name, header string, kernels []*region.Kernel) {
+func (r *Result) print(name, header string, kernels []*region.Kernel, options Options) {
 	var functions, entries []*ir.Function
 	for _, kernel := range kernels {
 		entry := kernel.Functions[len(kernel.Functions)-1]
@@ -36,14 +38,30 @@ func (r *Result) print(name, header string, kernels []*region.Kernel) {
 	}
 	slices.SortStableFunc(r.Seams, func(a, b Seam) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	r.Declarations += print.Prototypes([]*ir.Symbol{region.MinWork()}, append(entries, region.StopClock()))
-	r.Kernels = print.File("The parallel kernels that Heddle made from the loops of "+name+".", header, functions)
+	r.Kernels, r.Device = printBoth("The parallel kernels that Heddle made from the loops of "+name+".", header, functions, options.Target)
+	if r.Device != "" {
+		r.Image = cmp.Or(options.Unit, "device") + "_kernels.bytes"
+		module := "static const char heddle_code[] = {\n#include \"" + r.Image + "\"\n    0};\nstatic struct heddle_module " + gpu.Module + " = {.code = heddle_code};\n"
+		include := "\n#include \"" + header + "\"\n"
+		r.Kernels = strings.Replace(r.Kernels, include, include+"\n"+module, 1)
+	}
+}
+
+// printBoth returns the text of the host's functions, and that of the devices' if there are any.
+func printBoth(comment, header string, functions []*ir.Function, target Target) (host, device string) {
+	host = print.File(comment, header, slices.DeleteFunc(slices.Clone(functions), func(fn *ir.Function) bool { return fn.OnDevice }))
+	if kernels := slices.DeleteFunc(slices.Clone(functions), func(fn *ir.Function) bool { return !fn.OnDevice }); len(kernels) > 0 {
+		device = print.Device(map[Target]print.Dialect{CUDA: print.CUDA, OpenCL: print.OpenCL}[target], comment, kernelruntime.Dialect(string(target)), kernels)
+	}
+	return host, device
 }
 
 // attachCode gives the remark on each transformed nest the text of its kernel.
-func (r *Result) attachCode(header string, kernels []*region.Kernel) {
+func (r *Result) attachCode(header string, kernels []*region.Kernel, target Target) {
 	code := map[string]string{}
 	for _, kernel := range kernels {
-		code[kernel.Name] = print.File("The kernel of the region "+kernel.Name+".", header, kernel.Functions)
+		host, device := printBoth("The kernel of the region "+kernel.Name+".", header, kernel.Functions, target)
+		code[kernel.Name] = device + host
 	}
 	for i := range r.Remarks {
 		r.Remarks[i].Code = code[r.Remarks[i].Region]

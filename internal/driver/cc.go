@@ -38,6 +38,11 @@ func (s *Session) build(ctx context.Context, args []string, mayExec bool) error 
 	if err != nil {
 		return err
 	}
+	if s.Target == compile.CUDA && mayTransform(line) {
+		if err := host.FindNVCC(); err != nil {
+			return err
+		}
+	}
 	for _, source := range line.Sources() {
 		if output := line.OutputOf(source); line.MakesCode() && host.SameFile(source.Value, output) {
 			return fmt.Errorf("the output %s would overwrite the source %s", output, source.Value)
@@ -49,7 +54,7 @@ func (s *Session) build(ctx context.Context, args []string, mayExec bool) error 
 		switch {
 		case !line.MakesCode():
 			return s.leaveToHost(ctx, args, mayExec && flags == nil)
-		case s.Target != compile.MPI || !line.Links() || line.Has("-r"):
+		case !s.Target.HasSpaces() || !line.Links() || line.Has("-r"):
 			return s.buildBeside(ctx, line, args, mayExec && flags == nil)
 		}
 		if err := s.readStdin(line); err != nil {

@@ -15,7 +15,6 @@ import (
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
-	heddlert "heddle/runtime"
 )
 
 const callsMPIWarning = " calls MPI itself, so its loops run on each rank's threads, and are not spread over the ranks"
@@ -76,7 +75,7 @@ func (s *Session) linkWithRanks(ctx context.Context, line gccargs.Line, build fu
 	}
 	output := line.OutputOf(gccargs.Arg{})
 	if line.Has("-shared") {
-		s.Warn(output + " is a shared library, so its loops run on threads, and are not spread over the ranks")
+		s.Warn(output + " is a shared library, so its loops run only on this process's threads")
 		return link(true)
 	}
 	if err := link(false); err != nil {
@@ -88,11 +87,11 @@ func (s *Session) linkWithRanks(ctx context.Context, line gccargs.Line, build fu
 		return symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) == elf.STB_GLOBAL
 	})
 	switch {
-	case slices.ContainsFunc(imported, startsMPI):
+	case s.Target == compile.MPI && slices.ContainsFunc(imported, startsMPI):
 		s.Warn(output + callsMPIWarning)
 		return link(true)
 	case slices.Contains(defined, "malloc") && !slices.Contains(defined, "malloc_usable_size"):
-		s.Warn(output + " has its own malloc but no malloc_usable_size, so its loops run on threads, and are not spread over the ranks")
+		s.Warn(output + " has its own malloc but no malloc_usable_size, so its loops run only on this process's threads")
 		return link(true)
 	}
 	// MPI's libraries would call the program's own connect, say, in place of the C library's.
@@ -111,19 +110,23 @@ var allocatorName = regexp.MustCompile(`^((m|c|re|v|pv|aligned_)alloc|c?free|(po
 
 // buildRanks compiles the runtime of the ranks into object, and returns the arguments that link it.
 func (s *Session) buildRanks(ctx context.Context, line gccargs.Line, alone bool, object string) ([]string, error) {
-	mpi, err := host.MPIFlags(ctx)
-	if err != nil {
-		return nil, err
+	var mpi gccargs.Line
+	var probe []byte
+	if s.Target == compile.MPI {
+		flags, err := host.MPIFlags(ctx)
+		if err != nil {
+			return nil, err
+		}
+		mpi, probe = append(flags, gccargs.Parse(s.METISFlags(ctx, line))...), []byte("#include <mpi.h>\n")
 	}
 	macros, err := s.Host.Macros(ctx, line.CompileFlags())
 	if err != nil {
 		return nil, err
 	}
-	mpi = append(mpi, gccargs.Parse(s.METISFlags(ctx, line))...)
-	source := heddlert.RanksSource()
+	source := SpacesSource(s.Target)
 	text, args := withRuntimeHeaders(source.Name, source.Text), slices.Concat(RanksFlags(line, alone), mpi.SourceFlags(), []string{"-w", "-x", gccargs.LanguageC})
 	// The cache must not outlive an upgrade of MPI.
-	header, err := s.Host.Output(ctx, []byte("#include <mpi.h>\n"), append(slices.Clip(args), "-E", "-dD", gccargs.Stdin)...)
+	header, err := s.Host.Output(ctx, append(probe, '\n'), append(slices.Clip(args), "-E", "-dD", gccargs.Stdin)...)
 	if err == nil {
 		err = cache.File(append([]string{fmt.Sprint(macros), string(text), string(header)}, args...), object, func() error {
 			_, err := s.Host.Output(ctx, text, append(args, gccargs.Stdin, "-c", "-o", object)...)

@@ -26,6 +26,10 @@ func (s *Session) buildObject(ctx context.Context, source *Source, result *compi
 	if err := os.WriteFile(rewritten, text, 0o600); err != nil {
 		return err
 	}
+	kernels, err := s.withImage(ctx, result, object)
+	if err != nil {
+		return err
+	}
 	piped := []string{"-x", gccargs.LanguageC, gccargs.Stdin}
 	parts := []struct {
 		name  string
@@ -37,7 +41,7 @@ func (s *Session) buildObject(ctx context.Context, source *Source, result *compi
 		// ld -r silently drops code when only some of its inputs hold LTO bytecode,
 		// and clang expands its predefined macros even in preprocessed text.
 		{"rewritten source", append(line.CompileFlags(), "-fno-lto", "-undef", rewritten), nil, false},
-		{"kernels", append(KernelFlags(line, s.Target), piped...), withRuntimeHeaders(source.Input.Stem()+"_kernels.c", result.Kernels), false},
+		{"kernels", append(KernelFlags(line, s.Target), piped...), withRuntimeHeaders(source.Input.Stem()+"_kernels.c", kernels), false},
 		{"runtime", append(RuntimeFlags(line), piped...), withRuntimeHeaders(heddlert.Source().Name, heddlert.Source().Text), true},
 	}
 	join := append(targetFlags(line), "-w", "-r", "-nostdlib", "-Wl,--build-id=none", "-o", object)

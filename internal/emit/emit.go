@@ -51,6 +51,10 @@ func (u *unit) hasKernels() bool     { return len(u.result.Seams) > 0 }
 func (u *unit) kernelSource() string { return u.id + "_kernels.c" }
 func (u *unit) kernelHeader() string { return u.id + "_kernels.h" }
 
+func (u *unit) deviceSource(target compile.Target) string {
+	return u.id + map[compile.Target]string{compile.CUDA: "_device.cu", compile.OpenCL: "_device.cl"}[target]
+}
+
 // kernelHeaderPath is beside the source, where its #include finds it with no search path.
 func (u *unit) kernelHeaderPath() string {
 	return filepath.Join(filepath.Dir(u.path), u.kernelHeader())
@@ -77,6 +81,12 @@ func Run(ctx context.Context, session *driver.Session, line gccargs.Line, dir st
 	for _, u := range p.units {
 		if err := p.transform(ctx, u); err != nil {
 			return err
+		}
+		if u.result.Device != "" {
+			if p.files.has(u.deviceSource(session.Target)) {
+				return fmt.Errorf("%s has the name of a file that emit writes: rename it", u.deviceSource(session.Target))
+			}
+			p.files[u.deviceSource(session.Target)] = []byte(u.result.Device)
 		}
 	}
 	for _, file := range p.runtime() {
@@ -158,8 +168,8 @@ func (p *project) hasKernels() bool { return slices.ContainsFunc(p.units, (*unit
 // runtime returns the files of it that the project needs.
 func (p *project) runtime() []heddlert.File {
 	switch {
-	case p.session.Target == compile.MPI:
-		return []heddlert.File{heddlert.Header(), heddlert.Source(), heddlert.RanksHeader(), heddlert.RanksSource()}
+	case p.session.Target.HasSpaces():
+		return []heddlert.File{heddlert.Header(), heddlert.Source(), heddlert.RanksHeader(), driver.SpacesSource(p.session.Target)}
 	case p.hasKernels():
 		return []heddlert.File{heddlert.Header(), heddlert.Source()}
 	}

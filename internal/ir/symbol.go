@@ -66,6 +66,8 @@ type Function struct {
 	Comment string
 	// Kernel is set on generated functions that do a region's arithmetic. They return only at their end.
 	Kernel bool
+	// OnDevice is set on a kernel that every thread of a device runs.
+	OnDevice bool
 	// Instructions, if not empty, are more than the processor that the unit is compiled for has.
 	Instructions InstructionSet
 	// Inlined is set on generated functions that must vanish into their callers, and Apart on those that must not.

@@ -59,6 +59,9 @@ func (p *printer) bare(e ir.Expr) (string, level) {
 	switch e := e.(type) {
 	case *ir.Const:
 		text, own := constant(e)
+		if p.dialect != 0 {
+			text = strings.NewReplacer(`__builtin_nanf("")`, "NAN", `__builtin_nan("")`, "(double)NAN", "__builtin_inff()", "INFINITY", "__builtin_inf()", "(double)INFINITY").Replace(text)
+		}
 		if p.whole != nil {
 			text = strings.NewReplacer(`__builtin_nanf("")`, "NAN", `__builtin_nan("")`, "(double)NAN", "__builtin_inff()", "HUGE_VALF", "__builtin_inf()", "HUGE_VAL").Replace(text)
 		}
@@ -151,6 +154,9 @@ func (p *printer) binary(e *ir.Binary) (string, level) {
 		text, _ := p.operation(e)
 		return "HEDDLE_ROUNDED(" + text + ")", postfixLevel
 	}
+	if p.isInexact(e) {
+		return "heddle_divide" + p.arguments([]ir.Expr{e.X, e.Y}), postfixLevel
+	}
 	return p.operation(e)
 }
 
@@ -211,6 +217,9 @@ func spelledOut(e *ir.Binary) ir.Expr {
 
 // apply prints the compiler's own function, or the runtime's where only that can be vectorized.
 func (p *printer) apply(e *ir.Apply) string {
+	if p.dialect != 0 {
+		return p.deviceApply(e)
+	}
 	prefix, name, args := "__builtin_", string(e.Func), e.Args
 	switch t := ir.ScalarOf(e.Args[0].Type()); {
 	case p.whole != nil && e.Func != ir.Abs && !e.Func.CountsBits():

@@ -24,6 +24,8 @@ func unreserved(name string) string {
 type names struct {
 	of     map[*ir.Symbol]string
 	scopes []scope
+	// isReserved, if not nil, rules out more names.
+	isReserved func(string) bool
 }
 
 type scope struct {
@@ -57,9 +59,14 @@ func (n *names) declare(sym *ir.Symbol) string {
 	for _, scope := range n.scopes {
 		number = max(number, scope.counted[sym.Name])
 	}
+	stem := sym.Name
+	if n.isReserved != nil && n.isReserved(stem) {
+		stem = "my_" + strings.ToLower(stem)
+		name = stem
+	}
 	for slices.ContainsFunc(n.scopes, func(s scope) bool { return s.taken[name] }) {
 		number++
-		name = sym.Name + "_" + strconv.Itoa(number)
+		name = stem + "_" + strconv.Itoa(number)
 	}
 	innermost.taken[name], innermost.counted[sym.Name] = true, number
 	n.of[sym] = name

@@ -28,6 +28,8 @@ type printer struct {
 	negative *ir.Symbol
 	// whole is set in a file that stands without the runtime's header, and so is in standard C.
 	whole *Program
+	// dialect is set in a file for devices.
+	dialect Dialect
 }
 
 func newPrinter(hosted bool) *printer {

@@ -115,7 +115,7 @@ func (p *printer) simple(s ir.Stmt) string {
 		return p.declaration(s)
 	case *ir.Assign:
 		place := p.expr(s.Place, anyLevel)
-		if b, ok := s.Value.(*ir.Binary); ok && ir.Equal(b.X, s.Place) && (b.Op != ir.Mul || !p.fencesProducts) {
+		if b, ok := s.Value.(*ir.Binary); ok && ir.Equal(b.X, s.Place) && (b.Op != ir.Mul || !p.fencesProducts) && !p.isInexact(b) {
 			if op := operatorOf(b.Op); op.level == sumLevel || op.level == productLevel || op.level == bitLevel {
 				return place + " " + op.text + "= " + p.expr(b.Y, anyLevel)
 			}
@@ -195,8 +195,11 @@ func (p *printer) counted(s *ir.For) {
 		p.pragma(p.sharing)
 		p.sharing = ""
 	}
-	body := s.Body
-	switch s.Hint {
+	body, hint := s.Body, s.Hint
+	if p.dialect != 0 {
+		hint = ir.NoHint
+	}
+	switch hint {
 	case ir.Independent:
 		p.pragma("omp simd")
 	case ir.Lanes:
@@ -283,5 +286,5 @@ func (p *printer) rotated(s *ir.Loop) {
 	}
 	body := append(append(ir.When(ir.Ref(again), between...), test...), s.Body.Stmts...)
 	name := p.names.declare(again)
-	p.braced("for (_Bool "+name+" = 0;; "+name+" = 1) ", ir.Seq(body...))
+	p.braced("for ("+p.declarator(ir.Bool, name)+" = 0;; "+name+" = 1) ", ir.Seq(body...))
 }

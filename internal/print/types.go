@@ -66,6 +66,9 @@ func (p *printer) typeName(t ir.Type) string {
 		if p.whole != nil && t == p.whole.Char {
 			return "char"
 		}
+		if p.dialect != 0 && t == ir.Bool {
+			return "bool"
+		}
 		return scalarName(t)
 	case ir.Foreign:
 		return t.Name
@@ -98,7 +101,12 @@ func (p *printer) recordName(t *ir.Record) string {
 	if name, ok := p.types.names[t]; ok {
 		return name
 	}
-	name := distinctAmong("struct "+unreserved(cmp.Or(t.Name, "record")), p.types.names)
+	tag := unreserved(cmp.Or(t.Name, "record"))
+	if p.dialect != 0 {
+		// In C++ a tag names a type, which CUDA's headers may have too.
+		tag += "_record"
+	}
+	name := distinctAmong("struct "+tag, p.types.names)
 	p.types.names[t] = name
 	body := p.recordBody(t)
 	fmt.Fprintf(&p.types.definitions, "%s %s;\n_Static_assert(sizeof(%[1]s) == %[3]d, \"as in the source\");\n\n", name, body, t.Size)
@@ -118,6 +126,9 @@ func (p *printer) recordBody(t *ir.Record) string {
 		declared := member.Type
 		if p.whole == nil {
 			declared = withoutPointees(declared)
+		}
+		if p.dialect != 0 && !suitsDevices(declared) {
+			continue
 		}
 		if p.whole == nil && (!known || t.Union || member.Offset < end) {
 			continue
@@ -142,6 +153,9 @@ func (p *printer) recordBody(t *ir.Record) string {
 func (p *printer) memberName(m *ir.Member) string {
 	if p.hosted {
 		return m.Name
+	}
+	if p.isDeviceWord(m.Name) {
+		return "heddle_" + m.Name
 	}
 	return unreserved(cmp.Or(m.Name, fmt.Sprintf("heddle_part_%d", m.Offset)))
 }

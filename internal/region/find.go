@@ -67,7 +67,7 @@ func Find(unit *ir.Unit, options Options) (Found, error) {
 		}
 		f.search(f.function.Body, nil)
 	}
-	if f.Spaces != nil {
+	if f.hasRanks() {
 		f.searchLeftovers()
 		f.warnOfRequests()
 	}
@@ -173,8 +173,8 @@ func (f *finder) attempt(run []ir.Stmt, leftover bool) (culprit ir.Stmt, refusal
 	refusal = remark.Catch(func() {
 		source := poly.Source{Unit: f.unit, Function: f.function, Facts: f.facts, Stmts: run}
 		requested := len(f.requestsIn(source.Span())) > 0
-		r := planning{name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested, requested: requested, spaces: f.Spaces != nil}.best(source)
-		if f.Spaces != nil && schedule.HasMeshLoop(r.Model) && !requested {
+		r := planning{name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested, requested: requested, spaces: f.hasRanks()}.best(source)
+		if f.hasRanks() && schedule.HasMeshLoop(r.Model) && !requested {
 			if len(nestsOf(run)) > 1 {
 				remark.Bail(source.Span(), "a time loop on a mesh is a region of its own")
 			}
@@ -188,8 +188,10 @@ func (f *finder) attempt(run []ir.Stmt, leftover bool) (culprit ir.Stmt, refusal
 			panic(verdict)
 		}
 		lower := f.Lower
-		if f.Spaces != nil {
+		if f.hasRanks() {
 			lower = f.distribute(r, leftover)
+		} else if f.Spaces != nil {
+			lower = f.offload(r)
 		}
 		r.guard()
 		code := lower(r)

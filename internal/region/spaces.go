@@ -17,6 +17,8 @@ const plansPerModel = 4
 
 // Spaces is a back end with several memory spaces.
 type Spaces interface {
+	// AreDevices reports whether the other spaces are those, and not ranks.
+	AreDevices() bool
 	// Prepare is called ahead of the guards, and returns what generates the code after them.
 	// If the region must stay in one space, it says why.
 	Prepare(*Region) (lower func(*Region) Code, whyNot string)
@@ -25,6 +27,8 @@ type Spaces interface {
 	// MayBeAway reports whether a region so far may leave what a pointer leads to in another space.
 	MayBeAway(pointer ir.Expr) bool
 }
+
+func (f *finder) hasRanks() bool { return f.Spaces != nil && !f.Spaces.AreDevices() }
 
 // distribute plans r for several spaces. It bails out of a leftover that has nothing to gain from them.
 func (f *finder) distribute(r *Region, leftover bool) func(*Region) Code {
@@ -52,6 +56,29 @@ func (f *finder) distribute(r *Region, leftover bool) func(*Region) Code {
 		r.Phases, r.notes = nil, append(r.notes, "it stays on rank 0: "+whyNot)
 	}
 	return lower
+}
+
+// offload plans r for a host and its devices.
+func (f *finder) offload(r *Region) func(*Region) Code {
+	r.fetch, r.Phases = f.Spaces.Fetch, schedule.Offload(r.Model, f.Schedule)
+	const worthMoving = 0.5
+	whyNot := "too little of it is in loops with independent iterations"
+	for _, s := range r.Model.Statements {
+		whyNot = cmp.Or(schedule.WhyOnHost(s), whyNot)
+	}
+	if f.unit.WrapsSigned {
+		whyNot = "a device has nothing like -fwrapv"
+	} else if schedule.SharedWork(r.Phases) >= worthMoving {
+		var lower func(*Region) Code
+		if lower, whyNot = f.Spaces.Prepare(r); whyNot == "" {
+			if schedule.CallsLibrary(r.Phases) {
+				r.notes = append(r.notes, "on a device it uses the device's own math library, which may round otherwise and sets no errno")
+			}
+			return lower
+		}
+	}
+	r.Phases, r.notes = nil, append(r.notes, "it stays on the host: "+whyNot)
+	return f.Lower
 }
 
 // searchLeftovers makes regions of the nests that gain nothing from threads, where they can

@@ -65,6 +65,9 @@ func phrasesOf(node Node, s *poly.Statement) []string {
 			return []string{fmt.Sprintf("%d iterations of %s interleaved", narrowStrip, names[0])}
 		}
 	case *Loop:
+		if n.Along != 0 {
+			return []string{names[0] + " along the grid's " + n.Along.String()}
+		}
 		if n.Stretches != nil {
 			return []string{"several steps at once if blocks are large"}
 		}
@@ -89,6 +92,10 @@ func (n *Phase) Describe() string { return phrasesOf(n, heaviestOf(Statements(n)
 func (n *Phase) phrases(names []string, s *poly.Statement) []string {
 	dealt := pick(n.Cuts[0].Cyclic, "blocks of "+names[0]+" dealt round the ranks", "a block of "+names[0]+" for each rank")
 	switch {
+	case n.Order == Offloaded:
+		return []string{"a kernel, with a block of " + names[0] + " for each device"}
+	case n.OnHost:
+		return []string{"on the host"}
 	case n.Order == Stretched:
 		return []string{dealt + ", for several steps"}
 	case n.Order == Swept:

@@ -24,6 +24,8 @@ const (
 	Tasks
 	// Stretched tiles each run several steps of a time loop. They take in Reach positions on both sides, where they end up with wrong values.
 	Stretched
+	// Offloaded tiles are independent, and each is one launch of a kernel on a device. Body is the plan for its threads.
+	Offloaded
 	// Swept tiles are the parts of a mesh, one for each space.
 	Swept
 )
@@ -37,6 +39,8 @@ type Phase struct {
 	Ranks      []int64
 	Reductions []*Reduction
 	Sweep      *Sweep
+	// OnHost is set on Tasks that stay there, among phases for devices.
+	OnHost bool
 	// Deepens is set if a space may repeat the borders of its neighbours' tiles, so that halos are sent less often.
 	Deepens bool
 	// Flows are the dependences within one tile.

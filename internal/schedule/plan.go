@@ -44,6 +44,8 @@ type Loop struct {
 	// Once is set when the nodes around the loop leave it one position.
 	Once bool
 	Body Node
+	// Along, if not 0, is the axis of a device's grid whose threads share the iterations.
+	Along GridAxis
 	// Stretches, if not nil, may take the place of a loop around phases. Its body is one [Stretched] phase.
 	Stretches *Tile
 }

@@ -183,17 +183,6 @@ static void finish_transfers(void)
     messages.count = requests.count = statuses.count = 0;
 }
 
-/* Runs a round that has no work of its own. */
-static void satisfy(struct claim *first, long count)
-{
-    struct plan plan = {0};
-    make_plan(&plan, first, count);
-    start_transfers(&plan);
-    finish_transfers();
-    adopt(&plan);
-    clear_plan(&plan);
-}
-
 /* Commands go down a tree from rank 0, and reports come up it. */
 
 enum { BRANCHES = 4, SHORT_COMMAND = 480 };
@@ -241,12 +230,6 @@ static void receive_command(longs *command)
     send_down(command);
 }
 
-/* What a region did besides its stores. */
-struct report {
-    long bytes;
-    int error, raised;
-};
-
 static struct report sum_up(struct report report)
 {
     MPI_Request request;
@@ -263,4 +246,12 @@ static struct report sum_up(struct report report)
         finish(request);
     }
     return report;
+}
+
+static void broadcast(void *data, long bytes)
+{
+    for (MPI_Request request; ranks > 1 && bytes > 0; data = (char *)data + LARGEST_MESSAGE, bytes -= LARGEST_MESSAGE) {
+        MPI_Ibcast(data, (int)heddle_min(bytes, LARGEST_MESSAGE), MPI_BYTE, 0, MPI_COMM_WORLD, &request);
+        finish(request);
+    }
 }

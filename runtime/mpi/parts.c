@@ -21,7 +21,7 @@ static struct part *part_of(long holder, long set) { return &all_parts[holder * 
 /* Sends or receives a block, in this rank's own time. */
 static void pass_block(void *block, long bytes, enum direction direction, int peer)
 {
-    struct transfer transfer = {{.address = (long)block, .bytes = bytes}, direction, peer, 0};
+    struct transfer transfer = {.slab = {.address = (long)block, .bytes = bytes}, .direction = direction, .peer = peer};
     if (bytes > 0)
         post_direct(&transfer.slab, &transfer);
     finish_transfers();

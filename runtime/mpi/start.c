@@ -31,9 +31,6 @@ static void share_cores(void)
     MPI_Allreduce(&(int){omp_get_max_threads()}, &most_threads, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
 }
 
-static void before_fork(void) { heddle_reclaim_classes(~0UL); }
-static void in_child(void) { in_command = 0; }
-
 /* If a region is under way and does not finish, the launcher ends the other ranks. */
 static void end_job(void)
 {
@@ -46,14 +43,6 @@ static void end_job(void)
     commander = in_command = 0;
     send_down(&(longs){stop, 2, 2});
     MPI_Finalize();
-}
-
-/* The program goes on after pthread_exit in main, but MPI's threads would keep it from ever ending. */
-static void after_main_thread(void *unused)
-{
-    (void)unused;
-    heddle_reclaim_classes(~0UL);
-    end_job();
 }
 
 /* Under another MPI's launcher every process is a rank 0, and would repeat all that the program does. */
@@ -69,14 +58,8 @@ static void check_launcher(void)
 static void start_mpi(void)
 {
     int provided;
-    sigset_t all, before;
-    pthread_key_t key;
-    /* MPI's threads must not take the program's signals. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     /* Under this name, so that the linked program shows whether its own code starts MPI. */
     PMPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     check_launcher();
@@ -84,19 +67,15 @@ static void start_mpi(void)
     commander = rank == 0 ? getpid() : 0;
     if (!SIMULATED)
         share_cores();
-    if (!SIMULATED && pthread_key_create(&key, after_main_thread) == 0)
-        pthread_setspecific(key, &commander);
 }
 
 /* Returns on rank 0, and on the others once the program has ended. */
 static void join_job(void)
 {
     int error = errno;
-    forced = is_set("HEDDLE_FORCE");
-    in_command = 1;
-    pthread_atfork(before_fork, NULL, in_child);
+    take_command();
     if (was_launched())
-        start_mpi();
+        SIMULATED ? start_mpi() : call_library(start_mpi);
     while (rank > 0 && (command.count == 0 || command.item[1] != STOP)) {
         receive_command(&command);
         obey();

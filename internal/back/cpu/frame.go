@@ -32,6 +32,8 @@ type frame struct {
 	met map[*schedule.Reduction]ir.Expr
 	// amongSpaces is set outside the phases of a plan that has them, where no element may be touched.
 	amongSpaces bool
+	// onDevice is set inside a device's kernel.
+	onDevice bool
 	// inStep is set inside a step, where one thread runs.
 	inStep bool
 	// acrossStages is set between the stages of a relay, which are functions of their own.

@@ -102,6 +102,11 @@ func (g *generator) loop(n *schedule.Loop, stmts []*poly.Statement, f frame) []i
 	}
 	counter := g.solver.NewVar(n.Row.Name, poly.Outer)
 	r := g.bounds(counter, f.images(n.Row, stmts, sign), f.known)
+	if n.Along != 0 {
+		along := func(macro string) ir.Expr { return ir.Named(macro+"("+n.Along.String()+")", ir.Int64) }
+		body := g.node(n.Body, f.knowing(r.Holds()...).at(n.Row, stmts, counter.Affine()))
+		return []ir.Stmt{ir.Count(counter.Symbol, ir.Bin(ir.Add, r.First(), along("THREAD")), r.End(), along("THREADS"), body...)}
+	}
 	if only, ok := r.Single(); ok {
 		return g.node(n.Body, f.at(n.Row, stmts, only.Times(sign)))
 	}
@@ -120,7 +125,7 @@ func (g *generator) loop(n *schedule.Loop, stmts []*poly.Statement, f frame) []i
 		loop.Hint = n.Hint
 	}
 	code := []ir.Stmt{loop}
-	if !g.Reassociates && !n.Lockstep {
+	if !g.Reassociates && !n.Lockstep && !f.onDevice {
 		code[0] = skippingStrips(loop, n.Row, stmts)
 	}
 	// Scratch memory holds one iteration's temporaries at a time.

@@ -20,9 +20,9 @@ struct object {
     unsigned long classes;
     struct grid grid;
     struct state *state;
-    long mirror_first, mirror_end, shift; /* the addresses that the mirror covers, and the distance to it */
-    long edition;                         /* on rank 0: 0 once its contents may have changed */
-    long misses;                          /* single elements fetched since a region used it */
+    struct mirror mirror;
+    long edition; /* on rank 0: 0 once its contents may have changed */
+    long misses;  /* single elements fetched since a region used it */
 };
 
 enum { HOME = 1, PAGE = 1 << 16 };
@@ -33,6 +33,11 @@ static LIST(struct object *) objects;
 static unsigned long generation;
 
 volatile unsigned long heddle_away, heddle_copied;
+
+/* Each kind of space has its own way to give a mirror memory, to move this rank's data to a larger one, and to release one. */
+static void fill_mirror(struct mirror *mirror);
+static void move_mirror(const struct object *new, const struct object *old);
+static void drop_mirror(const struct mirror *mirror);
 
 static int dimensions_of(const struct object *object) { return (int)object->grid.dimensions; }
 
@@ -131,8 +136,8 @@ static long object_after(long address)
 static void remove_object(long at)
 {
     struct object *object = objects.item[at];
-    if (object->mirror_end > object->mirror_first)
-        munmap((void *)(object->mirror_first + object->shift), (size_t)(object->mirror_end - object->mirror_first));
+    if (object->mirror.end > object->mirror.first)
+        drop_mirror(&object->mirror);
     release_state(object->state);
     free(object);
     memmove(&objects.item[at], &objects.item[at + 1], (size_t)(--objects.count - at) * sizeof object);
@@ -142,22 +147,17 @@ static void remove_object(long at)
 /* Gives a new object a mirror: that of `old` if it is large enough, or one with room to grow. */
 static void mirror(struct object *object, struct object *old)
 {
-    if (rank == 0)
+    if (rank == 0 && !ON_DEVICES)
         return;
-    if (old && old->mirror_first <= object->first && object->end <= old->mirror_end) {
-        object->mirror_first = old->mirror_first;
-        object->mirror_end = old->mirror_end;
-        object->shift = old->shift;
-        old->mirror_end = old->mirror_first;
+    if (old && old->mirror.first <= object->first && object->end <= old->mirror.end) {
+        object->mirror = old->mirror;
+        old->mirror.end = old->mirror.first;
         return;
     }
     long room = (object->end - object->first) / 16;
-    object->mirror_first = heddle_floor_div(object->first - room, PAGE) * PAGE;
-    object->mirror_end = ceil_div(object->end + room, PAGE) * PAGE;
-    char *pages = reserve(object->mirror_end - object->mirror_first);
-    if (!pages)
-        heddle_exhausted();
-    object->shift = (long)pages - object->mirror_first;
+    object->mirror.first = heddle_floor_div(object->first - room, PAGE) * PAGE;
+    object->mirror.end = ceil_div(object->end + room, PAGE) * PAGE;
+    fill_mirror(&object->mirror);
 }
 
 static void add_regridded(struct map **to, const struct map *map, const struct object *old, const struct object *new)
@@ -170,25 +170,13 @@ static void add_regridded(struct map **to, const struct map *map, const struct o
 /* Takes what is known of an old object, and this rank's data, into one that covers it. */
 static void absorb(struct object *new, struct state *state, const struct object *old)
 {
-    int dimensions = dimensions_of(old);
     add_regridded(&state->owner, old->state->owner, old, new);
     add_regridded(&state->everywhere, old->state->everywhere, old, new);
     for (int r = 0; r < ranks; r++)
         add_regridded(&state->copies[r], old->state->copies[r], old, new);
     new->classes |= old->classes;
-    if (new->shift == old->shift)
-        return;
-    struct map *lacked = missing(old->state, old->state->owner, rank, dimensions);
-    struct map *held = combined(old->state->owner, OUTSIDE, lacked, dimensions);
-    boxes list = boxes_of(held, dimensions);
-    EACH(box, list) {
-        struct slab slab = slab_of(box, &old->grid);
-        slab.address += old->shift;
-        visit(&slab, SHIFT, &(long){new->shift - old->shift});
-    }
-    free(list.item);
-    release(held);
-    release(lacked);
+    if (old->mirror.end > old->mirror.first)
+        move_mirror(new, old);
 }
 
 static _Bool has_strides(const struct grid *grid, const struct grid *wanted)
@@ -249,8 +237,8 @@ static void forget(long first, long end, _Bool freed)
         set_state(object, state);
         release(set);
         long low = ceil_div(heddle_max(first, object->first), PAGE) * PAGE, high = heddle_min(end, object->end) / PAGE * PAGE;
-        if (freed && object->shift && low < high)
-            madvise((void *)(low + object->shift), (size_t)(high - low), MADV_DONTNEED);
+        if (freed && object->mirror.shift && low < high)
+            madvise((void *)(low + object->mirror.shift), (size_t)(high - low), MADV_DONTNEED);
     }
 }
 

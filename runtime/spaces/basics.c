@@ -1,9 +1,10 @@
-/* The ranks, and what all parts of their runtime use. heddle_ranks.h describes the interface. */
+/* What all parts of the runtime for several memory spaces use. heddle_ranks.h describes the interface. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
 #include "heddle_ranks.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fenv.h>
@@ -11,10 +12,6 @@
 #include <linux/futex.h>
 #include <malloc.h>
 #include <math.h>
-#ifdef HEDDLE_METIS
-#include <metis.h>
-#endif
-#include <mpi.h>
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
@@ -28,29 +25,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#define TARGET "mpi"
-
-/* A simulator has its own clock, and a main function that it calls for each rank. */
-#ifdef SMPI_SAMPLE_GLOBAL
-#define SIMULATED 1
-#else
-#define SIMULATED 0
-#endif
-
+/* Where the spaces are devices, the host is rank 0 and acts for all of them. */
 static int rank, ranks = 1, most_threads = 1;
 static _Bool forced, on_one_node;
 /* Set in the one thread that may command the other ranks. */
 static _Thread_local _Bool in_command;
 
 int heddle_ranks(void) { return ranks; }
-
-void heddle_exhausted(void)
-{
-    dprintf(STDERR_FILENO, "heddle: rank %d is out of memory\n", rank);
-    if (ranks > 1)
-        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    _exit(EXIT_FAILURE);
-}
 
 static void *resized(void *block, long bytes)
 {

@@ -99,3 +99,17 @@ void *heddle_realloc(void *block, size_t bytes)
     give_up(block, 1);
     return realloc(block, bytes);
 }
+
+static void before_fork(void) { heddle_reclaim_classes(~0UL); }
+static void in_child(void) { in_command = 0; }
+
+/* Lets the calling thread spread regions. */
+static void take_command(void)
+{
+    pthread_key_t key;
+    if (!SIMULATED && pthread_key_create(&key, after_main_thread) == 0)
+        pthread_setspecific(key, &foreign_threads);
+    forced = is_set("HEDDLE_FORCE");
+    in_command = 1;
+    pthread_atfork(before_fork, NULL, in_child);
+}

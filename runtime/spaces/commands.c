@@ -133,6 +133,9 @@ static struct report run_region(void)
         if (base.first < base.end)
             cover(base.first, base.end, grid_of(&bases.item[bases.count - 1]), base.classes);
     }
+    /* Devices that have run out of memory have given everything back. */
+    if (share_of_others() == 0 && ON_DEVICES)
+        return (struct report){0};
     region_key = mix_all(0, description, unread - description);
     claim_list.count = 0;
     EACH(base, bases) {

@@ -1,9 +1,11 @@
-package mpi
+package spaces
 
 import (
+	"fmt"
 	"slices"
 
 	"heddle/internal/back/cpu"
+	"heddle/internal/back/gpu"
 	"heddle/internal/ir"
 	"heddle/internal/place"
 	"heddle/internal/poly"
@@ -45,7 +47,7 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 	}
 	order := [...]string{
 		schedule.Together: "TOGETHER", schedule.Grid: "GRID", schedule.Gathered: "GATHERED", schedule.Waves: "WAVES", schedule.Tasks: "TOGETHER",
-		schedule.Stretched: "STRETCHED",
+		schedule.Stretched: "STRETCHED", schedule.Offloaded: "TOGETHER",
 	}[share.Order]
 	if share.Deepens && !inspected && len(share.Kept) == 0 {
 		order = "DEEPENED"
@@ -56,7 +58,7 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 
 	edges := []ir.Expr{ir.Decayed(g.from), ir.Decayed(g.to)}
 	round := []ir.Stmt{ir.While("unknown", "heddle_unknown", edges, uses...)}
-	run := g.inTile(share, ir.Define(share.Portion, "heddle_portion"), share.Run)
+	run := g.inTile(share, g.running(share)...)
 	if len(share.Accumulators) == 0 {
 		round = append(round, ir.While("mine", "heddle_mine", edges, run...))
 		return append(code, ir.While("more", "heddle_round", nil, round...))
@@ -69,6 +71,23 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 	}
 	round = append(round, ir.Define(ranks, "heddle_ranks"), ir.Count(share.Each, ir.Int(0), ir.Cast(ir.Int64, ir.Ref(ranks)), ir.Int(1), share.Combine...))
 	return append(code, ir.While("more", "heddle_round", nil, round...))
+}
+
+// running returns the code that runs the tile in hand.
+func (g *generator) running(share cpu.Share) []ir.Stmt {
+	if share.Order != schedule.Offloaded {
+		return []ir.Stmt{ir.Define(share.Portion, "heddle_portion"), share.Run}
+	}
+	kernel, launch := gpu.Outline(fmt.Sprintf("%s_kernel_%d", g.region.Name, len(g.kernels)+1), share, func(pointer *ir.Symbol) int {
+		for _, kept := range share.Kept {
+			if kept != nil && kept.Pointer == pointer {
+				return len(g.bases) + kept.Number
+			}
+		}
+		return g.baseNumber(pointer, nil)
+	})
+	g.kernels = append(g.kernels, kernel)
+	return launch
 }
 
 // inTile returns body after the declarations of the edges that it needs of the tile in hand.
@@ -156,7 +175,7 @@ func (g *generator) tileUses(share cpu.Share) (uses []ir.Stmt, inspected bool) {
 		if len(marking) > 0 {
 			replays = slices.Concat(replays, []ir.Stmt{ir.Define(marks, "heddle_marks", ir.Ref(view))}, marking, []ir.Stmt{ir.CallOf("heddle_marked", ir.Ref(view))})
 		}
-		if share.Order != schedule.Stretched {
+		if share.Order != schedule.Stretched && !g.Devices {
 			g.traffic = append(g.traffic, share.Site.Messages(g.solver, share.Phase, uses)...)
 		}
 	}

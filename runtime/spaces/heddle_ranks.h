@@ -1,4 +1,4 @@
-/* The runtime of regions that run on several MPI ranks.
+/* The runtime of regions that run in several memory spaces: MPI ranks, or a host and its devices.
  *
  * The program runs on rank 0, and the other ranks wait for its regions. A region is a series of phases,
  * and a phase is a set of tiles, each of which belongs to one rank. Before a phase, every rank works out
@@ -166,6 +166,31 @@ long heddle_held(int set, long extent);
 /* The overlap of a view's base is exchanged only where it is needed after a change. */
 void heddle_changed(int view);
 void heddle_refresh(int view);
+
+/* Devices
+ *
+ * Where the other spaces are devices, rank 0 is the host and acts for them all. For each tile that heddle_mine
+ * gives it, it chooses a kernel, passes the arguments, and runs at least so many threads along each axis. */
+
+/* A unit's kernels, as source or PTX; and one of them. Both start with only their first member. */
+enum { HEDDLE_MOST_DEVICES = 16 };
+struct heddle_module {
+    const char *code;
+    void *loaded[HEDDLE_MOST_DEVICES];
+};
+struct heddle_kernel {
+    const char *name;
+    void *loaded[HEDDLE_MOST_DEVICES];
+};
+
+/* Part of a region's description. */
+void heddle_needs(struct heddle_module *module);
+
+void heddle_choose(struct heddle_kernel *kernel);
+void heddle_argument(const void *value, long bytes);
+#define HEDDLE_ARGUMENT(variable) heddle_argument(&(variable), sizeof(variable))
+void heddle_array_argument(int base);
+void heddle_run(long x, long y, long z);
 
 /* Ends the job, for want of memory. */
 _Noreturn void heddle_exhausted(void);

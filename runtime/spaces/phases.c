@@ -78,6 +78,9 @@ void heddle_task(long wanted, double work)
         PUSH(phase.tasks, (struct task){wanted < 0 ? wanted : wanted % ranks, phase.tasks.count, work});
 }
 
+/* Devices share all the tiles, and leave the host only tasks. */
+static long sharers(void) { return ranks - ON_DEVICES; }
+
 static long length_of(const struct cut *cut) { return cut->end - cut->first; }
 
 /* Loops over nearly the same range get the same blocks, so that no border moves between them. */
@@ -132,7 +135,7 @@ static void cut_axes(void)
         cut_evenly(across, size);
     } else {
         along->count = phase.cuts == 2 && phase.order != HEDDLE_WAVES ? best_columns() : 1;
-        across->count = ranks / along->count;
+        across->count = sharers() / along->count;
         line_up(across);
         if (along->count > 1)
             line_up(along);
@@ -222,7 +225,7 @@ static void add_tile(long a, long b)
     if (across->period)
         tile.rank = (a + (across->low + across->shift) / across->size % ranks + ranks) % ranks;
     else if (phase.order != HEDDLE_WAVES)
-        tile.rank = a * along->count + b;
+        tile.rank = ON_DEVICES + a * along->count + b;
     if (!is_empty(&tile) || phase.order == HEDDLE_GATHERED)
         PUSH(phase.tiles, tile);
     if (!is_empty(&tile) && is_deepened())
@@ -242,7 +245,7 @@ static void list_tiles(_Bool all)
     } else if (phase.order == HEDDLE_WAVES) {
         for (long a = heddle_max(phase.round - along->count + 1, 0); a < across->count && a <= phase.round; a++)
             add_tile(in_order(across, a), in_order(along, phase.round - a));
-    } else if (!all && !across->period) {
+    } else if (!all && !across->period && !ON_DEVICES) {
         add_tile(rank / along->count, rank % along->count);
     } else {
         for (long t = 0; t < across->count * along->count; t++)
@@ -254,7 +257,7 @@ static void list_tiles(_Bool all)
 static _Bool find_interior(struct tile *interior)
 {
     /* An inspection serves all ranks, so it cannot take in the interior of one. */
-    if (phase.inspected || phase.cuts == 0 || phase.order > HEDDLE_GRID || phase.cut[0].period || is_deepened() ||
+    if (ON_DEVICES || phase.inspected || phase.cuts == 0 || phase.order > HEDDLE_GRID || phase.cut[0].period || is_deepened() ||
         (!forced && phase.work < (double)OVERLAP_WORK * ranks))
         return 0;
     long at[2] = {rank / phase.cut[1].count, rank % phase.cut[1].count}, trimmed = 0;
@@ -375,7 +378,7 @@ static void place_tasks(longs *placed)
 /* Replaces this rank's block by slices of its interior, and then its borders. */
 static void split_off_borders(void)
 {
-    struct tile block = phase.own.item[0], inner;
+    struct tile block = phase.own.item[0], inner = {0};
     find_interior(&inner);
     phase.own.count = 0;
     for (long s = 0, rows = inner.to[0] - inner.from[0]; s < SLICES; s++) {
@@ -414,6 +417,17 @@ static void settle_agreed(void)
     free(agreed.item);
 }
 
+static void replan_for_one_device(struct plan *plan)
+{
+    unsigned long key = plan->key;
+    clear_plan(plan);
+    EACH(claim, claim_list)
+        claim->rank = 1;
+    make_plan(plan, claim_list.item, claim_list.count);
+    plan->key = key;
+    plan->on_one_device = 1;
+}
+
 static void deal(void)
 {
     struct plan *plan = phase.plan;
@@ -424,11 +438,13 @@ static void deal(void)
             place_tasks(&plan->task_ranks);
         make_plan(plan, claim_list.item, claim_list.count);
         plan->clashes &= phase.order != HEDDLE_STRETCHED;
+        if (plan->clashes && ON_DEVICES)
+            replan_for_one_device(plan);
     }
     list_tiles(0);
     phase.own.count = phase.begun = phase.early = 0;
     EACH(tile, phase.tiles)
-        if (tile->rank == rank && tile->widened == (is_deepened() && !plan->clashes))
+        if ((tile->rank == rank || ON_DEVICES) && tile->widened == (is_deepened() && !plan->clashes))
             PUSH(phase.own, *tile);
     if (plan->clashes) {
         plan->key = 0;
@@ -472,20 +488,4 @@ double heddle_portion(void)
     for (int a = 0; a < phase.cuts; a++)
         portion *= (double)(tile->to[a] - tile->from[a]) / (double)length_of(&phase.cut[a]);
     return portion;
-}
-
-void *heddle_gather(const void *part, long bytes)
-{
-    char *parts = resized(NULL, 2L * ranks * bytes), *ordered = parts + ranks * bytes;
-    MPI_Request request;
-    PUSH(phase.gathered, parts);
-    memcpy(parts, part, (size_t)bytes);
-    if (ranks > 1) {
-        MPI_Iallgather(part, (int)bytes, MPI_BYTE, parts, (int)bytes, MPI_BYTE, MPI_COMM_WORLD, &request);
-        finish(request);
-        bytes_sent += bytes * (ranks - 1);
-    }
-    for (long r = 0; r < ranks; r++)
-        memcpy(ordered + r * bytes, parts + in_order(&phase.cut[0], r) * bytes, (size_t)bytes);
-    return ordered;
 }

@@ -1,10 +1,12 @@
-// Package mpi turns a region's phases into IR for MPI ranks, each of which runs the CPU back end's code on its tiles.
-package mpi
+// Package spaces turns a region's phases into IR for several memory spaces: MPI ranks, each of which runs the
+// CPU back end's code on its tiles, or a host and its devices.
+package spaces
 
 import (
 	"slices"
 
 	"heddle/internal/back/cpu"
+	"heddle/internal/back/gpu"
 	"heddle/internal/ir"
 	"heddle/internal/place"
 	"heddle/internal/poly"
@@ -16,6 +18,8 @@ import (
 type BackEnd struct {
 	Options cpu.Options
 	Program *place.Program
+	// Devices is set if the other spaces are those.
+	Devices bool
 }
 
 // generator holds the state of one region's code.
@@ -28,9 +32,13 @@ type generator struct {
 	phases   int64
 	from, to *ir.Symbol
 	traffic  []place.Message
+	kernels  []*ir.Function
 	// phaseCost is how many times longer than usual the runtime may take over a phase.
 	phaseCost int64
 }
+
+// AreDevices implements [region.Spaces].
+func (b BackEnd) AreDevices() bool { return b.Devices }
 
 // MayBeAway implements [region.Spaces].
 func (b BackEnd) MayBeAway(pointer ir.Expr) bool { return b.Program.IsTagged(pointer) }
@@ -81,6 +89,9 @@ func (g *generator) lower() region.Code {
 	span := r.Source.Span()
 	open := ir.Define(opened, "heddle_open", &ir.Address{Of: ir.Ref(state)}, &ir.Text{Value: r.Name}, &ir.Text{Value: span.File}, number(span.Line),
 		touched.Expr(), wish, schedule.Seconds(r.Plan), &ir.Const{Of: ir.Float64, Float: schedule.SharedWork(r.Phases)}, g.overhead(), schedule.Recrossing(r.Phases))
+	if g.Devices {
+		passing = append(passing, gpu.Needs())
+	}
 	launch := slices.Concat(g.viewNumbers(phased.Kept), g.describe(phased.Kept), passing,
 		[]ir.Stmt{ir.Define(spread, "heddle_launch", ir.Ref(ranks.Symbol), g.Program.Fetched, g.Program.Dropped)},
 		ir.When(ir.Ref(spread), returning(1)))
@@ -93,7 +104,7 @@ func (g *generator) lower() region.Code {
 	} else {
 		body = slices.Concat(body, ir.When(ir.Negate(enough), returning(0)), g.atHome(alone.Body))
 	}
-	return region.Code{Helpers: slices.Concat(alone.Helpers, phased.Helpers, []*ir.Function{ranks}), Body: body, Placing: placing}
+	return region.Code{Helpers: slices.Concat(g.kernels, alone.Helpers, phased.Helpers, []*ir.Function{ranks}), Body: body, Placing: placing}
 }
 
 // overhead estimates the runtime's work for a whole run, in plain phases.

@@ -225,7 +225,7 @@ static struct grid grid_of(const struct base *base)
 /* Gives this rank its pointer for a base, once every base has its object. */
 static void localize(struct base *base)
 {
-    long shift = base->first < base->end ? objects.item[object_after(base->first)]->shift : 0;
+    long shift = base->first < base->end ? objects.item[object_after(base->first)]->mirror.shift : 0;
     base->local = (void *)(base->pointer + shift);
     if (base->depth == 0 || rank == 0)
         return;

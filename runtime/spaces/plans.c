@@ -16,8 +16,9 @@ enum direction { SENT, RECEIVED, BROADCAST, ALL_GATHERED };
 struct transfer {
     struct slab slab;
     enum direction direction;
-    int peer;
+    int peer, party; /* the party is this rank, or a space that it acts for */
     long order;
+    const struct object *object;
 };
 
 struct outcome {
@@ -31,6 +32,7 @@ struct plan {
     LIST(struct outcome) outcomes;
     longs task_ranks;
     _Bool clashes;  /* two ranks may write the same bytes, so they must take turns */
+    _Bool on_one_device;
     _Bool overlaps; /* the interior of this rank's tile needs none of the transfers */
 };
 
@@ -38,7 +40,6 @@ enum {
     REPEATS = 16,           /* the use of bytes that a rank works out, as their new owner does */
     INTERIOR = -1,          /* stands for a rank in the claims of that interior */
     FEWEST_COLLECTIVE = 5,  /* ranks for which MPI's collectives beat plain messages */
-    LARGEST_GATHER = 1 << 28,
 };
 
 static void clear_plan(struct plan *plan)
@@ -66,45 +67,6 @@ static struct map *claimed(const struct claim *claim, const struct claim *end, c
     return collect(&list, &object->grid);
 }
 
-static void add_transfers(struct plan *plan, const struct object *object, const struct map *set, enum direction direction, int peer)
-{
-    boxes list = boxes_of(set, dimensions_of(object));
-    EACH(box, list) {
-        struct transfer transfer = {slab_of(box, &object->grid), direction, peer, plan->transfers.count};
-        transfer.slab.address += object->shift;
-        PUSH(plan->transfers, transfer);
-    }
-    free(list.item);
-}
-
-static int by_value(const void *a, const void *b)
-{
-    const struct box *x = a, *y = b;
-    return (x->value > y->value) - (x->value < y->value);
-}
-
-/* Adds a transfer from the owner of each part of a map. Several broadcasts become one gather, if that is small enough. */
-static void add_from_owners(struct plan *plan, const struct object *object, const struct map *owners, enum direction direction)
-{
-    int dimensions = dimensions_of(object);
-    boxes list = boxes_of(owners, dimensions);
-    if (list.count == 0)
-        return;
-    qsort(list.item, (size_t)list.count, sizeof *list.item, by_value);
-    if (direction == BROADCAST && list.item[0].value != list.item[list.count - 1].value && volume_of(owners, dimensions) < LARGEST_GATHER)
-        direction = ALL_GATHERED;
-    for (long first = 0, end = 0; first < list.count; first = end) {
-        long owner = list.item[first].value;
-        for (; end < list.count && list.item[end].value == owner; end++)
-            list.item[end].value = 1;
-        /* The owner spells the same set in the same boxes. */
-        struct map *set = map_of_boxes(list.item + first, end - first, dimensions);
-        add_transfers(plan, object, set, direction, (int)owner - 1);
-        release(set);
-    }
-    free(list.item);
-}
-
 static const struct claim *next_rank(const struct claim *claim, const struct claim *end)
 {
     for (long own = claim->rank; claim < end && claim->rank == own;)
@@ -112,57 +74,8 @@ static const struct claim *next_rank(const struct claim *claim, const struct cla
     return claim;
 }
 
-/* The set that every rank reads of an object, if they all read the same. */
-static struct map *read_by_all(const struct claim *claim, const struct claim *end, const struct object *object)
-{
-    struct map *set = NULL;
-    int readers = 0;
-    for (; claim < end && ranks >= FEWEST_COLLECTIVE; claim = next_rank(claim, end), readers++) {
-        struct map *own = claimed(claim, next_rank(claim, end), object, HEDDLE_READS, 0);
-        _Bool same = own && (!set || hash_of(own) == hash_of(set));
-        replace(&set, own);
-        if (!same)
-            break;
-    }
-    if (readers < ranks)
-        replace(&set, NULL);
-    return set;
-}
-
 /* Plans the transfers for the reads, and returns what this rank receives. */
-static struct map *plan_reads(struct plan *plan, const struct object *object, struct state *state, const struct claim *claim, const struct claim *end)
-{
-    int dimensions = dimensions_of(object);
-    struct map *common = read_by_all(claim, end, object), *arriving = NULL;
-    if (common) {
-        arriving = combined(state->owner, INSIDE, common, dimensions);
-        change(&arriving, OUTSIDE, state->everywhere, dimensions);
-        add_from_owners(plan, object, arriving, BROADCAST);
-        change(&common, INSIDE, state->owner, dimensions);
-        change(&state->everywhere, OVERLAID, common, dimensions);
-        release(common);
-        return arriving;
-    }
-    struct map *own = matching(state->owner, rank + 1, dimensions);
-    for (; claim < end; claim = next_rank(claim, end)) {
-        int reader = (int)claim->rank;
-        struct map *set = own || reader == rank ? claimed(claim, next_rank(claim, end), object, HEDDLE_READS, 0) : NULL;
-        if (reader == rank) {
-            arriving = missing(state, set, rank, dimensions);
-            add_from_owners(plan, object, arriving, RECEIVED);
-            change(&set, INSIDE, arriving, dimensions);
-        } else {
-            change(&set, INSIDE, own, dimensions);
-            change(&set, OUTSIDE, state->everywhere, dimensions);
-            change(&set, OUTSIDE, state->copies[reader], dimensions);
-            add_transfers(plan, object, set, SENT, reader);
-        }
-        change(&state->copies[reader], OVERLAID, set, dimensions);
-        release(set);
-    }
-    release(own);
-    return arriving;
-}
+static struct map *plan_reads(struct plan *plan, const struct object *object, struct state *state, const struct claim *claim, const struct claim *end);
 
 static void plan_writes(struct plan *plan, const struct object *object, struct state *state, const struct claim *first, const struct claim *end)
 {
@@ -258,3 +171,23 @@ static void adopt(const struct plan *plan)
         outcome->object->state = outcome->state;
     }
 }
+
+static void start_transfers(const struct plan *plan);
+static void finish_transfers(void);
+
+/* Runs a round that has no work of its own. */
+static void satisfy(struct claim *first, long count)
+{
+    struct plan plan = {0};
+    make_plan(&plan, first, count);
+    start_transfers(&plan);
+    finish_transfers();
+    adopt(&plan);
+    clear_plan(&plan);
+}
+
+/* What a region did besides its stores. */
+struct report {
+    long bytes;
+    int error, raised;
+};

@@ -4,7 +4,7 @@
  * spreading it gains, and is charged for the data that moves. While it runs alone it is credited with a
  * part of what it forgoes, so that one which is called again and again comes to afford sending its data. */
 
-static const double PHASE_SECONDS = 2e-6, LAUNCH_SECONDS = 8e-6, BYTES_PER_SECOND = 3e9, FORGONE_SHARE = 0.25, LEAST_RENT = 1e-3;
+static const double FORGONE_SHARE = 0.25, LEAST_RENT = 1e-3;
 static const long LARGEST_TABLE = 1L << 37; /* rows that lie further apart are in different parts of the heap */
 enum {
     SCALAR_BYTES = 16,
@@ -49,11 +49,11 @@ _Bool heddle_open(struct heddle_region *region, const char *name, const char *fi
     if (!in_command)
         return 0;
     call = (__typeof__(call)){region, name, file, line, errno, wish, classes, seconds / omp_get_max_threads(), 0, now()};
-    double others = 1 - 1.0 / ranks, alone = call.seconds * (region->pace > 0 ? region->pace : 1);
+    double others = share_of_others(), alone = call.seconds * (region->pace > 0 ? region->pace : 1);
     call.gain = (alone * shared - bytes / BYTES_PER_SECOND) * others - LAUNCH_SECONDS - phases * PHASE_SECONDS;
     if (wish != HEDDLE_NEVER && forced && region->calls++ < MOST_FORCED_CALLS)
         call.wish = HEDDLE_ALWAYS;
-    if ((ranks == 1 && call.wish != HEDDLE_ALWAYS) || holds > 0 || traps_enabled())
+    if ((others == 0 && (ON_DEVICES || call.wish != HEDDLE_ALWAYS)) || holds > 0 || traps_enabled() || (ON_DEVICES && fegetround() != FE_TONEAREST))
         call.wish = HEDDLE_NEVER;
     if (!(heddle_copied & classes) && (call.wish == HEDDLE_NEVER || (call.wish == HEDDLE_IF_FASTER && call.gain <= 0)))
         return 0;
@@ -153,7 +153,7 @@ static _Bool is_settled(double *away, double *unsent)
         change(&read, OUTSIDE, private, dimensions);
         settled = settled && !lacked && !written;
         *away += (double)volume_of(lacked, dimensions);
-        *unsent -= (double)volume_of(read, dimensions) * ranks / heddle_max(ranks - 1, 1);
+        *unsent -= (double)volume_of(read, dimensions) / (share_of_others() > 0 ? share_of_others() : 1);
         release(read);
         release(written);
         release(lacked);
@@ -176,9 +176,9 @@ static double bytes_read(void)
 
 static _Bool pays(struct heddle_region *region, double away, double unsent)
 {
-    double gain = call.gain, sending = unsent > 0 ? unsent * (1 - 1.0 / ranks) / BYTES_PER_SECOND : 0;
+    double gain = call.gain, sending = unsent > 0 ? unsent * share_of_others() / BYTES_PER_SECOND : 0;
     /* What is sent may well have to come back. */
-    _Bool spread = region->credit + gain + away / BYTES_PER_SECOND > 2 * sending && (gain > 0 || away > 0);
+    _Bool spread = region->credit + gain + away / BYTES_PER_SECOND > 2 * sending + seconds_to_wake() && (gain > 0 || away > 0);
     double forgone = gain + away / BYTES_PER_SECOND;
     region->credit = spread ? region->credit + gain - sending : forgone > 0 ? region->credit + FORGONE_SHARE * forgone : 0;
     return spread;
@@ -240,7 +240,8 @@ static _Bool may_update(void)
     return 1;
 }
 
-static void spread(void (*phases)(void), unsigned long fetched, unsigned long dropped)
+/* Returns 0 if the region was not run after all. Its data is then at home. */
+static _Bool spread(void (*phases)(void), unsigned long fetched, unsigned long dropped)
 {
     /* The program's own code does not ask before it uses a scalar or an automatic variable. */
     EACH(base, bases) {
@@ -252,6 +253,8 @@ static void spread(void (*phases)(void), unsigned long fetched, unsigned long dr
     double started = now();
     compose_run(phases);
     struct report report = issue();
+    if (share_of_others() == 0 && ON_DEVICES)
+        return 0;
     if (report.raised & ~fetestexcept(FE_ALL_EXCEPT))
         feraiseexcept(report.raised & ~fetestexcept(FE_ALL_EXCEPT));
     call.error = report.error ? report.error : call.error;
@@ -261,6 +264,7 @@ static void spread(void (*phases)(void), unsigned long fetched, unsigned long dr
         count_run(debtor_record, now() - started);
         debtor_record->bytes += report.bytes;
     }
+    return 1;
 }
 
 _Bool heddle_launch(void (*phases)(void), unsigned long fetched, unsigned long dropped)
@@ -279,15 +283,13 @@ _Bool heddle_launch(void (*phases)(void), unsigned long fetched, unsigned long d
     double away = 0, unsent = possible ? bytes_read() : 0;
     _Bool settled = is_settled(&away, &unsent);
     _Bool on_mesh = set_sizes.count > 0, always = call.wish == HEDDLE_ALWAYS;
-    _Bool spreads = possible && !on_mesh && (always || pays(region, away, unsent)) && place_temporaries(region);
+    _Bool spreads = possible && !on_mesh && (always || pays(region, away, unsent)) && wake() && place_temporaries(region);
     if (!spreads && !settled)
         satisfy_host();
     /* A mesh starts from rank 0, and ends there. */
     if (possible && on_mesh)
         spreads = count_nodes() && partition(region, always ? INFINITY : call.gain) && place_temporaries(region);
-    if (spreads)
-        spread(phases, fetched, dropped);
-    else
+    if (!(spreads = spreads && spread(phases, fetched, dropped)))
         pay_rent(now() - call.started, call.classes);
     call.started = now();
     errno = call.error;

@@ -62,14 +62,6 @@ void heddle_marked(int view)
     free(marks);
 }
 
-static void broadcast(void *data, long bytes)
-{
-    for (MPI_Request request; ranks > 1 && bytes > 0; data = (char *)data + LARGEST_MESSAGE, bytes -= LARGEST_MESSAGE) {
-        MPI_Ibcast(data, (int)heddle_min(bytes, LARGEST_MESSAGE), MPI_BYTE, 0, MPI_COMM_WORLD, &request);
-        finish(request);
-    }
-}
-
 /* Adds what the round's inspection has found, if it has one, to the claims. */
 static void claim_inspected(void)
 {

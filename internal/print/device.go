@@ -1,0 +1,102 @@
+package print
+
+import (
+	"regexp"
+	"strings"
+
+	"heddle/internal/ir"
+)
+
+// Dialect is a language for devices.
+type Dialect uint8
+
+// The dialects.
+const (
+	CUDA Dialect = iota + 1
+	OpenCL
+)
+
+// deviceWord matches what C leaves free and C++, CUDA or OpenCL does not, and the names of their libraries' macros.
+var deviceWord = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
+	alignas alignof and and_eq bitand bitor bool catch class compl concept const_cast consteval constexpr constinit decltype delete dynamic_cast
+	explicit export false friend mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public reinterpret_cast
+	requires static_assert static_cast template this thread_local throw true try typeid typename using virtual wchar_t xor xor_eq
+	blockDim blockIdx gridDim threadIdx warpSize stdin stdout stderr errno
+	constant generic global kernel local half pipe read_only read_write uniform vec_step write_only u(char|short|int|long) image\w+_t get_global_\w+
+	KERNEL FUNCTION THREADS? NULL EOF NAN INFINITY MAXFLOAT BUFSIZ (M|CL|CLK|CU|CUDA|FP|FLT|DBL|HUGE|EXIT|SEEK)_\w+ \w+_(MAX|MIN|BIT)`), "|") + `)$`)
+
+// Device prints the kernels for a device, after comment and the text that defines the dialect's macros.
+func Device(dialect Dialect, comment, macros string, kernels []*ir.Function) string {
+	p := newPrinter(false)
+	p.dialect = dialect
+	p.names.isReserved = p.isDeviceWord
+	for _, fn := range kernels {
+		p.out.WriteByte('\n')
+		p.deviceKernel(fn)
+	}
+	top := newPrinter(false)
+	top.comment(comment)
+	return top.out.String() + macros + "\n" + p.types.definitions.String() + strings.TrimPrefix(p.out.String(), "\n")
+}
+
+func (p *printer) isDeviceWord(name string) bool {
+	return p.dialect != 0 && (deviceWord.MatchString(name) || ir.Intrinsic(name).Arity() > 0)
+}
+
+func (p *printer) deviceKernel(fn *ir.Function) {
+	p.comment(fn.Comment)
+	p.names.open()
+	defer p.names.close()
+	var params, opening []string
+	for _, param := range fn.Params {
+		name := p.names.declare(param)
+		pointer, isPointer := param.Type.(ir.Pointer)
+		pointer.Restrict = true
+		switch {
+		case param.Type == ir.Bool:
+			params = append(params, p.declarator(ir.Uint8, name))
+		case !isPointer:
+			params = append(params, p.declarator(param.Type, name))
+		case p.dialect == CUDA:
+			params = append(params, strings.Replace(p.declarator(pointer, name), "*restrict", "*__restrict__", 1))
+		default:
+			// A buffer is no address, so an array comes with the distance to its element 0.
+			buffer, start := p.names.declare(ir.NewLocal(name+"_buffer", pointer)), p.names.declare(ir.NewLocal(name+"_start", ir.Int64))
+			params = append(params, "__global char *"+buffer, "long "+start)
+			opening = append(opening, "__global "+p.declarator(pointer, name)+" = (__global void *)("+buffer+" + "+start+");")
+		}
+	}
+	p.line("KERNEL " + fn.Symbol.Name + parameterList(params))
+	p.line("{")
+	p.indent++
+	for _, line := range opening {
+		p.line(line)
+	}
+	p.statements(fn.Body)
+	p.indent--
+	p.line("}")
+}
+
+// isInexact reports whether the dialect's own operator may round e wrongly.
+func (p *printer) isInexact(e *ir.Binary) bool {
+	return p.dialect == OpenCL && e.Op == ir.Div && e.Type() == ir.Float32
+}
+
+// deviceApply prints a mathematical function, which both dialects overload. OpenCL's abs would give an unsigned result.
+func (p *printer) deviceApply(e *ir.Apply) string {
+	if p.dialect == OpenCL && e.Func == ir.Abs {
+		return "((" + p.typeName(e.Result) + ")abs" + p.arguments(e.Args) + ")"
+	}
+	if p.dialect == OpenCL && e.Func == ir.Sqrt && e.Result == ir.Float32 {
+		return "heddle_root" + p.arguments(e.Args)
+	}
+	return string(e.Func) + p.arguments(e.Args)
+}
+
+// suitsDevices reports whether a member of type t has the same size and meaning there.
+func suitsDevices(t ir.Type) bool {
+	if array, ok := t.(ir.Array); ok {
+		return suitsDevices(array.Elem)
+	}
+	return !ir.IsPointer(t) && t != ir.Bool && !ir.ScalarOf(t).IsComplex()
+}

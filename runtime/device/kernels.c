@@ -1,0 +1,100 @@
+/* Waking the devices, and launching kernels */
+
+enum { BLOCK_THREADS = 256, WARP = 32, MOST_BLOCKS = 65535 };
+
+/* That of the region in hand. */
+static struct heddle_module *module;
+
+void heddle_needs(struct heddle_module *needed) { module = needed; }
+
+/* HEDDLE_DEVICE is a kind, perhaps followed by a colon and the numbers of some devices. */
+static const char *open_devices(const char *wanted)
+{
+    size_t length = strcspn(wanted, ":");
+    if (length > 0 && (length != strlen(TARGET) || strncmp(wanted, TARGET, length) != 0))
+        return "HEDDLE_DEVICE is neither cpu nor " TARGET ", for which the program was built";
+    if (!(driver = dlopen(DRIVER, RTLD_NOW)))
+        return "there is no driver for " TARGET;
+    int count = count_devices();
+    if (count == 0)
+        return "there is no usable device for " TARGET;
+    for (const char *next = wanted + length; ranks <= HEDDLE_MOST_DEVICES && (wanted[length] ? *next != 0 : ranks <= count); ranks++) {
+        char *end = NULL;
+        long number = wanted[length] ? strtol(next + 1, &end, 10) : ranks - 1;
+        if (number < 0 || number >= count || (end && (end == next + 1 || (*end && *end != ','))))
+            return "HEDDLE_DEVICE names a device that is not there";
+        if (!open_device(ranks - 1, (int)number))
+            return "a device cannot be opened";
+        next = end;
+    }
+    return NULL;
+}
+
+static void load_on_devices(void)
+{
+    const char *wanted = getenv("HEDDLE_DEVICE"), *problem = NULL;
+    if (devices_are == ASLEEP && (problem = open_devices(wanted ? wanted : "")))
+        ranks = 1;
+    devices_are = AWAKE;
+    for (int d = 0; d < ranks - 1 && !problem; d++)
+        if (!load_module(d, module->code, &module->loaded[d]))
+            problem = "a device does not accept the kernels";
+    if (problem)
+        give_up_devices(problem);
+}
+
+static _Bool wake(void)
+{
+    if (!module->loaded[0])
+        call_library(load_on_devices);
+    return devices_are == AWAKE;
+}
+
+static struct {
+    void *kernel;
+    int device;
+    unsigned arguments;
+} launch;
+
+void heddle_choose(struct heddle_kernel *kernel)
+{
+    int d = phase.plan->on_one_device ? 0 : (int)phase.own.item[phase.begun - 1].rank - 1;
+    must(kernel->loaded[d] || load_kernel(d, module->loaded[d], kernel->name, &kernel->loaded[d]));
+    launch = (__typeof__(launch)){kernel->loaded[d], d, 0};
+}
+
+void heddle_argument(const void *value, long bytes) { must(set_argument(launch.kernel, &launch.arguments, value, (size_t)bytes)); }
+
+void heddle_array_argument(int number)
+{
+    const struct base *base = &bases.item[number];
+    const struct mirror *mirror = base->first < base->end ? &objects.item[object_after(base->first)]->mirror : NULL;
+    must(set_array(launch.kernel, &launch.arguments, mirror ? mirror->buffer[launch.device] : NULL, mirror ? base->pointer - mirror->first : 0));
+}
+
+/* A block has a warp along x, where neighbours share lines of memory, and fills up along the other axes. A
+ * kernel's loops stride over the grid, so any grid gives the same results. */
+void heddle_run(long x, long y, long z)
+{
+    size_t most, block[3] = {1, 1, 1}, blocks[3];
+    long extent[3] = {x, y, z};
+    fenv_t environment;
+    fegetenv(&environment);
+    must(largest_block(launch.device, launch.kernel, &most));
+    most = (size_t)heddle_min((long)most, BLOCK_THREADS);
+    block[1] = y > 1 && most >= BLOCK_THREADS ? BLOCK_THREADS / WARP : 1;
+    block[0] = most / block[1];
+    for (int a = 0; a < 3; a++)
+        blocks[a] = (size_t)heddle_min(ceil_div(heddle_max(extent[a], 1), (long)block[a]), MOST_BLOCKS);
+    must(launch_kernel(launch.device, launch.kernel, blocks, block));
+    fesetenv(&environment);
+    errno = 0;
+}
+
+/* Meshes are not partitioned among devices. */
+static longs set_sizes, links;
+#define is_member(base) 0
+#define count_nodes() 0
+#define partition(region, seconds) 0
+#define open_mesh() (void)0
+#define close_mesh() (void)0

@@ -1,0 +1,187 @@
+package test
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"heddle/internal/compile"
+)
+
+func deviceKinds() []compile.Target { return []compile.Target{compile.OpenCL, compile.CUDA} }
+
+func everyDeviceCount(kind compile.Target) []setting {
+	return []setting{forced(1).onDevices(kind, 1), forced(1).onDevices(kind, 2)}
+}
+
+// exactMath returns the flags under which a device must give the host's bits.
+func exactMath() []string {
+	return []string{"-ffp-contract=off", "-D_DEFAULT_SOURCE", "-include", "testdata/devices/exact_math.h"}
+}
+
+func emulatorFile(name string) string {
+	path, _ := filepath.Abs(filepath.Join("testdata", "emulator", name)) // It fails only with no working directory.
+	return path
+}
+
+// realNVCC returns the one that make has installed, or else the one on the path.
+func realNVCC() (string, error) {
+	if path, err := filepath.Abs("../.tools/cuda/bin/nvcc"); err != nil || exec.Command(path, "--version").Run() == nil {
+		return path, err
+	}
+	return exec.LookPath("nvcc")
+}
+
+// emulatorEnv returns what the stand-in for nvcc needs.
+var emulatorEnv = sync.OnceValue(func() []string {
+	nvcc, _ := realNVCC() // The stand-in then fails.
+	return []string{"HEDDLE_NVCC=" + emulatorFile("nvcc"), "EMULATED_NVCC=" + nvcc, "EMULATED_LIBRARIES=" + sharedDir}
+})
+
+var buildEmulatedDriver = sync.OnceValue(func() error {
+	nvcc, err := realNVCC()
+	if err != nil {
+		return err
+	}
+	// nvcc knows where cuda.h is, and hands C to gcc.
+	object := filepath.Join(sharedDir, "driver.o")
+	_, err = execute(buildTimeout, nil, nvcc, "-c", "-Xcompiler=-fPIC,-Wall,-Werror", emulatorFile("driver.c"), "-o", object)
+	if err == nil {
+		_, err = execute(buildTimeout, nil, "gcc", "-shared", object, "-o", filepath.Join(sharedDir, "libcuda.so.1"))
+	}
+	return err
+})
+
+// deviceEnv returns the environment in which a program finds so many devices, whatever the machine has.
+func deviceEnv(kind compile.Target, count int) ([]string, error) {
+	if kind == compile.CUDA {
+		return []string{"LD_LIBRARY_PATH=" + sharedDir, "EMULATED_DEVICES=" + strconv.Itoa(count)}, buildEmulatedDriver()
+	}
+	// PoCL would otherwise compile each kernel again for each shape of its grid.
+	return []string{
+		"OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "POCL_DEVICES=" + strings.TrimSpace(strings.Repeat("pthread ", count)),
+		"POCL_CACHE_DIR=" + sharedDir, "POCL_WORK_GROUP_SPECIALIZATION=0", "POCL_WORK_GROUP_METHOD=loops",
+	}, nil
+}
+
+func eachDeviceKind(t *testing.T, test func(*testing.T, heddle)) {
+	t.Parallel()
+	for _, kind := range deviceKinds() {
+		t.Run(string(kind), func(t *testing.T) {
+			t.Parallel()
+			test(t, heddle{device: kind})
+		})
+	}
+}
+
+func TestBenchmarksMatchGCCOnDevices(t *testing.T) {
+	eachDeviceKind(t, func(t *testing.T, h heddle) {
+		checkFolder(t, "../bench/programs", map[string]string{
+			"acoustic_wave_2d": "propagate", "adam_optimizer": "train", "conduction_3d": "simulate", "conv_layer": "forward", "dense_layer": "forward",
+			"fdtd_with_probes": "simulate", "gram_matrix": "gram", "matmul_double": "matmul", "matmul_float": "matmul", "min_plus": "square",
+			"nbody": "main", "periodic_heat_2d": "diffuse", "tensor_contraction": "add_ladder", "triangular_product": "correlate",
+		}, func(dir, source string) (output, error) {
+			_, got, err := h.matchesGCC(dir, append(exactMath(), "-O2", "-march=native", "-DBENCH_SMALL", source), everyDeviceCount(h.device)...)
+			return got, err
+		})
+	})
+}
+
+func TestHazardsMatchGCCOnDevices(t *testing.T) {
+	eachDeviceKind(t, func(t *testing.T, h heddle) {
+		checkFolder(t, "../testdata/hazards", map[string]string{
+			"generated-name-collisions": "product", "negative-division-modulo": "gather", "overlapping-pointers": "blend", "swaps-seen-elsewhere": "smooth",
+		}, func(dir, source string) (output, error) {
+			args := []string{"-O2", "-march=native", source}
+			// A program that does not include math.h may use its names.
+			if text, _ := os.ReadFile(source); strings.Contains(string(text), "<math.h>") {
+				args = append(args, exactMath()...)
+			}
+			_, got, err := h.matchesGCC(dir, args, everyDeviceCount(h.device)...)
+			return got, err
+		})
+	})
+}
+
+func TestKernelsHappenAndKeepResults(t *testing.T) {
+	eachDeviceKind(t, func(t *testing.T, h heddle) {
+		eachCase(t, "testdata/devices", func(t *testing.T, source string) {
+			flags := []string{"-O2", "-march=native"}
+			_, got, err := h.matchesGCC(t.TempDir(), append([]string{source}, flags...), append([]setting{unforced().onDevices(h.device, 1)}, everyDeviceCount(h.device)...)...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			h.checkExpectations(t, source, flags, got)
+		})
+	})
+}
+
+func TestStencilMovesEachArrayOnce(t *testing.T) {
+	eachDeviceKind(t, func(t *testing.T, h heddle) {
+		_, got, err := h.matchesGCC(t.TempDir(), []string{"-O2", "testdata/devices/stencil.c"}, forced(1).onDevices(h.device, 1))
+		// v's interior is written before it is read, so one array goes in and two come out.
+		const array = 100 * 100 * 8
+		if moved := got.bytesMoved(); err != nil || moved < 2*array || moved > 3*array || !strings.Contains(got.stderr, "calls=100 ran=100") {
+			t.Errorf("%d bytes moved in\n%s\n%v", moved, got.stderr, err)
+		}
+	})
+}
+
+func TestOclgrindFindsNoFault(t *testing.T) {
+	t.Parallel()
+	program, err := heddle{device: compile.OpenCL}.build(t.TempDir(), "-O2", "testdata/devices/kernels.c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// It exits with 0 whatever it finds.
+	got, err := execute(runTimeout, []string{"HEDDLE_FORCE=1", "HEDDLE_STATS=1"}, "oclgrind", "--data-races", "--check-api", string(program))
+	if got.target = "opencl"; err != nil || len(got.accelerated()) == 0 || strings.Count(got.stderr, "\n") != strings.Count(got.stderr, "heddle: region") {
+		t.Errorf("%v\n%.3000s", err, got.stderr)
+	}
+}
+
+func TestDeviceFaults(t *testing.T) {
+	t.Parallel()
+	dir, args := t.TempDir(), []string{"-O2", "-ffp-contract=off", "testdata/devices/kernels.c"}
+	plain, plainErr := buildWithGCC(dir, args...)
+	program, err := heddle{device: compile.CUDA}.build(dir, args...)
+	env, envErr := deviceEnv(compile.CUDA, 2)
+	if err = errors.Join(plainErr, err, envErr); err != nil {
+		t.Fatal(err)
+	}
+	want, err := plain.run(unforced())
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := func(variable string) (output, error) {
+		return execute(runTimeout, slices.Concat(env, []string{"HEDDLE_FORCE=1", variable}), string(program))
+	}
+	for variable, message := range map[string]string{
+		"EMULATED_DEVICES=0":     "there is no usable device for cuda",
+		"EMULATED_BYTES=0":       "a device has too little memory (cuMemAlloc_v2 returned 2)",
+		"EMULATED_BYTES=140000":  "a device has too little memory (cuMemAlloc_v2 returned 2)",
+		"HEDDLE_DEVICE=cuda:0,2": "HEDDLE_DEVICE names a device that is not there",
+		"HEDDLE_DEVICE=opencl":   "HEDDLE_DEVICE is neither cpu nor cuda, for which the program was built",
+		"HEDDLE_DEVICE=cuda:1":   "",
+		"HEDDLE_DEVICE=cpu":      "",
+	} {
+		if message != "" {
+			message = fmt.Sprintf("heddle: %s, so the program runs on the CPU\n", message)
+		}
+		got, err := run(variable)
+		if err = cmp.Or(err, difference(want.stdout, got.stdout), difference(message, got.stderr)); err != nil {
+			t.Errorf("%s: %v", variable, err)
+		}
+	}
+	if got, err := run("EMULATED_FAULT=1"); err == nil || got.stderr != "heddle: a device has failed: cuCtxSynchronize returned 700\n" {
+		t.Errorf("after a fault: %v, %q", err, got.stderr)
+	}
+}
