@@ -147,8 +147,10 @@ func WhyOnHost(s *poly.Statement) string {
 		return "it computes with complex numbers"
 	case hasExpr(s.Body, func(e ir.Expr) bool { return ir.IsPointer(e.Type()) }):
 		return "it computes with pointers"
-	case slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool { return a.Array.Base != nil && a.Array.Indirect() }):
-		return "it reaches rows through a table of pointers"
+	case slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool {
+		return a.Array.Base != nil && a.Array.Indirect() && ir.ElemOf(ir.ElemOf(a.Array.Base.Symbol.Type)) != a.Array.Elem
+	}):
+		return "it reaches elements through pointers other than a plain table of rows"
 	case slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool { return a.Array.Hidden || a.Array.Elem == ir.Bool && !a.Array.IsTemporary() }):
 		return "it keeps a `_Bool` in memory"
 	case hasExpr(s.Body, func(e ir.Expr) bool {

@@ -65,11 +65,38 @@ void heddle_choose(struct heddle_kernel *kernel)
 
 void heddle_argument(const void *value, long bytes) { must(set_argument(launch.kernel, &launch.arguments, value, (size_t)bytes)); }
 
+static const struct mirror *mirror_of(const struct base *base)
+{
+    static const struct mirror none;
+    return base->first < base->end ? &objects.item[object_after(base->first)]->mirror : &none;
+}
+
 void heddle_array_argument(int number)
 {
     const struct base *base = &bases.item[number];
-    const struct mirror *mirror = base->first < base->end ? &objects.item[object_after(base->first)]->mirror : NULL;
-    must(set_array(launch.kernel, &launch.arguments, mirror ? mirror->buffer[launch.device] : NULL, mirror ? base->pointer - mirror->first : 0));
+    const struct mirror *mirror = mirror_of(base);
+    must(set_array(launch.kernel, &launch.arguments, mirror->buffer[launch.device], base->depth || !mirror->end ? 0 : base->pointer - mirror->first));
+}
+
+void heddle_rows_argument(int number)
+{
+    const struct base *base = &bases.item[number];
+    long rows = row_count(base, 0), size = 1;
+    void *buffer = NULL;
+    EACH(table, tables)
+        buffer = table->base == number && table->device == launch.device ? table->buffer : buffer;
+    EACH(view, views)
+        size = view->base == number ? view->size : size;
+    if (!buffer && rows > 0) {
+        long *starts = resized(NULL, rows * (long)sizeof *starts);
+        size_t bytes = (size_t)rows * sizeof *starts;
+        for (long r = 0; r < rows; r++)
+            starts[r] = (base->rows[r] - mirror_of(base)->first) / size;
+        must(allocate_buffer(launch.device, bytes, &buffer) && copy_rows(launch.device, 1, (struct rows){buffer, starts, 0, bytes, 1, bytes}));
+        PUSH(tables, (struct table){number, launch.device, buffer});
+        free(starts);
+    }
+    must(set_array(launch.kernel, &launch.arguments, buffer, -base->row_first[0] * (long)sizeof(long)));
 }
 
 /* A block has a warp along x, where neighbours share lines of memory, and fills up along the other axes. A

@@ -2,6 +2,14 @@
 
 static long bytes_sent;
 
+/* The devices' copies of the tables of the region in hand. */
+struct table {
+    int base, device;
+    void *buffer;
+};
+
+static LIST(struct table) tables;
+
 /* Once a region is under way, there is no going back to the CPU. */
 static void must(_Bool succeeded)
 {
@@ -106,6 +114,9 @@ static struct report sum_up(struct report report)
 {
     for (int d = 0; d < ranks - 1; d++)
         must(await_device(d));
+    EACH(table, tables)
+        must(free_buffer(table->device, table->buffer));
+    tables.count = 0;
     report.bytes = bytes_sent;
     bytes_sent = 0;
     return report;

@@ -190,6 +190,8 @@ void heddle_choose(struct heddle_kernel *kernel);
 void heddle_argument(const void *value, long bytes);
 #define HEDDLE_ARGUMENT(variable) heddle_argument(&(variable), sizeof(variable))
 void heddle_array_argument(int base);
+/* For a table, the element of that array at which each row starts. */
+void heddle_rows_argument(int base);
 void heddle_run(long x, long y, long z);
 
 /* Ends the job, for want of memory. */

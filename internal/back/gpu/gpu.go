@@ -19,8 +19,8 @@ func Needs() ir.Stmt {
 
 // Outline returns the kernel for a tile, and the host's code that launches it. baseOf gives the runtime's number for a pointer.
 func Outline(name string, share cpu.Share, baseOf func(*ir.Symbol) int) (kernel *ir.Function, launch []ir.Stmt) {
-	body, hosts := ir.Seq(share.Run), map[*ir.Symbol]*ir.Symbol{}
-	flatten(body, hosts)
+	body := ir.Seq(share.Run)
+	arrays := flatten(body)
 	kernel = &ir.Function{
 		Symbol: &ir.Symbol{Name: name, Type: ir.FunctionType, Storage: ir.External}, Result: ir.Void, Body: ir.Seq(ir.Flatten(body)...), OnDevice: true,
 		Params: ir.FreeVariables(body), Comment: cpu.Sentence(cpu.LinesOf(share.Site.Statements), schedule.Describe(share.Body, all)),
@@ -28,8 +28,8 @@ func Outline(name string, share cpu.Share, baseOf func(*ir.Symbol) int) (kernel 
 	handle := &ir.Symbol{Name: "kernel", Type: ir.Foreign{Name: "struct heddle_kernel"}, Storage: ir.Static}
 	launch = []ir.Stmt{&ir.Declare{Symbol: handle, Init: ir.Named(`{.name = "`+name+`"}`, handle.Type)}, ir.CallOf("heddle_choose", &ir.Address{Of: ir.Ref(handle)})}
 	for _, param := range kernel.Params {
-		if host := hosts[param]; host != nil {
-			launch = append(launch, ir.CallOf("heddle_array_argument", ir.Number(ir.Int32, int64(baseOf(host)))))
+		if array, found := arrays[param]; found {
+			launch = append(launch, ir.CallOf(array.passedBy, ir.Number(ir.Int32, int64(baseOf(array.host)))))
 		} else {
 			launch = append(launch, ir.CallOf("HEDDLE_ARGUMENT", ir.Ref(param)))
 		}
@@ -39,26 +39,45 @@ func Outline(name string, share cpu.Share, baseOf func(*ir.Symbol) int) (kernel 
 
 func all[T any](T) bool { return true }
 
-// flatten gives body pointers of its own, and notes in hosts which they stand for. No device has arrays of variable length, so those get one subscript.
-func flatten(body ir.Stmt, hosts map[*ir.Symbol]*ir.Symbol) {
-	own := map[*ir.Symbol]*ir.Symbol{}
+// argument says which of the host's pointers one of a kernel's stands for, and names the runtime's function that passes it.
+type argument struct {
+	host     *ir.Symbol
+	passedBy string
+}
+
+// flatten gives body pointers of its own. No device has arrays of variable length, so those get one subscript.
+// So do rows behind pointers, with a table of where each starts.
+func flatten(body ir.Stmt) map[*ir.Symbol]argument {
+	arguments, own, starts := map[*ir.Symbol]argument{}, map[*ir.Symbol]*ir.Symbol{}, map[*ir.Symbol]*ir.Symbol{}
 	for _, host := range ir.FreeVariables(body) {
-		if pointer, ok := host.Type.(ir.Pointer); ok {
-			for isVariable(pointer.Elem) {
-				pointer.Elem = ir.ElemOf(pointer.Elem)
-			}
-			own[host] = ir.NewLocal(host.Name, pointer)
-			hosts[own[host]] = host
+		pointer, ok := host.Type.(ir.Pointer)
+		if !ok {
+			continue
 		}
+		if row, isTable := pointer.Elem.(ir.Pointer); isTable {
+			pointer, starts[host] = row, ir.NewLocal(host.Name+"_rows", ir.Pointer{Elem: ir.Int64, Const: true})
+			arguments[starts[host]] = argument{host, "heddle_rows_argument"}
+		}
+		for isVariable(pointer.Elem) {
+			pointer.Elem = ir.ElemOf(pointer.Elem)
+		}
+		own[host] = ir.NewLocal(host.Name, pointer)
+		arguments[own[host]] = argument{host, "heddle_array_argument"}
 	}
 	var rewrite func(e ir.Expr) ir.Expr
 	rewrite = func(e ir.Expr) ir.Expr {
+		if element, ok := e.(*ir.Index); ok {
+			if table, row := flatPlace(element.Base); starts[table] != nil {
+				return ir.At(ir.Ref(own[table]), ir.Bin(ir.Add, ir.At(ir.Ref(starts[table]), rewrite(row)), ir.Cast(ir.Int64, rewrite(element.At))))
+			}
+		}
 		if host, at := flatPlace(e); own[host] != nil && !isVariable(e.Type()) {
 			return ir.At(ir.Ref(own[host]), rewrite(at))
 		}
 		return ir.MapOperands(e, rewrite)
 	}
 	ir.RewriteExprs(body, rewrite)
+	return arguments
 }
 
 func isVariable(t ir.Type) bool {

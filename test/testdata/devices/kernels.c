@@ -61,11 +61,33 @@ static void mixed(int n, int steps)
     free(index);
 }
 
+static void rows(int n)
+{
+    float **a = malloc(sizeof *a * (size_t)(n + 1)), **b = malloc(sizeof *b * (size_t)(n + 1));
+    for (int i = n; i >= 0; i--) {
+        FILLED(float, row, n + i % 3, 1, 1);
+        a[i] = row;
+        b[i] = calloc((size_t)n + 1, sizeof **b);
+    }
+    for (int t = 0; t < unknown(2); t++)
+        for (int i = 2; i < n; i++) /* expect: a kernel */
+            for (int j = 0; j < n; j++)
+                b[i][j] += a[i - 1][j] / a[j][i];
+    for (int i = 0; i <= n; i++) {
+        SHOW(b[i], n);
+        free(a[i]);
+        free(b[i]);
+    }
+    free(a);
+    free(b);
+}
+
 int main(void)
 {
     static const int sizes[] = {0, 1, 3, 37, 70};
     for (int s = 0; s < unknown(5); s++) {
         layouts(sizes[s], s);
         mixed(sizes[s], unknown(3));
+        rows(sizes[s]);
     }
 }
