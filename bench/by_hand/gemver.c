@@ -90,11 +90,11 @@ static void pipelined_transposed_product(int rows, int n, double beta, double A[
     for (int c = 0; c <= chunks; c++)
         edge[c] = (int)((long)n * c / chunks);
     for (int c = 0; c < chunks; c++)
-        MPI_Irecv(x + edge[c], edge[c + 1] - edge[c], MPI_DOUBLE, previous, TAG_X, MPI_COMM_WORLD, &receives[c]);
+        MPI_Irecv(x + edge[c], edge[c + 1] - edge[c], MPI_DOUBLE, previous, TAG_HALO, MPI_COMM_WORLD, &receives[c]);
     for (int c = 0; c < chunks; c++) {
         MPI_Wait(&receives[c], MPI_STATUS_IGNORE);
         add_transposed_product(rows, n, edge[c], edge[c + 1], beta, A, y, x);
-        MPI_Isend(x + edge[c], edge[c + 1] - edge[c], MPI_DOUBLE, next, TAG_X, MPI_COMM_WORLD, &sends[c]);
+        MPI_Isend(x + edge[c], edge[c + 1] - edge[c], MPI_DOUBLE, next, TAG_HALO, MPI_COMM_WORLD, &sends[c]);
     }
     MPI_Waitall(chunks, sends, MPI_STATUSES_IGNORE);
     MPI_Bcast(x, n, MPI_DOUBLE, ranks - 1, MPI_COMM_WORLD);

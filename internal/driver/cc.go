@@ -60,7 +60,7 @@ func (s *Session) build(ctx context.Context, args []string, mayExec bool) error 
 		if err := s.readStdin(line); err != nil {
 			return err
 		}
-		return s.linkWithRanks(ctx, line, func(s *Session) error { return s.buildBeside(ctx, line, args, false) })
+		return s.linkWithSpaces(ctx, line, func(s *Session) error { return s.buildBeside(ctx, line, args, false) })
 	})
 }
 
@@ -79,10 +79,10 @@ func (s *Session) leaveToHost(ctx context.Context, args []string, mayExec bool) 
 // exit status, the side files and outputs to fall back on. Meanwhile it makes
 // transformed outputs, and renames them over the plain ones.
 func (s *Session) buildBeside(ctx context.Context, line gccargs.Line, args []string, mayExec bool) error {
-	if mayLinkKernels(line) || s.ranksLibraries != nil {
+	if mayLinkKernels(line) || s.spacesLibraries != nil {
 		// Without the libraries the link still succeeds, unless it really has kernels.
 		libraries, err := s.kernelLibraries(ctx, line)
-		if err != nil && s.ranksLibraries != nil {
+		if err != nil && s.spacesLibraries != nil {
 			return err
 		}
 		args = slices.Concat(args, libraries)

@@ -10,16 +10,7 @@ import (
 	"heddle/internal/compile"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/host"
-	heddlert "heddle/runtime"
 )
-
-// SpacesSource returns the runtime for a target that has other memory spaces.
-func SpacesSource(target compile.Target) heddlert.File {
-	if target.HasDevices() {
-		return heddlert.DevicesSource(string(target))
-	}
-	return heddlert.RanksSource()
-}
 
 // withImage returns the text of the kernels, with what the devices' driver loads in place of its #include.
 func (s *Session) withImage(ctx context.Context, result *compile.Result, scratch string) (string, error) {

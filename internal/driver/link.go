@@ -18,7 +18,7 @@ func (s *Session) kernelLibraries(ctx context.Context, line gccargs.Line) ([]str
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(s.ranksLibraries, []string{"-Wl,--push-state,--as-needed", "-Xlinker", openMP, "-lm", "-lpthread", "-Wl,--pop-state"}), nil
+	return slices.Concat(s.spacesLibraries, []string{"-Wl,--push-state,--as-needed", "-Xlinker", openMP, "-lm", "-lpthread", "-Wl,--pop-state"}), nil
 }
 
 // mayLinkKernels reports whether the command links code that an earlier command

@@ -2,16 +2,9 @@ package driver
 
 import (
 	"context"
-	"debug/elf"
-	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"heddle/internal/compile"
-	"heddle/internal/driver/cache"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
@@ -45,120 +38,10 @@ func (s *Session) withTargetFlags(ctx context.Context, line gccargs.Line) (gccar
 	return line, err
 }
 
-// RanksFlags returns the flags that the runtime of the ranks is compiled with, besides MPI's own.
-// If it is alone, it starts no job, and every region runs on the process's own threads.
-func RanksFlags(line gccargs.Line, alone bool) []string {
-	// SimGrid would otherwise put its own allocator in place of the one that the program uses.
-	flags := append(RuntimeFlags(line), "-fPIC", "-DSMPI_NO_OVERRIDE_MALLOC")
-	if alone {
-		flags = append(flags, "-DHEDDLE_ALONE", "-fvisibility=hidden")
-	}
-	return flags
-}
-
-// linkWithRanks runs a build that links, with the runtime of the ranks and MPI's libraries.
-func (s *Session) linkWithRanks(ctx context.Context, line gccargs.Line, build func(*Session) error) error {
-	link := func(alone bool, hidden ...string) error {
-		return WithTempDir(func(dir string) (err error) {
-			with := *s
-			if with.ranksLibraries, err = s.buildRanks(ctx, line, alone, filepath.Join(dir, "ranks.o")); err != nil {
-				return err
-			}
-			if script := filepath.Join(dir, "hidden.map"); len(hidden) > 0 {
-				if err := os.WriteFile(script, []byte("{ local: "+strings.Join(hidden, "; ")+"; };\n"), 0o600); err != nil {
-					return err
-				}
-				with.ranksLibraries = append(with.ranksLibraries, "-Xlinker", "--version-script="+script)
-			}
-			return build(&with)
-		})
-	}
-	output := line.OutputOf(gccargs.Arg{})
-	if line.Has("-shared") {
-		s.Warn(output + " is a shared library, so its loops run only on this process's threads")
-		return link(true)
-	}
-	if err := link(false); err != nil {
-		return err
-	}
-	imported := dynamicNames(output, func(symbol elf.Symbol) bool { return symbol.Section == elf.SHN_UNDEF })
-	// A sanitizer's stand-ins are weak.
-	defined := dynamicNames(output, func(symbol elf.Symbol) bool {
-		return symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) == elf.STB_GLOBAL
-	})
-	switch {
-	case s.Target == compile.MPI && slices.ContainsFunc(imported, startsMPI):
-		s.Warn(output + callsMPIWarning)
-		return link(true)
-	case slices.Contains(defined, "malloc") && !slices.Contains(defined, "malloc_usable_size"):
-		s.Warn(output + " has its own malloc but no malloc_usable_size, so its loops run only on this process's threads")
-		return link(true)
-	}
-	// MPI's libraries would call the program's own connect, say, in place of the C library's.
-	library, err := s.Host.CLibrary(ctx, targetFlags(line))
-	taken := dynamicNames(library, func(symbol elf.Symbol) bool {
-		return symbol.Section != elf.SHN_UNDEF && elf.ST_TYPE(symbol.Info) != elf.STT_OBJECT
-	})
-	if hidden := slices.DeleteFunc(defined, func(name string) bool { return !slices.Contains(taken, name) || allocatorName.MatchString(name) }); len(hidden) > 0 {
-		return link(false, hidden...)
-	}
-	return err
-}
-
-// allocatorName matches what a program may replace for all its libraries, by glibc's manual.
-var allocatorName = regexp.MustCompile(`^((m|c|re|v|pv|aligned_)alloc|c?free|(posix_)?memalign|malloc_usable_size)$`)
-
-// buildRanks compiles the runtime of the ranks into object, and returns the arguments that link it.
-func (s *Session) buildRanks(ctx context.Context, line gccargs.Line, alone bool, object string) ([]string, error) {
-	var mpi gccargs.Line
-	var probe []byte
-	if s.Target == compile.MPI {
-		flags, err := host.MPIFlags(ctx)
-		if err != nil {
-			return nil, err
-		}
-		mpi, probe = append(flags, gccargs.Parse(s.METISFlags(ctx, line))...), []byte("#include <mpi.h>\n")
-	}
-	macros, err := s.Host.Macros(ctx, line.CompileFlags())
-	if err != nil {
-		return nil, err
-	}
-	source := SpacesSource(s.Target)
-	text, args := withRuntimeHeaders(source.Name, source.Text), slices.Concat(RanksFlags(line, alone), mpi.SourceFlags(), []string{"-w", "-x", gccargs.LanguageC})
-	// The cache must not outlive an upgrade of MPI.
-	header, err := s.Host.Output(ctx, append(probe, '\n'), append(slices.Clip(args), "-E", "-dD", gccargs.Stdin)...)
-	if err == nil {
-		err = cache.File(append([]string{fmt.Sprint(macros), string(text), string(header)}, args...), object, func() error {
-			_, err := s.Host.Output(ctx, text, append(args, gccargs.Stdin, "-c", "-o", object)...)
-			return err
-		})
-	}
-	if err != nil {
-		return nil, fmt.Errorf("compiling the runtime of the ranks: %w", err)
-	}
-	return slices.Concat([]string{"-Xlinker", object}, mpi.Only(gccargs.Link).Words(), []string{"-ldl"}), nil
-}
-
 // METISFlags returns the flags that let the runtime of the ranks partition meshes with METIS, or none if that is not installed.
 func (s *Session) METISFlags(ctx context.Context, line gccargs.Line) []string {
 	if _, err := s.Host.Output(ctx, []byte("#include <metis.h>\n"), append(targetFlags(line), "-E", "-x", gccargs.LanguageC, gccargs.Stdin)...); err != nil {
 		return nil
 	}
 	return []string{"-DHEDDLE_METIS", "-lmetis"}
-}
-
-// dynamicNames returns the names of some of the symbols that a linked file shares with others.
-func dynamicNames(path string, wanted func(elf.Symbol) bool) (names []string) {
-	file, err := elf.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	symbols, _ := file.DynamicSymbols() // A static program has none.
-	for _, symbol := range symbols {
-		if wanted(symbol) {
-			names = append(names, symbol.Name)
-		}
-	}
-	return names
 }

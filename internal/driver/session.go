@@ -27,8 +27,8 @@ type Session struct {
 	Selects func(RegionID) bool
 	// stdin holds standard input, if it is a source, since several steps read it.
 	stdin []byte
-	// ranksLibraries link the runtime of the ranks.
-	ranksLibraries []string
+	// spacesLibraries link the runtime for other memory spaces.
+	spacesLibraries []string
 }
 
 // NewSession finds the host compiler and reads the environment.

@@ -93,7 +93,7 @@ func (p *project) makefile(ctx context.Context) []byte {
 			alone = slices.ContainsFunc(p.units, func(u *unit) bool { return driver.UsesMPI(u.source.Text) })
 			metis = gccargs.Parse(p.session.METISFlags(ctx, p.line))
 		}
-		variable("RANKS_CFLAGS", makeWords(slices.Concat(driver.RanksFlags(p.line, alone), metis.SourceFlags(), warnings)...))
+		variable("RANKS_CFLAGS", makeWords(slices.Concat(driver.SpacesFlags(p.line, alone), metis.SourceFlags(), warnings)...))
 		shared = append(shared, compileRule("heddle_ranks", heddlert.RanksSource().Name, "$(RANKS_CFLAGS)", "$(RUNTIME_HEADERS)"))
 		libraries = slices.Concat(libraries, metis.Only(gccargs.Link).Words(), []string{"-ldl"})
 	}

@@ -1,7 +1,9 @@
 package print
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"heddle/internal/ir"
@@ -22,8 +24,10 @@ var deviceWord = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
 	explicit export false friend mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public reinterpret_cast
 	requires static_assert static_cast template this thread_local throw true try typeid typename using virtual wchar_t xor xor_eq
 	blockDim blockIdx gridDim threadIdx warpSize stdin stdout stderr errno
-	constant generic global kernel local half pipe read_only read_write uniform vec_step write_only u(char|short|int|long) image\w+_t get_global_\w+
+	constant generic global kernel local half pipe read_only read_write uniform vec_step write_only u(char|short|int|long) image\w+_t get_global_\w+ as_float
 	KERNEL FUNCTION THREADS? NULL EOF NAN INFINITY MAXFLOAT BUFSIZ (M|CL|CLK|CU|CUDA|FP|FLT|DBL|HUGE|EXIT|SEEK)_\w+ \w+_(MAX|MIN|BIT)`), "|") + `)$`)
+
+var mayBeMacro = regexp.MustCompile(`^(cl_\w+|[A-Z][A-Z0-9_]{3,})$`)
 
 // Device prints the kernels for a device, after comment and the text that defines the dialect's macros.
 func Device(dialect Dialect, comment, macros string, kernels []*ir.Function) string {
@@ -36,6 +40,12 @@ func Device(dialect Dialect, comment, macros string, kernels []*ir.Function) str
 	}
 	top := newPrinter(false)
 	top.comment(comment)
+	// A driver has macros of its own, which no list can foresee.
+	for _, name := range slices.Compact(slices.Sorted(maps.Values(p.names.of))) {
+		if mayBeMacro.MatchString(name) {
+			macros += "#undef " + name + "\n"
+		}
+	}
 	return top.out.String() + macros + "\n" + p.types.definitions.String() + strings.TrimPrefix(p.out.String(), "\n")
 }
 
@@ -84,6 +94,15 @@ func (p *printer) isInexact(e *ir.Binary) bool {
 
 // deviceApply prints a mathematical function, which both dialects overload. OpenCL's abs would give an unsigned result.
 func (p *printer) deviceApply(e *ir.Apply) string {
+	// The host's compiler turns these powers into arithmetic.
+	if exponent, ok := e.Args[len(e.Args)-1].(*ir.Const); ok && e.Func == "pow" {
+		switch x := e.Args[0]; exponent.Float {
+		case 2:
+			return p.expr(&ir.Binary{Op: ir.Mul, X: x, Y: x}, postfixLevel)
+		case -1:
+			return p.expr(&ir.Binary{Op: ir.Div, X: ir.Number(ir.ScalarOf(x.Type()), 1), Y: x}, postfixLevel)
+		}
+	}
 	if p.dialect == OpenCL && e.Func == ir.Abs {
 		return "((" + p.typeName(e.Result) + ")abs" + p.arguments(e.Args) + ")"
 	}

@@ -21,6 +21,9 @@ func Describe(plan Node, about func(*poly.Statement) bool) string {
 			}
 		}
 	}
+	if slices.ContainsFunc(All[*Loop](plan), func(n *Loop) bool { return n.Stretches != nil && len(statementsAbout(n, about)) > 0 }) {
+		phrases = append(phrases, "several steps at once if blocks are large")
+	}
 	return strings.Join(without(phrases, func(phrase string) bool { return slices.Contains(phrases, phrase+inLockstep) }), "; ")
 }
 
@@ -67,9 +70,6 @@ func phrasesOf(node Node, s *poly.Statement) []string {
 	case *Loop:
 		if n.Along != 0 {
 			return []string{names[0] + " along the grid's " + n.Along.String()}
-		}
-		if n.Stretches != nil {
-			return []string{"several steps at once if blocks are large"}
 		}
 		if n.Lockstep {
 			return []string{"vectors along " + names[0] + inLockstep}

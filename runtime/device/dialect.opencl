@@ -3,6 +3,8 @@
 
 #define KERNEL __kernel void
 #define FUNCTION
+#undef NAN
+#define NAN as_float(0x7fc00000)
 #define _Static_assert(holds, why) struct heddle_unchecked
 
 /* This thread's place along an axis of the grid, and the number of threads along it. */

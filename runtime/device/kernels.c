@@ -30,11 +30,27 @@ static const char *open_devices(const char *wanted)
     return NULL;
 }
 
+/* glibc calls a thread's destructors ahead of all the handlers for exit, among which the driver's may precede the program's. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *object) __attribute__((weak));
+
+static void before_exit(void *unused)
+{
+    (void)unused;
+    if (!in_command)
+        return;
+    leave_devices();
+    while (objects.count > 0)
+        remove_object(objects.count - 1);
+    publish();
+}
+
 static void load_on_devices(void)
 {
     const char *wanted = getenv("HEDDLE_DEVICE"), *problem = NULL;
     if (devices_are == ASLEEP && (problem = open_devices(wanted ? wanted : "")))
         ranks = 1;
+    if (devices_are == ASLEEP && __cxa_thread_atexit_impl)
+        __cxa_thread_atexit_impl(before_exit, NULL, &module);
     devices_are = AWAKE;
     for (int d = 0; d < ranks - 1 && !problem; d++)
         if (!load_module(d, module->code, &module->loaded[d]))

@@ -20,18 +20,23 @@ static void must(_Bool succeeded)
     _exit(EXIT_FAILURE);
 }
 
-static void give_up_devices(const char *why)
+static void leave_devices(void)
 {
     claims all = {0};
-    if (failed_call)
-        dprintf(STDERR_FILENO, "heddle: %s (%s returned %d), so the program runs on the CPU\n", why, failed_call, failed_status);
-    else
-        dprintf(STDERR_FILENO, "heddle: %s, so the program runs on the CPU\n", why);
     EACH(each, objects)
         PUSH(all, (struct claim){{.address = (*each)->first, .bytes = (*each)->end - (*each)->first}, 0, HEDDLE_UPDATES});
     satisfy(all.item, all.count);
     free(all.item);
     devices_are = GIVEN_UP;
+}
+
+static void give_up_devices(const char *why)
+{
+    if (failed_call)
+        dprintf(STDERR_FILENO, "heddle: %s (%s returned %d), so the program runs on the CPU\n", why, failed_call, failed_status);
+    else
+        dprintf(STDERR_FILENO, "heddle: %s, so the program runs on the CPU\n", why);
+    leave_devices();
 }
 
 static void fill_mirror(struct mirror *mirror)

@@ -2,6 +2,7 @@
 package gpu
 
 import (
+	"regexp"
 	"slices"
 
 	"heddle/internal/back/cpu"
@@ -12,6 +13,9 @@ import (
 // Module is the variable that holds a unit's kernels for the runtime.
 const Module = "heddle_module"
 
+// notASCII matches what nvcc rejects in the name of a kernel.
+var notASCII = regexp.MustCompile(`\W`)
+
 // Needs returns the statement with which a region names its kernels to the runtime.
 func Needs() ir.Stmt {
 	return ir.CallOf("heddle_needs", &ir.Address{Of: ir.Named(Module, ir.Foreign{Name: "struct heddle_module"})})
@@ -19,6 +23,7 @@ func Needs() ir.Stmt {
 
 // Outline returns the kernel for a tile, and the host's code that launches it. baseOf gives the runtime's number for a pointer.
 func Outline(name string, share cpu.Share, baseOf func(*ir.Symbol) int) (kernel *ir.Function, launch []ir.Stmt) {
+	name = notASCII.ReplaceAllString(name, "_")
 	body := ir.Seq(share.Run)
 	arrays := flatten(body)
 	kernel = &ir.Function{

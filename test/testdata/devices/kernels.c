@@ -82,8 +82,27 @@ static void rows(int n)
     free(b);
 }
 
+static double powers[3000];
+
+static void carré(int INTTYPE)
+{
+    for (int i = 0; i < INTTYPE; i++)
+        powers[i] = i % 100 ? pow(i * 0.37, 2) + pow(i * 0.11, -1) : NAN;
+}
+
+/* The driver may have gone by now. */
+static void at_exit(void)
+{
+    SHOW(powers, 3000);
+    for (int i = 0; i < 3000; i++)
+        powers[i] = i / 3.0;
+    SHOW(powers, 3000);
+}
+
 int main(void)
 {
+    atexit(at_exit);
+    carré(unknown(3000));
     static const int sizes[] = {0, 1, 3, 37, 70};
     for (int s = 0; s < unknown(5); s++) {
         layouts(sizes[s], s);
