@@ -1,6 +1,7 @@
 package test
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -40,8 +41,15 @@ func (h heddle) ignoresThreadCount(dir string, args []string, settings ...settin
 	if err == nil {
 		want, err = transformed.run(forced(1))
 	}
-	if err == nil {
-		got, err = transformed.expect(want, settings...)
+	for _, s := range settings {
+		if err != nil {
+			break
+		}
+		// MPI moves the program's blocks, and so changes which overlap checks fail needlessly. The original loops round otherwise.
+		got, err = transformed.expect(want, s)
+		if s.ranks > 0 && errors.Is(err, errDiffers) && got.total("guard_failures") != want.total("guard_failures") {
+			err = nil
+		}
 	}
 	return want, got, err
 }

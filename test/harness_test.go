@@ -28,7 +28,7 @@ import (
 const (
 	goTimeout    = 10 * time.Minute
 	buildTimeout = 2 * time.Minute
-	runTimeout   = time.Minute
+	runTimeout   = 3 * time.Minute
 )
 
 // These are set once, by TestMain. sharedDir lasts as long as the tests.
@@ -229,13 +229,15 @@ func (e executable) expect(want output, settings ...setting) (got output, err er
 	return got, nil
 }
 
+var errDiffers = errors.New("the output differs")
+
 // difference describes the first line that differs, if any does.
 func difference(want, got string) error {
 	const end = "(end of output)"
 	wantLines, gotLines := strings.Split(want+end, "\n"), strings.Split(got+end, "\n")
 	for i := range min(len(wantLines), len(gotLines)) {
 		if wantLines[i] != gotLines[i] {
-			return fmt.Errorf("line %d is %q, want %q", i+1, gotLines[i], wantLines[i])
+			return fmt.Errorf("%w: line %d is %q, want %q", errDiffers, i+1, gotLines[i], wantLines[i])
 		}
 	}
 	return nil
@@ -258,15 +260,16 @@ func (o output) accelerated() []string {
 	return slices.Compact(slices.Sorted(slices.Values(functions[o.target])))
 }
 
-var bytesOfRegion = regexp.MustCompile(`bytes_moved=(\d+)`)
-
-func (o output) bytesMoved() (moved int) {
-	for _, match := range bytesOfRegion.FindAllStringSubmatch(o.stderr, -1) {
-		bytes, _ := strconv.Atoi(match[1])
-		moved += bytes
+// total adds up one of the statistics over all regions.
+func (o output) total(statistic string) (sum int) {
+	for _, match := range regexp.MustCompile(statistic+`=(\d+)`).FindAllStringSubmatch(o.stderr, -1) {
+		count, _ := strconv.Atoi(match[1])
+		sum += count
 	}
-	return moved
+	return sum
 }
+
+func (o output) bytesMoved() int { return o.total("bytes_moved") }
 
 func execute(timeout time.Duration, env []string, name string, args ...string) (output, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)

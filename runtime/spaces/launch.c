@@ -4,7 +4,7 @@
  * spreading it gains, and is charged for the data that moves. While it runs alone it is credited with a
  * part of what it forgoes, so that one which is called again and again comes to afford sending its data. */
 
-static const double FORGONE_SHARE = 0.25, LEAST_RENT = 1e-3;
+static const double FORGONE_SHARE = 0.25, LEAST_RENT = 1e-3, LARGEST_CHARGE = 5e-5;
 static const long LARGEST_TABLE = 1L << 37; /* rows that lie further apart are in different parts of the heap */
 enum {
     SCALAR_BYTES = 16,
@@ -37,7 +37,8 @@ static void pay_rent(double seconds, unsigned long classes)
     double bytes = 0;
     EACH(each, objects)
         bytes += (*each)->classes & classes && (*each)->state->copied ? (double)((*each)->end - (*each)->first) : 0;
-    if ((rent += seconds) > LEAST_RENT + bytes / BYTES_PER_SECOND) {
+    /* One long wait says more of the machine than of the program. */
+    if ((rent += seconds < LARGEST_CHARGE ? seconds : LARGEST_CHARGE) > LEAST_RENT + bytes / BYTES_PER_SECOND) {
         rent = 0;
         heddle_reclaim_classes(classes);
     }

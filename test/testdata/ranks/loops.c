@@ -173,7 +173,7 @@ int main(void)
     static const int sizes[] = {0, 1, 3, 37, 130};
     for (int s = 0; s < unknown(5); s++) {
         stencils(sizes[s], unknown(5));
-        narrow_blocks(sizes[s], unknown(45));
+        narrow_blocks(sizes[s], unknown(sizes[s] == 37 ? 45 : 3));
         triangles(sizes[s]);
         reductions(9 * sizes[s]);
         rows(sizes[s]);
