@@ -3,6 +3,7 @@ package runtime
 
 import (
 	"embed"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,30 +43,36 @@ func RanksHeader() File { return join("heddle_ranks.h", "spaces/heddle_ranks.h")
 // HostDeclarations declare what the user's own code calls when its data may be on other ranks.
 func HostDeclarations() string { return join("", "spaces/host.h").Text }
 
-// RanksSource defines what [RanksHeader] and [HostDeclarations] declare. A program has one copy of it.
-func RanksSource() File {
-	return spacesSource([]string{"mpi/terms.c"}, []string{"mpi/mirrors.c", "mpi/reads.c", "mpi/messages.c"}, []string{"mpi/gather.c", "mpi/partition.c", "mpi/parts.c"}, "mpi/start.c")
-}
-
-// DevicesSource takes the place of [RanksSource] where the spaces are the devices of a driver, "cuda" or "opencl".
-func DevicesSource(driver string) File {
-	file := spacesSource([]string{"device/terms.c", "device/" + driver + ".c"}, []string{"device/transfers.c"}, []string{"device/kernels.c"}, "device/start.c")
-	file.Text = "#define TARGET \"" + driver + "\"\n" + file.Text
-	return file
-}
-
-// spacesSource puts the parts for one kind of space among those that all kinds share.
-func spacesSource(terms, transfers, work []string, start string) File {
-	return join("heddle_ranks.c", slices.Concat(
-		[]string{"spaces/basics.c", "spaces/threads.c"}, terms, []string{"c/process.c", "c/statistics.c", "spaces/maps.c", "spaces/slabs.c", "spaces/directory.c", "spaces/plans.c"},
-		transfers, []string{"spaces/views.c", "spaces/inspection.c", "spaces/phases.c"},
+// SpacesSource defines what [RanksHeader] and [HostDeclarations] declare. A program has one copy of it. The spaces
+// are the devices of a driver, "cuda" or "opencl", or with none MPI's ranks. target is what the statistics call them.
+func SpacesSource(target, driver string, hasRanks bool) File {
+	terms, transfers := []string{"mpi/terms.c"}, []string{"mpi/mirrors.c", "mpi/reads.c", "mpi/messages.c"}
+	work := []string{"mpi/gather.c", "mpi/partition.c", "mpi/parts.c"}
+	job, tree, start := "mpi/job.c", []string{"mpi/tree.c"}, "mpi/start.c"
+	if driver != "" {
+		terms, transfers = []string{"device/terms.c", "device/" + driver + ".c"}, []string{"device/queues.c", "device/transfers.c"}
+		tree = append(tree, "device/cluster.c")
+		work = []string{"device/waking.c", "device/kernels.c", "device/folds.c", "device/scatters.c"}
+	}
+	if !hasRanks {
+		job, tree, start = "device/job.c", []string{"device/alone.c"}, "device/start.c"
+	}
+	file := join("heddle_ranks.c", slices.Concat(
+		[]string{"spaces/basics.c", "spaces/threads.c", job}, terms,
+		[]string{"c/process.c", "c/statistics.c", "spaces/maps.c", "spaces/slabs.c", "spaces/directory.c", "spaces/plans.c"},
+		tree, transfers, []string{"spaces/views.c", "spaces/inspection.c", "spaces/phases.c"},
 		work, []string{"spaces/commands.c", "spaces/launch.c", "spaces/host.c", start})...)
+	file.Text = fmt.Sprintf("#define TARGET %q\n", target) + file.Text
+	return file
 }
 
 // Dialect returns the text that starts a driver's kernels.
 func Dialect(driver string) string {
 	return join("", "device/dialect."+driver, "device/dialect.h").Text
 }
+
+// ComplexDialect returns the text that follows that, for kernels with complex numbers.
+func ComplexDialect() string { return join("", "device/complex.h").Text }
 
 // Symbols returns the external symbols that [Source] defines.
 func Symbols() []string {

@@ -181,7 +181,7 @@ func TestDeviceFaults(t *testing.T) {
 			t.Errorf("%s: %v", variable, err)
 		}
 	}
-	if got, err := run("EMULATED_FAULT=1"); err == nil || got.stderr != "heddle: a device has failed: cuCtxSynchronize returned 700\n" {
+	if got, err := run("EMULATED_FAULT=1"); err == nil || got.stderr != "heddle: a device has failed: cuStreamSynchronize returned 700\n" {
 		t.Errorf("after a fault: %v, %q", err, got.stderr)
 	}
 }

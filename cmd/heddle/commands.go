@@ -51,7 +51,7 @@ func splitArgs(args []string) ([]string, hostArgs) {
 }
 
 type targetOption struct {
-	Target compile.Target `default:"cpu" help:"What to generate code for: cpu, mpi, cuda or opencl."`
+	Target compile.Target `default:"cpu" help:"What to generate code for: cpu, mpi, cuda, opencl, mpi,cuda or mpi,opencl."`
 }
 
 // AfterApply gives the session its target.

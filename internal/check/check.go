@@ -12,7 +12,6 @@ import (
 	"slices"
 	"time"
 
-	"heddle/internal/compile"
 	"heddle/internal/driver"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
@@ -100,7 +99,7 @@ func (t *trial) runWith(ctx context.Context, selects func(driver.RegionID) bool)
 	if err := session.Build(ctx, slices.Concat(t.args, []string{"-w", "-o", path})); err != nil {
 		return outcome{}, err
 	}
-	if session.Target == compile.MPI {
+	if session.Target.HasRanks() {
 		result, err := t.execute(ctx, append(host.MPILauncher(), path)...)
 		if errors.Is(err, exec.ErrNotFound) {
 			err = fmt.Errorf("%w: name MPI's launcher in HEDDLE_MPIRUN", err)

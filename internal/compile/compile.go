@@ -101,12 +101,12 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 		return region.Found{}, nil, err
 	}
 	var program *place.Program
-	if options.Target.HasDevices() {
+	if options.Target.HasSpaces() {
 		program = place.NewProgram(unit)
 	}
 	if options.Target == MPI {
 		// A sum in a tree would depend on the number of ranks.
-		program, unit.Requests, options.Reassociates = place.NewProgram(unit), options.Requests, false
+		unit.Requests, options.Reassociates = options.Requests, false
 	}
 	for _, pass := range passes() {
 		pass.run(unit)
@@ -127,7 +127,7 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 		Solver:   sync.OnceValues(isl.Load),
 	}
 	if program != nil {
-		search.Spaces = spaces.BackEnd{Options: backEnd, Program: program, Devices: options.Target.HasDevices()}
+		search.Spaces = spaces.BackEnd{Options: backEnd, Program: program, Devices: options.Target.HasDevices(), Tuning: options.Tuning}
 	}
 	found, err := region.Find(unit, search)
 	return found, program, err

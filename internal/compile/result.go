@@ -4,6 +4,8 @@ package compile
 import (
 	"slices"
 
+	"heddle/internal/back/gpu"
+
 	"heddle/internal/ir"
 	"heddle/internal/remark"
 	"heddle/internal/schedule"
@@ -13,7 +15,7 @@ import (
 type Strategy = schedule.Strategy
 
 // Strategies returns those that can be favoured.
-func Strategies() []Strategy { return schedule.Strategies() }
+func Strategies() []Strategy { return append(schedule.Strategies(), schedule.Direct) }
 
 // Target names what code is generated for.
 type Target string
@@ -24,16 +26,36 @@ const (
 	MPI    Target = "mpi"
 	CUDA   Target = "cuda"
 	OpenCL Target = "opencl"
+	// With these, the ranks of a job share the work among all their devices.
+	MPIAndCUDA   Target = "mpi,cuda"
+	MPIAndOpenCL Target = "mpi,opencl"
 )
 
 // Targets returns them all.
-func Targets() []Target { return []Target{CPU, MPI, CUDA, OpenCL} }
+func Targets() []Target { return []Target{CPU, MPI, CUDA, OpenCL, MPIAndCUDA, MPIAndOpenCL} }
+
+// Driver returns CUDA or OpenCL if kernels run on devices, and otherwise "".
+func (t Target) Driver() Target {
+	return map[Target]Target{CUDA: CUDA, MPIAndCUDA: CUDA, OpenCL: OpenCL, MPIAndOpenCL: OpenCL}[t]
+}
 
 // HasDevices reports whether kernels run on those.
-func (t Target) HasDevices() bool { return t == CUDA || t == OpenCL }
+func (t Target) HasDevices() bool { return t.Driver() != "" }
+
+// HasRanks reports whether the program is a job of MPI's.
+func (t Target) HasRanks() bool { return t == MPI || t == MPIAndCUDA || t == MPIAndOpenCL }
 
 // HasSpaces reports whether data may be in other memory spaces, so that a program needs the runtime for those.
-func (t Target) HasSpaces() bool { return t == MPI || t.HasDevices() }
+func (t Target) HasSpaces() bool { return t.HasRanks() || t.HasDevices() }
+
+// Tuning overrides the shapes of the devices' kernels.
+type Tuning = gpu.Tuning
+
+// Shape is how a kernel is laid over a device.
+type Shape = gpu.Shape
+
+// Trials is how many of a [Tuning] there are.
+const Trials = gpu.Trials
 
 // Options is what the host compiler's command line means for Heddle.
 type Options struct {
@@ -54,6 +76,7 @@ type Options struct {
 	Reassociates bool
 	// Favoured, if not empty, is one of the [Strategies], to be used whatever it costs.
 	Favoured Strategy
+	Tuning   Tuning
 	// Strict makes an internal failure an error instead of a warning.
 	Strict bool
 	// Unit names the translation unit in generated symbols. Units that are

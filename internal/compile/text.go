@@ -42,6 +42,9 @@ func (r *Result) print(name, header string, kernels []*region.Kernel, options Op
 	if r.Device != "" {
 		r.Image = cmp.Or(options.Unit, "device") + "_kernels.bytes"
 		module := "static const char heddle_code[] = {\n#include \"" + r.Image + "\"\n    0};\nstatic struct heddle_module " + gpu.Module + " = {.code = heddle_code};\n"
+		if slices.ContainsFunc(kernels, func(k *region.Kernel) bool { return k.RoundsOtherwise }) {
+			module += "const _Bool heddle_rounds_otherwise = 1;\n"
+		}
 		include := "\n#include \"" + header + "\"\n"
 		r.Kernels = strings.Replace(r.Kernels, include, include+"\n"+module, 1)
 	}
@@ -51,7 +54,7 @@ func (r *Result) print(name, header string, kernels []*region.Kernel, options Op
 func printBoth(comment, header string, functions []*ir.Function, target Target) (host, device string) {
 	host = print.File(comment, header, slices.DeleteFunc(slices.Clone(functions), func(fn *ir.Function) bool { return fn.OnDevice }))
 	if kernels := slices.DeleteFunc(slices.Clone(functions), func(fn *ir.Function) bool { return !fn.OnDevice }); len(kernels) > 0 {
-		device = print.Device(map[Target]print.Dialect{CUDA: print.CUDA, OpenCL: print.OpenCL}[target], comment, kernelruntime.Dialect(string(target)), kernels)
+		device = print.Device(map[Target]print.Dialect{CUDA: print.CUDA, OpenCL: print.OpenCL}[target.Driver()], comment, kernelruntime.Dialect(string(target.Driver())), kernelruntime.ComplexDialect(), kernels)
 	}
 	return host, device
 }

@@ -38,7 +38,7 @@ func (s *Session) build(ctx context.Context, args []string, mayExec bool) error 
 	if err != nil {
 		return err
 	}
-	if s.Target == compile.CUDA && mayTransform(line) {
+	if s.Target.Driver() == compile.CUDA && mayTransform(line) {
 		if err := host.FindNVCC(); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ func (s *Session) withImage(ctx context.Context, result *compile.Result, scratch
 		return result.Kernels, nil
 	}
 	image := []byte(result.Device)
-	if s.Target == compile.CUDA {
+	if s.Target.Driver() == compile.CUDA {
 		if err := os.WriteFile(scratch+".cu", image, 0o600); err != nil {
 			return "", err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"heddle/internal/compile"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
@@ -26,7 +25,7 @@ func UsesMPI(text []byte) bool {
 
 // withTargetFlags lets the user's sources include MPI's header, as they could under mpicc.
 func (s *Session) withTargetFlags(ctx context.Context, line gccargs.Line) (gccargs.Line, error) {
-	if s.Target != compile.MPI {
+	if !s.Target.HasRanks() {
 		return line, nil
 	}
 	flags, err := host.MPIFlags(ctx)
@@ -40,6 +39,9 @@ func (s *Session) withTargetFlags(ctx context.Context, line gccargs.Line) (gccar
 
 // METISFlags returns the flags that let the runtime of the ranks partition meshes with METIS, or none if that is not installed.
 func (s *Session) METISFlags(ctx context.Context, line gccargs.Line) []string {
+	if s.Target.HasDevices() {
+		return nil
+	}
 	if _, err := s.Host.Output(ctx, []byte("#include <metis.h>\n"), append(targetFlags(line), "-E", "-x", gccargs.LanguageC, gccargs.Stdin)...); err != nil {
 		return nil
 	}

@@ -23,6 +23,7 @@ type Session struct {
 	Strict bool
 	// Favoured, if not empty, is the strategy to use wherever it is legal.
 	Favoured compile.Strategy
+	Tuning   compile.Tuning
 	// Selects, if not nil, reports whether a region is to be transformed.
 	Selects func(RegionID) bool
 	// stdin holds standard input, if it is a source, since several steps read it.

@@ -60,8 +60,8 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	opts := optionsFor(source.line, macros)
 	source.mayFuse = mayFuseUnasked(source, opts)
 	opts.Strict, opts.Favoured, opts.Unit, opts.Editable = s.Strict, s.Favoured, source.Unit, source.Editable
-	opts.Target, opts.Requests = s.Target, source.requests
-	callsMPI := s.Target == compile.MPI && UsesMPI(source.Text)
+	opts.Target, opts.Requests, opts.Tuning = s.Target, source.requests, s.Tuning
+	callsMPI := s.Target.HasRanks() && UsesMPI(source.Text)
 	if callsMPI {
 		opts.Target = compile.CPU
 	}
@@ -87,7 +87,7 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source.Input.Value, err)
 	}
-	if opts.Target == compile.MPI {
+	if opts.Target.HasRanks() {
 		result.Warnings = append(result.Warnings, source.ignored...)
 	}
 	if callsMPI {

@@ -20,10 +20,7 @@ import (
 
 // SpacesSource returns the runtime for a target that has other memory spaces.
 func SpacesSource(target compile.Target) heddlert.File {
-	if target.HasDevices() {
-		return heddlert.DevicesSource(string(target))
-	}
-	return heddlert.RanksSource()
+	return heddlert.SpacesSource(string(target), string(target.Driver()), target.HasRanks())
 }
 
 // SpacesFlags returns the flags that the runtime for other memory spaces is compiled with, besides MPI's own.
@@ -68,7 +65,7 @@ func (s *Session) linkWithSpaces(ctx context.Context, line gccargs.Line, build f
 		return symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) == elf.STB_GLOBAL
 	})
 	switch {
-	case s.Target == compile.MPI && slices.ContainsFunc(imported, startsMPI):
+	case s.Target.HasRanks() && slices.ContainsFunc(imported, startsMPI):
 		s.Warn(output + callsMPIWarning)
 		return link(true)
 	case slices.Contains(defined, "malloc") && !slices.Contains(defined, "malloc_usable_size"):
@@ -92,13 +89,12 @@ var allocatorName = regexp.MustCompile(`^((m|c|re|v|pv|aligned_)alloc|c?free|(po
 // buildSpaces compiles the runtime for other memory spaces into object, and returns the arguments that link it.
 func (s *Session) buildSpaces(ctx context.Context, line gccargs.Line, alone bool, object string) ([]string, error) {
 	var mpi gccargs.Line
-	var probe []byte
-	if s.Target == compile.MPI {
+	if s.Target.HasRanks() {
 		flags, err := host.MPIFlags(ctx)
 		if err != nil {
 			return nil, err
 		}
-		mpi, probe = slices.Concat(flags, gccargs.Parse(s.METISFlags(ctx, line))), []byte("#include <mpi.h>\n")
+		mpi = slices.Concat(flags, gccargs.Parse(s.METISFlags(ctx, line)))
 	}
 	macros, err := s.Host.Macros(ctx, line.CompileFlags())
 	if err != nil {
@@ -106,8 +102,11 @@ func (s *Session) buildSpaces(ctx context.Context, line gccargs.Line, alone bool
 	}
 	source := SpacesSource(s.Target)
 	text, args := withRuntimeHeaders(source.Name, source.Text), slices.Concat(SpacesFlags(line, alone), mpi.SourceFlags(), []string{"-w", "-x", gccargs.LanguageC})
-	// The cache must not outlive an upgrade of MPI.
-	header, err := s.Host.Output(ctx, append(probe, '\n'), append(slices.Clip(args), "-E", "-dD", gccargs.Stdin)...)
+	var header []byte
+	if s.Target.HasRanks() {
+		// The cache must not outlive an upgrade of MPI.
+		header, err = s.Host.Output(ctx, []byte("#include <mpi.h>\n"), append(slices.Clip(args), "-E", "-dD", gccargs.Stdin)...)
+	}
 	if err == nil {
 		err = cache.File(append([]string{fmt.Sprint(macros), string(text), string(header)}, args...), object, func() error {
 			_, err := s.Host.Output(ctx, text, append(args, gccargs.Stdin, "-c", "-o", object)...)

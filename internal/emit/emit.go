@@ -52,7 +52,7 @@ func (u *unit) kernelSource() string { return u.id + "_kernels.c" }
 func (u *unit) kernelHeader() string { return u.id + "_kernels.h" }
 
 func (u *unit) deviceSource(target compile.Target) string {
-	return u.id + map[compile.Target]string{compile.CUDA: "_device.cu", compile.OpenCL: "_device.cl"}[target]
+	return u.id + map[compile.Target]string{compile.CUDA: "_device.cu", compile.OpenCL: "_device.cl"}[target.Driver()]
 }
 
 // kernelHeaderPath is beside the source, where its #include finds it with no search path.
@@ -128,7 +128,7 @@ func newProject(session *driver.Session, line gccargs.Line, sources []*driver.So
 	p.line = p.layout.relocate(line)
 	for _, d := range p.documents {
 		path := p.layout.place(d.name)
-		if slices.Contains([]string{makefileName, heddlert.Header().Name, heddlert.Source().Name, heddlert.RanksHeader().Name, heddlert.RanksSource().Name}, path) {
+		if slices.Contains([]string{makefileName, heddlert.Header().Name, heddlert.Source().Name, heddlert.RanksHeader().Name, driver.SpacesSource(compile.MPI).Name}, path) {
 			return nil, fmt.Errorf("%s has the name of a file that emit writes: rename it", d.name)
 		}
 		p.files[path] = []byte(d.text)

@@ -40,7 +40,7 @@ func (p *project) makefile(ctx context.Context) []byte {
 		}
 		if u.result.Device != "" {
 			image := u.deviceSource(p.session.Target)
-			if p.session.Target == compile.CUDA {
+			if p.session.Target.Driver() == compile.CUDA {
 				fmt.Fprintf(&rules, "\n%s.ptx: %s\n\t$(NVCC) $(NVCCFLAGS) -o $@ $<\n", u.id, image)
 				image = u.id + ".ptx"
 				images = append(images, image)
@@ -60,10 +60,10 @@ func (p *project) makefile(ctx context.Context) []byte {
 	var out bytes.Buffer
 	variable := func(name, value string) { fmt.Fprintln(&out, strings.TrimSpace(name+" = "+value)) }
 	compiler, needs, headers := p.session.Host.Name, "a C compiler with OpenMP", heddlert.Header().Name
-	if p.session.Target == compile.MPI {
+	if p.session.Target.HasRanks() {
 		compiler, needs = host.MPIWrapper(), needs+", and MPI"
 	}
-	if p.session.Target == compile.CUDA {
+	if p.session.Target.Driver() == compile.CUDA {
 		needs += ", and nvcc"
 	}
 	if p.session.Target.HasSpaces() {
@@ -82,19 +82,19 @@ func (p *project) makefile(ctx context.Context) []byte {
 		shared = append(shared, compileRule("heddle_runtime", heddlert.Source().Name, "$(RUNTIME_CFLAGS)", "$(RUNTIME_HEADERS)"))
 		libraries = append(libraries, "-fopenmp")
 	}
-	if p.session.Target == compile.CUDA {
+	if p.session.Target.Driver() == compile.CUDA {
 		variable("NVCC", makeWords(host.NVCC()...))
 		variable("NVCCFLAGS", makeWords(host.PTXFlags()...))
 	}
 	if p.session.Target.HasSpaces() {
 		var alone bool
 		var metis gccargs.Line
-		if p.session.Target == compile.MPI {
+		if p.session.Target.HasRanks() {
 			alone = slices.ContainsFunc(p.units, func(u *unit) bool { return driver.UsesMPI(u.source.Text) })
 			metis = gccargs.Parse(p.session.METISFlags(ctx, p.line))
 		}
 		variable("RANKS_CFLAGS", makeWords(slices.Concat(driver.SpacesFlags(p.line, alone), metis.SourceFlags(), warnings)...))
-		shared = append(shared, compileRule("heddle_ranks", heddlert.RanksSource().Name, "$(RANKS_CFLAGS)", "$(RUNTIME_HEADERS)"))
+		shared = append(shared, compileRule("heddle_ranks", driver.SpacesSource(p.session.Target).Name, "$(RANKS_CFLAGS)", "$(RUNTIME_HEADERS)"))
 		libraries = slices.Concat(libraries, metis.Only(gccargs.Link).Words(), []string{"-ldl"})
 	}
 	if !slices.Contains(libraries, "-lm") {

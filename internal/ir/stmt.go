@@ -24,6 +24,8 @@ type Declare struct {
 	Init   Expr
 	// Zeroed is set on an array that starts with all its elements zero.
 	Zeroed bool
+	// Shared is set on an array that the threads of a device's block have in common.
+	Shared bool
 }
 
 // Assign stores Value, of the same type, in a place.

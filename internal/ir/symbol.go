@@ -68,6 +68,8 @@ type Function struct {
 	Kernel bool
 	// OnDevice is set on a kernel that every thread of a device runs.
 	OnDevice bool
+	// Block, if not 0, is the number of threads that it needs in each block.
+	Block int
 	// Instructions, if not empty, are more than the processor that the unit is compiled for has.
 	Instructions InstructionSet
 	// Inlined is set on generated functions that must vanish into their callers, and Apart on those that must not.

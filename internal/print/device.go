@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"heddle/internal/ir"
@@ -25,18 +26,22 @@ var deviceWord = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
 	requires static_assert static_cast template this thread_local throw true try typeid typename using virtual wchar_t xor xor_eq
 	blockDim blockIdx gridDim threadIdx warpSize stdin stdout stderr errno
 	constant generic global kernel local half pipe read_only read_write uniform vec_step write_only u(char|short|int|long) image\w+_t get_global_\w+ as_float
-	KERNEL FUNCTION THREADS? NULL EOF NAN INFINITY MAXFLOAT BUFSIZ (M|CL|CLK|CU|CUDA|FP|FLT|DBL|HUGE|EXIT|SEEK)_\w+ \w+_(MAX|MIN|BIT)`), "|") + `)$`)
+	KERNEL(_OF)? FUNCTION THREADS? BLOCKS? LANE UNROLL SHARED BARRIER SHUFFLE_DOWN ATOMIC_ADD_\d+ barrier get_(local|group|num)_\w+ NULL EOF NAN INFINITY MAXFLOAT BUFSIZ (M|CL|CLK|CU|CUDA|FP|FLT|DBL|HUGE|EXIT|SEEK)_\w+ \w+_(MAX|MIN|BIT)`), "|") + `)$`)
 
 var mayBeMacro = regexp.MustCompile(`^(cl_\w+|[A-Z][A-Z0-9_]{3,})$`)
 
 // Device prints the kernels for a device, after comment and the text that defines the dialect's macros.
-func Device(dialect Dialect, comment, macros string, kernels []*ir.Function) string {
+// complexMacros follow that if they are needed.
+func Device(dialect Dialect, comment, macros, complexMacros string, kernels []*ir.Function) string {
 	p := newPrinter(false)
 	p.dialect = dialect
 	p.names.isReserved = p.isDeviceWord
 	for _, fn := range kernels {
 		p.out.WriteByte('\n')
 		p.deviceKernel(fn)
+	}
+	if p.usesComplex {
+		macros += "\n" + complexMacros
 	}
 	top := newPrinter(false)
 	top.comment(comment)
@@ -76,7 +81,14 @@ func (p *printer) deviceKernel(fn *ir.Function) {
 			opening = append(opening, "__global "+p.declarator(pointer, name)+" = (__global void *)("+buffer+" + "+start+");")
 		}
 	}
-	p.line("KERNEL " + fn.Symbol.Name + parameterList(params))
+	head := "KERNEL "
+	if fn.Block > 0 {
+		head = "KERNEL_OF(" + strconv.Itoa(fn.Block) + ") "
+	}
+	if p.dialect == OpenCL && ir.Find(fn.Body, func(s ir.Stmt) bool { call, ok := s.(*ir.Call); return ok && call.Callee.Name == "SHUFFLE_DOWN" }) != nil {
+		opening = append(opening, "__local char heddle_lanes[32][8];")
+	}
+	p.line(head + fn.Symbol.Name + parameterList(params))
 	p.line("{")
 	p.indent++
 	for _, line := range opening {
@@ -117,5 +129,5 @@ func suitsDevices(t ir.Type) bool {
 	if array, ok := t.(ir.Array); ok {
 		return suitsDevices(array.Elem)
 	}
-	return !ir.IsPointer(t) && t != ir.Bool && !ir.ScalarOf(t).IsComplex()
+	return !ir.IsPointer(t) && t != ir.Bool
 }

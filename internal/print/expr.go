@@ -56,6 +56,9 @@ func (p *printer) expr(e ir.Expr, atLeast level) string {
 }
 
 func (p *printer) bare(e ir.Expr) (string, level) {
+	if p.isDeviceComplex(e) {
+		return p.deviceComplex(e)
+	}
 	switch e := e.(type) {
 	case *ir.Const:
 		text, own := constant(e)

@@ -29,7 +29,8 @@ type printer struct {
 	// whole is set in a file that stands without the runtime's header, and so is in standard C.
 	whole *Program
 	// dialect is set in a file for devices.
-	dialect Dialect
+	dialect     Dialect
+	usesComplex bool
 }
 
 func newPrinter(hosted bool) *printer {

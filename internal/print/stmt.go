@@ -115,7 +115,7 @@ func (p *printer) simple(s ir.Stmt) string {
 		return p.declaration(s)
 	case *ir.Assign:
 		place := p.expr(s.Place, anyLevel)
-		if b, ok := s.Value.(*ir.Binary); ok && ir.Equal(b.X, s.Place) && (b.Op != ir.Mul || !p.fencesProducts) && !p.isInexact(b) {
+		if b, ok := s.Value.(*ir.Binary); ok && ir.Equal(b.X, s.Place) && (b.Op != ir.Mul || !p.fencesProducts) && !p.isInexact(b) && !p.isDeviceComplex(b) {
 			if op := operatorOf(b.Op); op.level == sumLevel || op.level == productLevel || op.level == bitLevel {
 				return place + " " + op.text + "= " + p.expr(b.Y, anyLevel)
 			}
@@ -163,6 +163,9 @@ func (p *printer) declaration(s *ir.Declare) string {
 	if s.Symbol.Storage == ir.Static {
 		text = "static " + text
 	}
+	if s.Shared {
+		text = "SHARED " + text
+	}
 	return text + init
 }
 
@@ -197,6 +200,11 @@ func (p *printer) counted(s *ir.For) {
 	}
 	body, hint := s.Body, s.Hint
 	if p.dialect != 0 {
+		if hint == ir.Unrolled && p.dialect == CUDA {
+			p.pragma("unroll")
+		} else if hint == ir.Unrolled {
+			p.line("UNROLL")
+		}
 		hint = ir.NoHint
 	}
 	switch hint {

@@ -69,6 +69,9 @@ func (p *printer) typeName(t ir.Type) string {
 		if p.dialect != 0 && t == ir.Bool {
 			return "bool"
 		}
+		if p.dialect != 0 && t.IsComplex() {
+			return p.complexName(t, "complex")
+		}
 		return scalarName(t)
 	case ir.Foreign:
 		return t.Name

@@ -95,7 +95,8 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 		Comment: fmt.Sprintf("%s, %s, in %s: %s.\nReturns 0 or, to time them, -1 if the original loops must run instead. It has then changed nothing.",
 			span.File, span.Lines(), r.Source.Function.Symbol.Name, schedule.Describe(r.shownPlan(), func(*poly.Statement) bool { return true })),
 	}
-	return &Kernel{Name: r.Name, Span: span, Functions: append(code.Helpers, entry), Seam: r.seam(entry.Symbol, sig, code.Placing), Placed: code.Placing != nil}
+	return &Kernel{Name: r.Name, Span: span, Functions: append(code.Helpers, entry), Seam: r.seam(entry.Symbol, sig, code.Placing), Placed: code.Placing != nil,
+		RoundsOtherwise: code.Placing != nil && code.Placing.RoundsOtherwise}
 }
 
 // portable returns a pointer type that means the same in the user's text, whatever that calls the elements.

@@ -56,6 +56,8 @@ type Placing struct {
 	Enough *ir.Symbol
 	// Otherwise brings the data home if the entry point cannot be called.
 	Otherwise []ir.Stmt
+	// RoundsOtherwise is set if the results may depend on where the region runs.
+	RoundsOtherwise bool
 	// Messages describe what crosses between the spaces for the statements of which about holds.
 	Messages func(about func(*poly.Statement) bool) []string
 }
@@ -70,8 +72,8 @@ type Kernel struct {
 	Functions []*ir.Function
 	// Seam calls the entry point from the user's code, and runs [Original] if that declines.
 	Seam ir.Stmt
-	// Placed is set if its code has a [Placing].
-	Placed bool
+	// Placed is set if its code has a [Placing], and RoundsOtherwise if that says so.
+	Placed, RoundsOtherwise bool
 }
 
 // shownPlan returns the plan that says most about the region.

@@ -74,6 +74,9 @@ func (f *finder) offload(r *Region) func(*Region) Code {
 			if schedule.CallsLibrary(r.Phases) {
 				r.notes = append(r.notes, "on a device it uses the device's own math library, which may round otherwise and sets no errno")
 			}
+			if schedule.RegroupsSums(r.Phases) {
+				r.notes = append(r.notes, "on a device its sums are added in another fixed tree than on the host")
+			}
 			return lower
 		}
 	}

@@ -99,8 +99,8 @@ func assignmentOf(s ir.Stmt) (place, value ir.Expr) {
 	return nil, nil
 }
 
-// shapeOf returns s as a contraction, dependences aside, or nil. Open loops that it leaves out must go around it.
-func (p *planner) shapeOf(g group, s *poly.Statement) *Contraction {
+// contractions returns the ways to see s as one, dependences aside, the likeliest first.
+func (g group) contractions(s *poly.Statement) (all []*Contraction) {
 	place, value := assignmentOf(s.Body)
 	result := s.AccessAt(place)
 	if result == nil || !result.Read || result.Array.Elem == ir.Bool || slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool { return !a.Always || !a.IsAffine() }) {
@@ -115,6 +115,14 @@ func (p *planner) shapeOf(g group, s *poly.Statement) *Contraction {
 	for _, column := range candidates {
 		c := &Contraction{Statement: s, Result: result, Value: value, Depth: depth}
 		c.divide(outputs, column)
+		all = append(all, c)
+	}
+	return all
+}
+
+// shapeOf returns s as a contraction for vector registers, dependences aside, or nil. Open loops that it leaves out must go around it.
+func (p *planner) shapeOf(g group, s *poly.Statement) *Contraction {
+	for _, c := range g.contractions(s) {
 		for _, loops := range []*[]*poly.Loop{&c.Rows, &c.Columns, &c.Depth} {
 			if len(*loops) > 1 && slices.ContainsFunc(*loops, func(loop *poly.Loop) bool { return g.coupled(s, loop) }) {
 				*loops = (*loops)[len(*loops)-1:]
@@ -122,9 +130,8 @@ func (p *planner) shapeOf(g group, s *poly.Statement) *Contraction {
 		}
 		const fewestRows, fewestColumns, leastDepth = 4, 8, 8
 		large := tripsOf(c.Rows) >= fewestRows && tripsOf(c.Columns) >= fewestColumns && tripsOf(c.Depth) >= leastDepth
-		if (large || p.favoured == RegisterTiles && len(c.Rows) > 0 && len(c.Depth) > 0) &&
-			c.fitsRegisters() && g.hasExactShadows(s) && c.size(p.machine) {
-			return c
+		if (large || p.favoured == RegisterTiles && len(c.Rows) > 0 && len(c.Depth) > 0) && c.fitsRegisters() && g.hasExactShadows(s) && c.hasOperands() {
+			return c.For(p.machine)
 		}
 	}
 	return nil
@@ -188,13 +195,17 @@ func (c *Contraction) fitsRegisters() bool {
 	return fits
 }
 
-// size chooses the register tile and the cache blocks. It fails if a side has no operand or too many.
-func (c *Contraction) size(m machine.Model) bool {
-	const mostOperands, mostTileRows, spareRegisters = 4, 8, 2
-	rows, columns := c.Operands(c.Value, RowSide), c.Operands(c.Value, ColumnSide)
-	if len(rows) == 0 || len(columns) == 0 || max(len(rows), len(columns)) > mostOperands {
-		return false
-	}
+// hasOperands reports whether each side has some, and not too many.
+func (c *Contraction) hasOperands() bool {
+	const mostOperands = 4
+	rows, columns := len(c.Operands(c.Value, RowSide)), len(c.Operands(c.Value, ColumnSide))
+	return min(rows, columns) > 0 && max(rows, columns) <= mostOperands
+}
+
+// For returns c with its register tile and cache blocks sized for a machine.
+func (c *Contraction) For(m machine.Model) *Contraction {
+	const mostTileRows, spareRegisters = 8, 2
+	c, columns := new(*c), c.Operands(c.Value, ColumnSide)
 	widest, columnBytes := c.Result.Array.Elem.Size(), int64(0)
 	for _, operand := range columns {
 		size := ir.ScalarOf(operand.Type()).Size()
@@ -208,14 +219,7 @@ func (c *Contraction) size(m machine.Model) bool {
 	// A tile's rows stay in the first-level cache while the packed columns stream from the second.
 	c.BlockDepth = m.L1 / 2 / (mostTileRows * ir.Float64.Size())
 	c.BlockColumns = max(m.L2/2/(c.BlockDepth*columnBytes)/c.TileColumns(), 1) * c.TileColumns()
-	return true
-}
-
-// For returns c with its tile and blocks sized for another machine.
-func (c *Contraction) For(m machine.Model) *Contraction {
-	sized := *c
-	sized.size(m)
-	return &sized
+	return c
 }
 
 // contraction returns g as a contraction, with the loops that must go around it, if its dependences allow.

@@ -81,28 +81,39 @@ func (p *planner) deal(g group) []dealing {
 
 // dealApart deals out the parts that g has once its temporaries are stored, if that frees costly work from a recurrence.
 func (p *planner) dealApart(g group, mixed bool) []dealing {
-	if g.loose || len(g.ties()) == 0 || len(g.common()) == 0 || g.outgrowsData(g.common()[0]) || g.isTime(g.common()[0]) && len(g.substantial(g.heaviest())) > 1 ||
-		len(g.substantial(g.heaviest())) == 3 && p.shapeOf(g, g.heaviest()) != nil && len(p.band(g)) == 3 {
+	if !g.mayLoosen() || len(g.substantial(g.heaviest())) == 3 && p.shapeOf(g, g.heaviest()) != nil && len(p.band(g)) == 3 {
 		return nil
 	}
 	g.loose = true
 	return p.dealParts(g, mixed)
 }
 
-// dealInStretches is like dealApart for a temporary with a copy for every iteration, such as the terms of a sum. Those of one stretch are stored at a time.
+// mayLoosen reports whether temporaries hold g together, and would be no larger than its data if they were stored.
+func (g group) mayLoosen() bool {
+	return !g.loose && len(g.ties()) > 0 && len(g.common()) > 0 && !g.outgrowsData(g.common()[0]) && (!g.isTime(g.common()[0]) || len(g.substantial(g.heaviest())) <= 1)
+}
+
+// dealInStretches is like dealApart for a temporary with a copy for every iteration, such as the terms of a sum.
 func (p *planner) dealInStretches(g group, row Row) Node {
-	depth := len(g.substantial(g.heaviest()))
-	if g.loose || len(g.ties()) == 0 || depth == 0 || depth > 2 || row.Descending || depth > 1 && g.isTime(g.common()[0]) &&
-		slices.ContainsFunc(g.deps, func(d poly.Dependence) bool { return d.From.Array.Base != nil && g.crosses(row, d) }) {
-		return nil
-	}
-	const iterations, rows = 1 << 24, 1 << 11
-	axis := p.axis(row, 1, 1, pick[int64](depth == 1, iterations, rows))
-	stretch := g.confine(axis.Within)
-	if stretch.loose, stretch.spacious = true, true; p.dealParts(stretch, false) == nil {
+	axis, stretch, ok := p.stretchOf(g, row)
+	if !ok || p.dealParts(stretch, false) == nil {
 		return nil
 	}
 	return &Tile{Axis: axis, Body: p.phases(stretch)}
+}
+
+// stretchOf returns a stretch of row that is short enough for all the copies of its temporaries to be stored.
+func (p *planner) stretchOf(g group, row Row) (axis Axis, stretch group, ok bool) {
+	depth := len(g.substantial(g.heaviest()))
+	if g.loose || len(g.ties()) == 0 || depth == 0 || depth > 2 || row.Descending || depth > 1 && g.isTime(g.common()[0]) &&
+		slices.ContainsFunc(g.deps, func(d poly.Dependence) bool { return d.From.Array.Base != nil && g.crosses(row, d) }) {
+		return axis, g, false
+	}
+	const iterations, rows = 1 << 24, 1 << 11
+	axis = p.axis(row, 1, 1, pick[int64](depth == 1, iterations, rows))
+	stretch = g.confine(axis.Within)
+	stretch.loose, stretch.spacious = true, true
+	return axis, stretch, true
 }
 
 // dealParts deals out the parts of a loose group, or returns nil if too little is gained.

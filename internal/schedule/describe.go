@@ -41,13 +41,11 @@ func phrasesOf(node Node, s *poly.Statement) []string {
 	switch n := node.(type) {
 	case *Phase:
 		return n.phrases(names, s)
+	case *Kernel:
+		return n.phrases(names, s)
 	case *Spread:
 		if len(n.Targets) > 0 {
-			var arrays []*poly.Array
-			for _, target := range n.Targets {
-				arrays = append(arrays, target.Array)
-			}
-			return []string{"threads over the elements of " + list(quotedNames(arrays)) + ", for which an inspector finds the iterations of " + names[0]}
+			return []string{"threads over the elements of " + list(targetNames(n.Targets)) + ", for which an inspector finds the iterations of " + names[0]}
 		}
 		phrases := []string{"threads over " + list(names)}
 		for _, r := range n.Reductions {
@@ -68,9 +66,6 @@ func phrasesOf(node Node, s *poly.Statement) []string {
 			return []string{fmt.Sprintf("%d iterations of %s interleaved", narrowStrip, names[0])}
 		}
 	case *Loop:
-		if n.Along != 0 {
-			return []string{names[0] + " along the grid's " + n.Along.String()}
-		}
 		if n.Lockstep {
 			return []string{"vectors along " + names[0] + inLockstep}
 		}
@@ -92,9 +87,13 @@ func (n *Phase) Describe() string { return phrasesOf(n, heaviestOf(Statements(n)
 func (n *Phase) phrases(names []string, s *poly.Statement) []string {
 	dealt := pick(n.Cuts[0].Cyclic, "blocks of "+names[0]+" dealt round the ranks", "a block of "+names[0]+" for each rank")
 	switch {
-	case n.Order == Offloaded:
+	case n.Place == OnEveryDevice:
 		return []string{"a kernel, with a block of " + names[0] + " for each device"}
-	case n.OnHost:
+	case n.hasWavefronts():
+		return []string{"a kernel for each wavefront, on one device"}
+	case n.Place == OnFirstDevice:
+		return []string{"a kernel, on one device"}
+	case n.Place == OnHost:
 		return []string{"on the host"}
 	case n.Order == Stretched:
 		return []string{dealt + ", for several steps"}

@@ -1,49 +1,23 @@
 package schedule
 
 import (
-	"cmp"
 	"slices"
 
-	"heddle/internal/ir"
 	"heddle/internal/poly"
 )
-
-// GridAxis is an axis of a device's threads. Neighbours along X should touch neighbouring elements.
-type GridAxis uint8
-
-// The axes.
-const (
-	X GridAxis = iota + 1
-	Y
-	Z
-)
-
-func (a GridAxis) String() string { return [...]string{X: "x", Y: "y", Z: "z"}[a] }
-
-// mostPrivate is the most elements that a temporary may have in one thread of a device.
-const mostPrivate = 128
 
 // Offload schedules a model for a host and its devices, in the form that [Distribute] has.
 func Offload(model *poly.Model, options Options) Node {
 	return newPlanner(model, options).offload(newGroup(model))
 }
 
-// launch is a group whose threads on a device share some loops, or with no loops one for the host.
-type launch struct {
-	group
-	loops []*poly.Loop
-	// done is set instead for a node that needs no more planning.
-	done Node
-}
-
 func (p *planner) offload(g group) (nodes Sequence) {
 	var launches []launch
 	for _, part := range g.components() {
 		for _, next := range p.launchesOf(part) {
-			if last := len(launches) - 1; last >= 0 && launches[last].done == nil && next.done == nil && slices.Equal(launches[last].loops, next.loops) {
-				joined := g.joining(launches[last].group, next.group)
-				if !slices.ContainsFunc(next.loops, func(loop *poly.Loop) bool { return !joined.parallel(joined.row(loop)) }) && (len(next.loops) == 0 || p.fitsThreads(joined)) {
-					launches[last].group = joined
+			if last := len(launches) - 1; last >= 0 {
+				if fused, ok := p.fuseLaunches(g, launches[last], next); ok {
+					launches[last] = fused
 					continue
 				}
 			}
@@ -54,12 +28,14 @@ func (p *planner) offload(g group) (nodes Sequence) {
 		switch {
 		case l.done != nil:
 			nodes = append(nodes, l.done)
-		case len(l.loops) > 0:
-			nodes = append(nodes, p.kernel(l))
+		case len(l.targets) > 0:
+			nodes = append(nodes, p.onFirstDevice(l.group, p.kernel(l)))
+		case len(l.axes) > 0:
+			nodes = append(nodes, p.onEveryDevice(l))
 		default:
-			l.loose = false
+			l.loose, l.spacious = false, false
 			_, cut := p.staged(g, []group{l.group})
-			nodes = append(nodes, p.phaseOf(&Phase{Order: Tasks, OnHost: true, Cuts: []Cut{cut}, Ranks: []int64{0}}, l.group, []group{l.group}))
+			nodes = append(nodes, p.phaseOf(&Phase{Order: Tasks, Place: OnHost, Cuts: []Cut{cut}, Ranks: []int64{0}}, l.group, []group{l.group}))
 		}
 	}
 	return nodes
@@ -67,120 +43,103 @@ func (p *planner) offload(g group) (nodes Sequence) {
 
 // launchesOf plans a group that its dependences or its temporaries hold together.
 func (p *planner) launchesOf(g group) []launch {
-	common := g.common()
+	whole, common := p.mapping(g), g.common()
 	if len(common) == 0 {
-		return []launch{{group: g}}
+		return []launch{whole}
 	}
-	if loops := p.threadLoops(g); len(loops) > 0 {
-		return []launch{{group: g, loops: loops}}
+	if parts := p.launchesApart(whole); parts != nil {
+		return parts
+	}
+	if len(whole.axes) > 0 {
+		return []launch{whole}
+	}
+	row := g.row(common[0])
+	if axis, stretch, ok := p.stretchOf(g, row); ok && p.freesWork(stretch) {
+		return []launch{{done: &Tile{Axis: axis, Body: p.offload(stretch)}}}
 	}
 	// A launch for each row of a matrix would be all latency.
 	if depth := len(g.substantial(g.heaviest())); depth > 2 || depth > 1 && g.isTime(common[0]) {
-		row := g.row(common[0])
 		if body := p.offload(g.enter(row)); SharedWork(body) > 0.5 {
-			return []launch{{done: &Loop{Row: row, Body: body}}}
-		}
-	}
-	return []launch{{group: g}}
-}
-
-// threadLoops returns up to three loops for the threads of a device, the one along X last. It returns none if g cannot run there.
-func (p *planner) threadLoops(g group) []*poly.Loop {
-	if slices.ContainsFunc(g.stmts, func(s *poly.Statement) bool { return WhyOnHost(s) != "" }) || !p.fitsThreads(g) {
-		return nil
-	}
-	loops := without(g.common(), func(loop *poly.Loop) bool {
-		return loop.Trips < fewestTiles || !g.parallel(g.row(loop)) || g.runsOnce(loop)
-	})
-	if len(loops) == 0 {
-		return nil
-	}
-	// Of the loops that make the most accesses neighbours, the innermost.
-	neighbours := func(loop *poly.Loop) (work float64) {
-		for _, s := range g.stmts {
-			for _, a := range s.Accesses {
-				if last := len(a.Subscripts) - 1; a.Array.Base != nil && a.Uses(loop.Iterator) {
-					work += g.weight(s) * pick(a.Subscripts[last].Coef(loop.Iterator) != 0, 1.0, -1)
-				}
+			if whole.done = (&Loop{Row: row, Body: body}); !slices.ContainsFunc(All[*Phase](body), (*Phase).hasWavefronts) {
+				return []launch{whole}
 			}
 		}
-		return work
 	}
-	slices.SortStableFunc(loops, func(a, b *poly.Loop) int { return cmp.Compare(neighbours(a), neighbours(b)) })
-	return loops[max(0, len(loops)-int(Z)):]
-}
-
-// fitsThreads reports whether the scratch arrays that live in one iteration of g are small, and of a known size.
-func (p *planner) fitsThreads(g group) bool {
-	return !slices.ContainsFunc(poly.ArraysOf(g.stmts), func(array *poly.Array) bool {
-		references := poly.References(p.model.Statements, array)
-		if !array.IsTemporary() || !slices.ContainsFunc(array.Private, func(loop *poly.Loop) bool { return slices.Contains(g.common(), loop) }) {
-			return false
-		}
-		elements := int64(1)
-		for d := len(array.Private); d < len(references[0].Subscripts) && elements <= mostPrivate; d++ {
-			r, bounded := p.model.SubscriptRange(references, d)
-			if !bounded {
-				return true
-			}
-			extent, fixed := ir.IntValue(r.Extent())
-			elements *= pick(fixed, min(extent, mostPrivate+1), mostPrivate+1)
-		}
-		return elements > mostPrivate
-	})
-}
-
-// WhyOnHost returns why no device can run s, or "".
-func WhyOnHost(s *poly.Statement) string {
-	switch {
-	case ir.Find(s.Body, func(inner ir.Stmt) bool { _, calls := inner.(*ir.Call); return calls }) != nil:
-		return "it calls a function that is not inlined"
-	case ir.Find(s.Body, func(inner ir.Stmt) bool {
-		switch inner.(type) {
-		case *ir.Goto, *ir.Switch:
-			return true
-		}
-		return false
-	}) != nil:
-		return "it has a goto or a switch"
-	case HasComplex(s) || slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool { return a.Array.Elem.IsComplex() }):
-		return "it computes with complex numbers"
-	case hasExpr(s.Body, func(e ir.Expr) bool { return ir.IsPointer(e.Type()) }):
-		return "it computes with pointers"
-	case slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool {
-		return a.Array.Base != nil && a.Array.Indirect() && ir.ElemOf(ir.ElemOf(a.Array.Base.Symbol.Type)) != a.Array.Elem
-	}):
-		return "it reaches elements through pointers other than a plain table of rows"
-	case slices.ContainsFunc(s.Accesses, func(a *poly.Access) bool { return a.Array.Hidden || a.Array.Elem == ir.Bool && !a.Array.IsTemporary() }):
-		return "it keeps a `_Bool` in memory"
-	case hasExpr(s.Body, func(e ir.Expr) bool {
-		call, ok := e.(*ir.Apply)
-		return ok && (call.Func.Arity() == 0 || call.Result != call.Args[0].Type() || call.Func == "nearbyint")
-	}):
-		return "it calls a function that devices lack"
+	if waves := p.wavefronts(g); waves != nil {
+		whole.done = waves
 	}
-	return ""
+	return []launch{whole}
 }
 
-// kernel returns the phase of a launch. The devices divide its outermost loop.
-func (p *planner) kernel(l launch) Node {
-	cut := p.cutAlong(l.group, l.row(l.common()[slices.IndexFunc(l.common(), func(loop *poly.Loop) bool { return slices.Contains(l.loops, loop) })]))
-	cut.Cyclic = false
-	phase := &Phase{Order: Offloaded, Cuts: []Cut{cut}}
-	g := l.confine(phase.Within)
-	if phase.Flows = g.deps; len(g.stmts) == 0 {
+// launchesApart plans the parts that a group has once its temporaries are stored, if that gives its main work more threads or a register tile.
+func (p *planner) launchesApart(whole launch) (launches []launch) {
+	g := whole.group
+	if p.favoured == Direct || whole.product != nil || !g.mayLoosen() {
+		return nil
+	}
+	g.loose = true
+	parts, heaviest := g.components(), g.heaviest()
+	main := p.mapping(parts[slices.IndexFunc(parts, func(part group) bool { return slices.Contains(part.stmts, heaviest) })])
+	if len(parts) == 1 || main.product == nil && (len(main.axes) <= len(whole.axes) || len(whole.axes) > 1) {
+		return nil
+	}
+	for _, part := range parts {
+		launches = append(launches, p.launchesOf(part)...)
+	}
+	return launches
+}
+
+// freesWork reports whether the kernels among the parts of g have work enough to pay for sending their results to the others.
+func (p *planner) freesWork(g group) bool {
+	var freed float64
+	for _, part := range g.components() {
+		if len(p.mapping(part).axes) > 0 {
+			freed += part.totalWeight()
+		}
+	}
+	return freed >= max(g.totalWeight()/2, fewestOperations*g.storedCopies())
+}
+
+// wavefronts plans a nest in which every loop carries dependences as a kernel for each diagonal, or returns nil.
+func (p *planner) wavefronts(g group) Node {
+	heaviest := g.heaviest()
+	if len(g.substantial(heaviest)) < 2 || !g.suitsDevices() || len(p.oversized(g)) > 0 {
+		return nil
+	}
+	rows := without(p.band(g), func(row Row) bool { return g.unties(row) || g.deepestIn(row).Trips < fewestTiles })
+	if len(rows) < 2 {
+		return nil
+	}
+	rows = rows[:min(len(rows), GridAxes+1)]
+	wave := Row{Name: "wave", Time: map[*poly.Statement]poly.Affine{}}
+	for _, row := range rows {
+		for s, time := range row.Time {
+			wave.Time[s] = wave.Time[s].Add(time)
+		}
+	}
+	return p.onFirstDevice(g, &Loop{Row: wave, Body: &Kernel{Axes: rows[:len(rows)-1], Body: inSourceOrder(g)}})
+}
+
+func (p *planner) onFirstDevice(g group, body Node) Node {
+	_, cut := p.staged(g, []group{g})
+	return &Phase{Order: Tasks, Place: OnFirstDevice, Cuts: []Cut{cut}, Ranks: []int64{1}, Flows: g.deps, Body: body}
+}
+
+// onEveryDevice returns the phase of a launch. The devices divide its outermost loop.
+func (p *planner) onEveryDevice(l launch) Node {
+	s := l.heaviest()
+	row := slices.MinFunc(l.axes, func(a, b Row) int { return slices.Index(s.Loops, a.loops[s]) - slices.Index(s.Loops, b.loops[s]) })
+	cut := p.cutAlong(l.group, row)
+	if cut.Cyclic = false; cut.Backwards && len(l.reductions) > 0 {
+		// The devices' parts are combined in the order of their blocks.
+		cut = Cut{Axis: p.axis(row, 1, 1, 0)}
+	}
+	phase := &Phase{Order: Together, Place: OnEveryDevice, Cuts: []Cut{cut}, Reductions: l.reductions}
+	l.group = l.confine(phase.Within)
+	if phase.Flows = l.deps; len(l.stmts) == 0 {
 		return Sequence{}
 	}
-	body := &phase.Body
-	for i, loop := range l.loops {
-		row := g.row(loop)
-		if row.Descending {
-			row = row.reversed()
-		}
-		threads := &Loop{Row: row, Along: GridAxis(len(l.loops) - i)}
-		g, *body, body = g.enter(row), threads, &threads.Body
-	}
-	*body = inSourceOrder(g)
+	phase.Body = p.kernel(l)
 	return phase
 }
 
@@ -197,13 +156,4 @@ func inSourceOrder(g group) (nodes Sequence) {
 		nodes, rest = append(nodes, &Loop{Row: row, Body: inSourceOrder(part.enter(row))}), without(rest, func(s *poly.Statement) bool { return s.In(loop) })
 	}
 	return nodes
-}
-
-// CallsLibrary reports whether any of a plan's kernels needs a device's math library.
-func CallsLibrary(plan Node) bool {
-	return slices.ContainsFunc(All[*Phase](plan), func(n *Phase) bool {
-		return n.Order == Offloaded && slices.ContainsFunc(Statements(n), func(s *poly.Statement) bool {
-			return hasExpr(s.Body, func(e ir.Expr) bool { call, ok := e.(*ir.Apply); return ok && !call.Func.IsInstruction() })
-		})
-	})
 }

@@ -24,10 +24,19 @@ const (
 	Tasks
 	// Stretched tiles each run several steps of a time loop. They take in Reach positions on both sides, where they end up with wrong values.
 	Stretched
-	// Offloaded tiles are independent, and each is one launch of a kernel on a device. Body is the plan for its threads.
-	Offloaded
 	// Swept tiles are the parts of a mesh, one for each space.
 	Swept
+)
+
+// Place says which spaces run a [Phase].
+type Place uint8
+
+// The places. On devices, Body is a [Kernel], or loops around one that the host follows.
+const (
+	OnRanks Place = iota
+	OnHost
+	OnFirstDevice
+	OnEveryDevice
 )
 
 // Phase is a node whose tiles run in different memory spaces. Body is the plan for the threads of one.
@@ -39,8 +48,7 @@ type Phase struct {
 	Ranks      []int64
 	Reductions []*Reduction
 	Sweep      *Sweep
-	// OnHost is set on Tasks that stay there, among phases for devices.
-	OnHost bool
+	Place      Place
 	// Deepens is set if a space may repeat the borders of its neighbours' tiles, so that halos are sent less often.
 	Deepens bool
 	// Flows are the dependences within one tile.
@@ -92,7 +100,7 @@ func SharedWork(plan Node) float64 {
 	for _, phase := range All[*Phase](plan) {
 		work := TypicalWork(Statements(phase))
 		switch {
-		case phase.Order == Tasks:
+		case phase.Order == Tasks && phase.Place != OnFirstDevice:
 			var longest float64
 			for i := range phase.Ranks {
 				longest = max(longest, TypicalWork(phase.Task(i)))

@@ -44,8 +44,6 @@ type Loop struct {
 	// Once is set when the nodes around the loop leave it one position.
 	Once bool
 	Body Node
-	// Along, if not 0, is the axis of a device's grid whose threads share the iterations.
-	Along GridAxis
 	// Stretches, if not nil, may take the place of a loop around phases. Its body is one [Stretched] phase.
 	Stretches *Tile
 }
@@ -151,6 +149,8 @@ func Children(n Node) []Node {
 		return []Node{n.Body}
 	case *Phase:
 		return []Node{n.Body}
+	case *Kernel:
+		return []Node{n.Body}
 	}
 	return nil
 }
@@ -163,6 +163,8 @@ func Rows(n Node) []Row {
 		return []Row{n.Row}
 	case *Split:
 		return []Row{n.Row}
+	case *Kernel:
+		return n.Axes
 	case *Tile:
 		axes = []Axis{n.Axis}
 	case *Spread:

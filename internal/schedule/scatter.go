@@ -16,15 +16,24 @@ type Target struct {
 	Key poly.Affine
 }
 
-// scatter plans a loop that updates elements through index arrays, which the region leaves alone. Each tile owns a range
-// of the elements, and makes their updates in the source's order. It returns nil if the loop does anything else.
+// scatter plans a loop that has [planner.targets], or returns nil. Each tile owns a range of the elements, and makes their updates in the source's order.
 func (p *planner) scatter(g group) Node {
+	targets := p.targets(g)
+	if targets == nil {
+		return nil
+	}
+	row := g.row(g.common()[0])
+	g.asWritten = true
+	return &Spread{Axes: []Axis{p.axis(row, scatterBlock, scatterBlock, scatterBlock)}, Targets: targets, Body: p.nest(g.tile(row))}
+}
+
+// targets returns the updates that a loop makes through index arrays, which the region leaves alone. It returns nil if the loop does anything else.
+func (p *planner) targets(g group) (targets []Target) {
 	common := g.common()
 	if len(common) == 0 || p.favoured != Scatters && common[0].Known && common[0].Trips < fewestTiles*scatterBlock || g.isTiled(g.stmts[0], common[0]) {
 		return nil
 	}
-	loop, row := common[0], g.row(common[0])
-	spread := &Spread{Axes: []Axis{p.axis(row, scatterBlock, scatterBlock, scatterBlock)}}
+	loop := common[0]
 	for _, array := range poly.ArraysOf(g.stmts) {
 		references := poly.References(g.stmts, array)
 		if !slices.ContainsFunc(references, func(r poly.Reference) bool { return r.Write }) || slices.Contains(array.Private, loop) && p.isOwn(g, array) {
@@ -36,16 +45,22 @@ func (p *planner) scatter(g group) Node {
 			if key < 0 || !p.isTarget(g, r, r.Subscripts[key]) {
 				return nil
 			}
-			spread.Targets = append(spread.Targets, Target{r, r.Subscripts[key]})
+			targets = append(targets, Target{r, r.Subscripts[key]})
 		}
 	}
-	if !slices.ContainsFunc(spread.Targets, func(t Target) bool { return t.Statement.Wanders(t.Access, loop.Iterator) }) ||
+	if !slices.ContainsFunc(targets, func(t Target) bool { return t.Statement.Wanders(t.Access, loop.Iterator) }) ||
 		slices.ContainsFunc(g.stmts, func(s *poly.Statement) bool { return s.CalledWork > 0 }) {
 		return nil
 	}
-	g.asWritten = true
-	spread.Body = p.nest(g.tile(row))
-	return spread
+	return targets
+}
+
+func targetNames(targets []Target) []string {
+	var arrays []*poly.Array
+	for _, target := range targets {
+		arrays = append(arrays, target.Array)
+	}
+	return quotedNames(arrays)
 }
 
 // isOwn reports whether only g uses a temporary.

@@ -19,3 +19,6 @@ const (
 func Strategies() []Strategy {
 	return []Strategy{RegisterTiles, Pipelines, Interleaving, Locksteps, Relays, Ledgers, Scatters, Bands}
 }
+
+// Direct is no strategy. To favour it gives each independent iteration a thread of a device and does nothing more, as a baseline.
+const Direct Strategy = "direct"

@@ -74,10 +74,7 @@ func StepCount(plan Node) ir.Expr {
 		switch n := n.(type) {
 		case *Spread, *Pipeline, *Relay, *Serial, *Phase:
 			s := Statements(n)[0]
-			var loops []*poly.Loop
-			for _, row := range outer {
-				loops = append(loops, row.loops[s])
-			}
+			loops := loopsOf(outer, s)
 			terms = append(terms, iterations(s.Loops, loops, 1))
 			if pipeline, ok := n.(*Pipeline); ok && pipeline.Axes[0].Row.loops[s] != nil {
 				// Each position of a pipeline's first axis has bounds to compute, and needs width for threads to overlap.

@@ -3,8 +3,6 @@
 #ifndef HEDDLE_ALONE
 __attribute__((constructor(102))) static void start(void)
 {
-    const char *wanted = getenv("HEDDLE_DEVICE");
-    if (!wanted || strcmp(wanted, "cpu") != 0)
-        take_command();
+    take_command();
 }
 #endif

@@ -1,24 +1,4 @@
-/* The devices' mirrors, and what moves between them and the host. Space s is device s - 1. */
-
-static long bytes_sent;
-
-/* The devices' copies of the tables of the region in hand. */
-struct table {
-    int base, device;
-    void *buffer;
-};
-
-static LIST(struct table) tables;
-
-/* Once a region is under way, there is no going back to the CPU. */
-static void must(_Bool succeeded)
-{
-    if (succeeded)
-        return;
-    fflush(NULL);
-    dprintf(STDERR_FILENO, "heddle: a device has failed: %s returned %d\n", failed_call, failed_status);
-    _exit(EXIT_FAILURE);
-}
+/* The devices' mirrors, and what moves between the spaces */
 
 static void leave_devices(void)
 {
@@ -30,36 +10,63 @@ static void leave_devices(void)
     devices_are = GIVEN_UP;
 }
 
-static void give_up_devices(const char *why)
+enum problem { NO_PROBLEM, LITTLE_MEMORY, REJECTED_KERNELS, CLOSED_DEVICE, UNKNOWN_NUMBER, NO_DEVICE, NO_DRIVER, OTHER_KIND };
+
+/* If any process has a problem, all give their devices up, and the host says why. */
+static _Bool go_on_despite(enum problem own)
 {
-    if (failed_call)
-        dprintf(STDERR_FILENO, "heddle: %s (%s returned %d), so the program runs on the CPU\n", why, failed_call, failed_status);
-    else
-        dprintf(STDERR_FILENO, "heddle: %s, so the program runs on the CPU\n", why);
+    static const char *const texts[] = {
+        [LITTLE_MEMORY] = "a device has too little memory",
+        [REJECTED_KERNELS] = "a device does not accept the kernels",
+        [CLOSED_DEVICE] = "a device cannot be opened",
+        [UNKNOWN_NUMBER] = "HEDDLE_DEVICE names a device that is not there",
+        [NO_DEVICE] = "there is no usable device for %s",
+        [NO_DRIVER] = "there is no driver for %s",
+        [OTHER_KIND] = "HEDDLE_DEVICE is neither cpu nor %s, for which the program was built",
+    };
+    char why[100], detail[100] = "";
+    enum problem worst = (enum problem)worst_of_all(own);
+    if (worst == NO_PROBLEM)
+        return 1;
+    snprintf(why, sizeof why, texts[worst], KIND);
+    if (failed_call && own == worst)
+        snprintf(detail, sizeof detail, " (%s returned %d)", failed_call, failed_status);
+    if (rank == 0)
+        dprintf(STDERR_FILENO, "heddle: %s%s, so the program runs on the CPU\n", why, detail);
     leave_devices();
+    return 0;
 }
 
 static void fill_mirror(struct mirror *mirror)
 {
-    for (int d = 0; d < ranks - 1 && devices_are == AWAKE; d++)
-        if (!allocate_buffer(d, (size_t)(mirror->end - mirror->first), &mirror->buffer[d]))
-            give_up_devices("a device has too little memory");
+    _Bool filled = 1;
+    for (int d = 0; d < devices && devices_are == AWAKE; d++)
+        filled = filled && allocate_buffer(d, (size_t)(mirror->end - mirror->first), &mirror->buffer[d]);
+    if (devices_are == AWAKE)
+        go_on_despite(filled ? NO_PROBLEM : LITTLE_MEMORY);
 }
 
 static void drop_mirror(const struct mirror *mirror)
 {
-    for (int d = 0; d < ranks - 1; d++)
+    for (int d = 0; d < devices; d++)
         must(!mirror->buffer[d] || free_buffer(d, mirror->buffer[d]));
+}
+
+/* Readies device d's part of a mirror for a copy. */
+static struct rows rows_in(const struct mirror *mirror, int d, long address, size_t pitch)
+{
+    before_copy(d, mirror->launch[d]);
+    return (struct rows){mirror->buffer[d], (size_t)(address - mirror->first), pitch};
 }
 
 static void move_mirror(const struct object *new, const struct object *old)
 {
-    for (int d = 0; d < ranks - 1 && old->state->copied; d++)
-        must(copy_within(d, new->mirror.buffer[d], (size_t)(old->first - new->mirror.first), old->mirror.buffer[d],
-                         (size_t)(old->first - old->mirror.first), (size_t)(old->end - old->first)));
+    size_t bytes = (size_t)(old->end - old->first);
+    for (int d = 0; d < devices && old->state->copied; d++)
+        must(copy_across(d, rows_in(&new->mirror, d, old->first, bytes), d, rows_in(&old->mirror, d, old->first, bytes), (struct extent){bytes, 1}));
 }
 
-/* The host knows of every copy, so each reader gets just what it lacks. */
+/* Every process knows of every copy, so each reader gets just what it lacks. */
 static struct map *plan_reads(struct plan *plan, const struct object *object, struct state *state, const struct claim *claim, const struct claim *end)
 {
     int dimensions = dimensions_of(object);
@@ -78,51 +85,67 @@ static struct map *plan_reads(struct plan *plan, const struct object *object, st
     return NULL;
 }
 
-static void copy_slab(const struct slab *slab, const struct mirror *mirror, int d, _Bool to_device)
+/* Copies some of a transfer. If only one of its ends is in this process, the other is the next part of a parcel. */
+static void copy_slab(const struct transfer *transfer, const struct slab *slab, struct parcel *parcel)
 {
     /* Drivers take pitches as ints. */
     if (slab->dimensions > 1 || (slab->dimensions == 1 && slab->stride[0] > INT_MAX)) {
         for (long c = 0; c < slab->count[0]; c++) {
             struct slab part = slice(slab, c, c + 1);
-            copy_slab(&part, mirror, d, to_device);
+            copy_slab(transfer, &part, parcel);
         }
         return;
     }
-    struct rows rows = {mirror->buffer[d], (void *)slab->address, (size_t)(slab->address - mirror->first), (size_t)slab->bytes, 1, (size_t)slab->bytes};
-    if (slab->dimensions == 1) {
-        rows.count = (size_t)slab->count[0];
-        rows.pitch = (size_t)slab->stride[0];
+    struct extent e = {(size_t)slab->bytes, slab->dimensions ? (size_t)slab->count[0] : 1};
+    size_t pitch = slab->dimensions ? (size_t)slab->stride[0] : e.bytes;
+    struct rows ends[2];
+    int on[2];
+    for (int side = 0; side < 2; side++) {
+        int space = side ? transfer->party : transfer->peer;
+        on[side] = space > 0 && acts_for(space) ? space - first_space : -1;
+        ends[side] = on[side] >= 0     ? rows_in(&transfer->object->mirror, on[side], slab->address, pitch)
+                     : acts_for(space) ? (struct rows){(char *)slab->address, 0, pitch}
+                                       : (struct rows){parcel->data, (size_t)parcel->used, e.bytes};
     }
-    must(copy_rows(d, to_device, rows));
-    bytes_sent += bytes_in(slab);
+    if (on[0] >= 0 && on[1] >= 0)
+        must(copy_across(on[1], ends[1], on[0], ends[0], e));
+    else if (on[0] >= 0)
+        stage(on[0], 0, ends[0], ends[1], e);
+    else if (on[1] >= 0)
+        stage(on[1], 1, ends[1], ends[0], e);
+    else
+        copy_on_host(ends[1], ends[0], e);
+    parcel->used += bytes_in(slab);
 }
 
-/* What goes from one device to another passes through the host's own array, which has no other valid value for it. */
+/* What goes to another process is packed into one parcel, in an order that both know. */
 static void start_transfers(const struct plan *plan)
 {
-    EACH(transfer, plan->transfers) {
-        if (transfer->peer > 0)
-            copy_slab(&transfer->slab, &transfer->object->mirror, transfer->peer - 1, 0);
-        if (transfer->party > 0)
-            copy_slab(&transfer->slab, &transfer->object->mirror, transfer->party - 1, 1);
-    }
+    if (plan->transfers.count == 0)
+        return;
+    struct parcel *outgoing = zeroed(2L * processes * (long)sizeof *outgoing), *incoming = outgoing + processes;
+    EACH(transfer, plan->transfers)
+        if (acts_for(transfer->peer) && !acts_for(transfer->party))
+            outgoing[process_of_space.item[transfer->party]].bytes += bytes_in(&transfer->slab);
+        else if (!acts_for(transfer->peer) && acts_for(transfer->party))
+            incoming[process_of_space.item[transfer->peer]].bytes += bytes_in(&transfer->slab);
+    for (int p = 0; p < 2 * processes; p++)
+        outgoing[p].data = outgoing[p].bytes ? resized(NULL, outgoing[p].bytes) : NULL;
+    EACH(transfer, plan->transfers)
+        if (acts_for(transfer->peer)) {
+            copy_slab(transfer, &transfer->slab, &outgoing[process_of_space.item[transfer->party]]);
+            bytes_sent += bytes_in(&transfer->slab);
+        }
+    end_downloads();
+    exchange(outgoing, incoming);
+    EACH(transfer, plan->transfers)
+        if (!acts_for(transfer->peer) && acts_for(transfer->party))
+            copy_slab(transfer, &transfer->slab, &incoming[process_of_space.item[transfer->peer]]);
+    for (int p = 0; p < 2 * processes; p++)
+        free(outgoing[p].data);
+    free(outgoing);
 }
 
-/* Transfers are over when they return, and there is no other process to tell of anything. */
+/* What is still under way is ahead of the kernels in their queues. */
 static void advance_transfers(void) {}
 static void finish_transfers(void) {}
-static void send_down(longs *command) { (void)command; }
-static void broadcast(void *data, long bytes) { (void)data, (void)bytes; }
-
-/* A kernel's fault shows here at the latest. */
-static struct report sum_up(struct report report)
-{
-    for (int d = 0; d < ranks - 1; d++)
-        must(await_device(d));
-    EACH(table, tables)
-        must(free_buffer(table->device, table->buffer));
-    tables.count = 0;
-    report.bytes = bytes_sent;
-    bytes_sent = 0;
-    return report;
-}

@@ -17,14 +17,14 @@ static void share_cores(void)
 {
     MPI_Comm node;
     cpu_set_t own, all;
-    int neighbours;
     CPU_ZERO(&own);
     sched_getaffinity(0, sizeof own, &own);
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &neighbours);
+    MPI_Comm_rank(node, &neighbour);
     MPI_Allreduce(&own, &all, sizeof own / sizeof(long), MPI_UNSIGNED_LONG, MPI_BOR, node);
     MPI_Comm_free(&node);
-    on_one_node = neighbours == ranks;
+    on_one_node = neighbours == processes;
     crowded = neighbours > CPU_COUNT(&all);
     if (!getenv("OMP_NUM_THREADS"))
         omp_set_num_threads((int)heddle_max(heddle_min(CPU_COUNT(&own), CPU_COUNT(&all) / neighbours), 1));
@@ -49,7 +49,7 @@ static void end_job(void)
 static void check_launcher(void)
 {
     const char *size = getenv("OMPI_COMM_WORLD_SIZE") ? getenv("OMPI_COMM_WORLD_SIZE") : getenv("PMI_SIZE");
-    if (ranks == 1 && size && atoi(size) > 1) {
+    if (processes == 1 && size && atoi(size) > 1) {
         dprintf(STDERR_FILENO, "heddle: this launcher belongs to another MPI than the one that the program was built with (see HEDDLE_MPICC)\n");
         _exit(EXIT_FAILURE);
     }
@@ -61,7 +61,8 @@ static void start_mpi(void)
     /* Under this name, so that the linked program shows whether its own code starts MPI. */
     PMPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MPI_Comm_size(MPI_COMM_WORLD, &processes);
+    ranks = ON_DEVICES ? 1 : processes;
     check_launcher();
     setenv("HEDDLE_INSIDE_JOB", "1", 1);
     commander = rank == 0 ? getpid() : 0;

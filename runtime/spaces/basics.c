@@ -25,8 +25,10 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Where the spaces are devices, the host is rank 0 and acts for all of them. */
-static int rank, ranks = 1, most_threads = 1;
+/* There are `ranks` spaces, and this process has the number `rank`. Where the other spaces are devices, each process acts for its own. */
+static int rank, ranks = 1, processes = 1, most_threads = 1;
+/* The processes on this node, and this one's number among them. */
+static int neighbours = 1, neighbour __attribute__((unused));
 static _Bool forced, on_one_node;
 /* Set in the one thread that may command the other ranks. */
 static _Thread_local _Bool in_command;

@@ -1,7 +1,5 @@
 /* Commands, which every rank carries out, rank 0 included */
 
-enum command { RUN, SATISFY, FETCH_CLASSES, RECLAIM_CLASSES, FREE, STOP };
-
 static longs command, inputs;
 /* What is left of the command in hand. */
 static const long *unread;
@@ -196,13 +194,22 @@ static struct report obey(void)
     case RECLAIM_CLASSES:
         bring_classes_home((unsigned long)*unread, command.item[1] == RECLAIM_CLASSES);
         break;
+    case WAKE:
+        wake_for(heddle_take_code());
+        break;
+    case LEAVE:
+        leave_spaces();
+        break;
     case FREE:
         forget(unread[0], unread[1], 1);
         return report;
     case STOP:
         return report;
     }
-    return sum_up(report);
+    end_work();
+    report.bytes = bytes_sent;
+    bytes_sent = 0;
+    return add_up(report);
 }
 
 /* Held during a command, since any thread may end the program. */
@@ -219,4 +226,11 @@ static struct report issue(void)
     pthread_mutex_unlock(&commanding);
     errno = error;
     return report;
+}
+
+__attribute__((unused)) static void tell_all(enum command kind, const void *about)
+{
+    begin_command(kind);
+    PUSH(command, offset_of_code(about));
+    issue();
 }

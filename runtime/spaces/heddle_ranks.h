@@ -76,6 +76,7 @@ enum heddle_use {
     HEDDLE_WRITES = 2,  /* every element, so that the old values are not needed */
     HEDDLE_UPDATES = 3,
     HEDDLE_AGREES = 7,  /* every rank makes the same update */
+    HEDDLE_COMBINES = 5, /* the host makes the update, from what the tiles leave */
     HEDDLE_SURELY = 8,  /* the elements are known to exist */
 };
 
@@ -169,22 +170,31 @@ void heddle_refresh(int view);
 
 /* Devices
  *
- * Where the other spaces are devices, rank 0 is the host and acts for them all. For each tile that heddle_mine
- * gives it, it chooses a kernel, passes the arguments, and runs at least so many threads along each axis. */
+ * Where the other spaces are devices, rank 0 is the host, and each process acts for its own devices. For each tile
+ * that heddle_mine gives it, it chooses a kernel, passes the arguments, and runs it. */
 
-/* A unit's kernels, as source or PTX; and one of them. Both start with only their first member. */
+/* A unit's kernels, as source or PTX. */
 enum { HEDDLE_MOST_DEVICES = 16 };
 struct heddle_module {
     const char *code;
     void *loaded[HEDDLE_MOST_DEVICES];
 };
+
+/* A kernel may need just so many threads in a `block`. If not, `shape` has a block's threads along x and y, and the
+ * length of a thread's strip along the last of its `axes`. With no threads given, the runtime fits all three to the device. */
 struct heddle_kernel {
     const char *name;
+    int axes, shape[3], block;
+    /* The rest starts as 0. */
     void *loaded[HEDDLE_MOST_DEVICES];
+    struct heddle_lists *lists;
+    double seconds;
 };
 
 /* Part of a region's description. */
 void heddle_needs(struct heddle_module *module);
+/* A unit defines this if a device may round otherwise than the host. No choice between them then depends on the clock. */
+extern const _Bool heddle_rounds_otherwise __attribute__((weak));
 
 void heddle_choose(struct heddle_kernel *kernel);
 void heddle_argument(const void *value, long bytes);
@@ -192,7 +202,27 @@ void heddle_argument(const void *value, long bytes);
 void heddle_array_argument(int base);
 /* For a table, the element of that array at which each row starts. */
 void heddle_rows_argument(int base);
+/* There is work for so many threads along each axis, or if the kernel has a `block`, for so many of those. */
 void heddle_run(long x, long y, long z);
+
+/* Reductions leave, for each of some accumulators, so many `pieces` for each `stripe` of the latest cut. After
+ * the last tile, the host has them all, and for any other process their count is 0. */
+enum { HEDDLE_MOST_DEVICE_PARTS = 8192, HEDDLE_MOST_ACCUMULATORS = 16 };
+void heddle_stripes(long stripe, long pieces, int accumulators);
+void heddle_parts_argument(int accumulator, long bytes);
+void *heddle_all_parts(int accumulator, long bytes);
+long heddle_part_count(void);
+
+/* A scatter needs a list of the iterations that have each key. `key` is all that they depend on, besides the
+ * bases that steer. If the chosen kernel has none for that, the keys of every iteration must be noted, in order. */
+_Bool heddle_unlisted(int keys, const long *key);
+#define HEDDLE_UNLISTED(...) heddle_unlisted(HEDDLE_COUNTED(__VA_ARGS__))
+void heddle_note_key(long key, long iteration);
+void heddle_list_iterations(void);
+long heddle_first_key(void);
+long heddle_end_key(void);
+void heddle_starts_argument(void);
+void heddle_iterations_argument(void);
 
 /* Ends the job, for want of memory. */
 _Noreturn void heddle_exhausted(void);

@@ -106,6 +106,9 @@ static void in_child(void) { in_command = 0; }
 /* Lets the calling thread spread regions. */
 static void take_command(void)
 {
+    const char *device = getenv("HEDDLE_DEVICE");
+    if (ON_DEVICES && device && strcmp(device, "cpu") == 0)
+        return;
     pthread_key_t key;
     if (!SIMULATED && pthread_key_create(&key, after_main_thread) == 0)
         pthread_setspecific(key, &foreign_threads);

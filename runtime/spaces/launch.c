@@ -20,6 +20,9 @@ static struct {
     double seconds, gain, started;
 } call;
 
+/* Where the choice shows in the results, estimates alone make it, so that it is the same in every run. */
+static _Bool is_timed(void) { return !&heddle_rounds_otherwise; }
+
 /* The region that ran on the ranks last, and so pays for data that has to come home. */
 static struct heddle_region *debtor;
 static struct record *debtor_record;
@@ -38,7 +41,7 @@ static void pay_rent(double seconds, unsigned long classes)
     EACH(each, objects)
         bytes += (*each)->classes & classes && (*each)->state->copied ? (double)((*each)->end - (*each)->first) : 0;
     /* One long wait says more of the machine than of the program. */
-    if ((rent += seconds < LARGEST_CHARGE ? seconds : LARGEST_CHARGE) > LEAST_RENT + bytes / BYTES_PER_SECOND) {
+    if ((rent += !is_timed() ? LAUNCH_SECONDS : seconds < LARGEST_CHARGE ? seconds : LARGEST_CHARGE) > LEAST_RENT + bytes / BYTES_PER_SECOND) {
         rent = 0;
         heddle_reclaim_classes(classes);
     }
@@ -49,7 +52,9 @@ _Bool heddle_open(struct heddle_region *region, const char *name, const char *fi
 {
     if (!in_command)
         return 0;
-    call = (__typeof__(call)){region, name, file, line, errno, wish, classes, seconds / omp_get_max_threads(), 0, now()};
+    static int cores;
+    cores = is_timed() ? omp_get_max_threads() : cores ? cores : omp_get_num_procs();
+    call = (__typeof__(call)){region, name, file, line, errno, wish, classes, seconds / cores, 0, now()};
     double others = share_of_others(), alone = call.seconds * (region->pace > 0 ? region->pace : 1);
     call.gain = (alone * shared - bytes / BYTES_PER_SECOND) * others - LAUNCH_SECONDS - phases * PHASE_SECONDS;
     if (wish != HEDDLE_NEVER && forced && region->calls++ < MOST_FORCED_CALLS)
@@ -87,7 +92,7 @@ static void issue_for_host(void)
     double started = now();
     struct report report = issue();
     if (debtor)
-        debtor->credit -= now() - started;
+        debtor->credit -= is_timed() ? now() - started : LAUNCH_SECONDS + (double)report.bytes / BYTES_PER_SECOND;
     if (debtor_record)
         debtor_record->bytes += report.bytes;
 }
@@ -299,6 +304,6 @@ _Bool heddle_launch(void (*phases)(void), unsigned long fetched, unsigned long d
 
 void heddle_ran_alone(void)
 {
-    if (in_command && call.seconds > 0)
+    if (in_command && call.seconds > 0 && is_timed())
         call.region->pace = (now() - call.started) / call.seconds;
 }

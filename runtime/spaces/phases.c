@@ -22,6 +22,7 @@ struct cut {
     /* There are `count` tiles: of `size` positions or, if that is 0, equal parts of [low, high). */
     long count, size, low, high;
     long repeated; /* positions of each neighbour that a tile takes in */
+    long stripe;   /* tiles start at multiples of this from the first position */
 };
 
 struct tile {
@@ -66,7 +67,7 @@ static void clear_phase(void)
 void heddle_cut(long first, long end, long shift, _Bool backwards, long period, long reach)
 {
     clear_phase();
-    phase.cut[phase.cuts++] = (struct cut){first, heddle_max(first, end), shift, backwards, period, reach, 1, 0, first, end, 0};
+    phase.cut[phase.cuts++] = (struct cut){first, heddle_max(first, end), shift, backwards, period, reach, 1, 0, first, end, 0, 1};
 }
 
 void heddle_task(long wanted, double work)
@@ -108,6 +109,8 @@ static void cut_evenly(struct cut *cut, long size)
 static long edge_of(const struct cut *cut, long tile)
 {
     long edge = cut->low + (cut->size ? tile * cut->size : (cut->high - cut->low) * tile / cut->count);
+    if (cut->stripe > 1)
+        edge = cut->first + (edge - cut->first + cut->stripe / 2) / cut->stripe * cut->stripe;
     return tile == 0 ? cut->first : tile == cut->count ? cut->end : heddle_min(heddle_max(edge, cut->first), cut->end);
 }
 
@@ -422,7 +425,7 @@ static void replan_for_one_device(struct plan *plan)
     unsigned long key = plan->key;
     clear_plan(plan);
     EACH(claim, claim_list)
-        claim->rank = 1;
+        claim->rank = claim->rank > 0;
     make_plan(plan, claim_list.item, claim_list.count);
     plan->key = key;
     plan->on_one_device = 1;
@@ -444,7 +447,7 @@ static void deal(void)
     list_tiles(0);
     phase.own.count = phase.begun = phase.early = 0;
     EACH(tile, phase.tiles)
-        if ((tile->rank == rank || ON_DEVICES) && tile->widened == (is_deepened() && !plan->clashes))
+        if (acts_for(plan->on_one_device ? 1 : tile->rank) && tile->widened == (is_deepened() && !plan->clashes))
             PUSH(phase.own, *tile);
     if (plan->clashes) {
         plan->key = 0;

@@ -186,6 +186,10 @@ static void satisfy(struct claim *first, long count)
     clear_plan(&plan);
 }
 
+enum command { RUN, SATISFY, FETCH_CLASSES, RECLAIM_CLASSES, FREE, WAKE, LEAVE, STOP };
+
+static long bytes_sent;
+
 /* What a region did besides its stores. */
 struct report {
     long bytes;

@@ -58,6 +58,8 @@ void heddle_view(long offset, long size, int dimensions, const long *strides)
 void heddle_use(int view, int use, const long *edges)
 {
     struct use noted = {.view = view, .use = use & HEDDLE_WRITES ? (use & ~HEDDLE_WRITES) | writing : use, .rank = user};
+    if (use == HEDDLE_COMBINES)
+        noted = (struct use){.view = view, .use = HEDDLE_UPDATES};
     for (long d = 0; d < views.item[view].dimensions; d++) {
         if (edges[2 * d] >= edges[2 * d + 1])
             return;

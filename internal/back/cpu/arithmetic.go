@@ -11,12 +11,17 @@ import (
 // arithmetic fixes how an expression of s is computed. It depends on the statement
 // alone, so that every lane, remainder and tile rounds alike.
 func (g *generator) arithmetic(e ir.Expr, s *poly.Statement) ir.Expr {
+	var reductions []*schedule.Reduction
 	for _, step := range schedule.All[*schedule.Spread](g.plan) {
-		for _, r := range step.Reductions {
-			for _, ref := range poly.References([]*poly.Statement{s}, r.Array) {
-				// A tile's part of a sum may overflow where the running total does not.
-				e = wrapping(e, func(e ir.Expr) bool { return ir.Mentions(e, ref.Slot) })
-			}
+		reductions = append(reductions, step.Reductions...)
+	}
+	for _, kernel := range schedule.All[*schedule.Kernel](g.plan) {
+		reductions = append(reductions, kernel.Reductions...)
+	}
+	for _, r := range reductions {
+		for _, ref := range poly.References([]*poly.Statement{s}, r.Array) {
+			// A tile's part of a sum may overflow where the running total does not.
+			e = wrapping(e, func(e ir.Expr) bool { return ir.Mentions(e, ref.Slot) })
 		}
 	}
 	if !g.Fuses {

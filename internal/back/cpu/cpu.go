@@ -41,6 +41,8 @@ type generator struct {
 	chained []*poly.Statement
 	// spaces, if not nil, generates what goes around each phase.
 	spaces func(Share) []ir.Stmt
+	// launch generates the kernels of the phase in hand.
+	launch Launcher
 	kept   []*Kept
 }
 

@@ -67,6 +67,8 @@ func (g *generator) bare(n schedule.Node, stmts []*poly.Statement, f frame) []ir
 		return g.relay(n, stmts, f)
 	case *schedule.Phase:
 		return g.phase(n, stmts, f)
+	case *schedule.Kernel:
+		return g.kernel(n, stmts, f)
 	case *schedule.Serial:
 		return g.spread(&schedule.Spread{Body: n.Body}, stmts, f)
 	}
@@ -102,11 +104,6 @@ func (g *generator) loop(n *schedule.Loop, stmts []*poly.Statement, f frame) []i
 	}
 	counter := g.solver.NewVar(n.Row.Name, poly.Outer)
 	r := g.bounds(counter, f.images(n.Row, stmts, sign), f.known)
-	if n.Along != 0 {
-		along := func(macro string) ir.Expr { return ir.Named(macro+"("+n.Along.String()+")", ir.Int64) }
-		body := g.node(n.Body, f.knowing(r.Holds()...).at(n.Row, stmts, counter.Affine()))
-		return []ir.Stmt{ir.Count(counter.Symbol, ir.Bin(ir.Add, r.First(), along("THREAD")), r.End(), along("THREADS"), body...)}
-	}
 	if only, ok := r.Single(); ok {
 		return g.node(n.Body, f.at(n.Row, stmts, only.Times(sign)))
 	}

@@ -8,7 +8,6 @@ import (
 	"heddle/internal/place"
 	"heddle/internal/poly"
 	"heddle/internal/region"
-	"heddle/internal/remark"
 	"heddle/internal/schedule"
 )
 
@@ -25,8 +24,9 @@ type Share struct {
 	// Run runs the tile whose edges are in the cuts' variables, and which has the part Portion of the work.
 	Run     ir.Stmt
 	Portion *ir.Symbol
-	// Threads, where Run is what each thread of a device runs, are how many the tile has work for along each axis.
-	Threads [schedule.Z]ir.Expr
+	// Launch takes the place of Run in a phase for devices. Around is the scope outside its tiles.
+	Launch func(Launcher) []ir.Stmt
+	Around Scope
 	// Start declares the Accumulators of the phase's reductions. Combine takes in those of space number Each.
 	Start, Combine []ir.Stmt
 	Accumulators   []Accumulator
@@ -103,13 +103,16 @@ func (g *generator) phase(n *schedule.Phase, stmts []*poly.Statement, f frame) [
 	for array, stored := range f.storage {
 		share.Kept[array] = stored.kept
 	}
-	g.accumulate(&share, stmts, f, &inside)
-
-	g.team = team{}
-	if n.Order == schedule.Offloaded {
-		g.offload(&share, stmts, inside)
+	if g.team = (team{}); n.Place >= schedule.OnFirstDevice {
+		// What outlives a thread is kept, in a size that depends on no tile.
+		inside.amongSpaces, inside.tiles = true, f.tiles
+		share.Around, share.Launch = Scope{g, f, stmts}, func(launch Launcher) []ir.Stmt {
+			g.launch = launch
+			return g.node(n.Body, inside)
+		}
 		return g.spaces(share)
 	}
+	g.accumulate(&share, stmts, f, &inside)
 	steps := g.node(n.Body, inside)
 	null := &ir.Const{Of: ir.Pointer{Elem: ir.Int8}}
 	terms := []ir.Expr{null, null, ir.Number(ir.Int32, 0), ir.Truth(true), ir.Named("HEDDLE_OWN", ir.Int32)}
@@ -117,20 +120,6 @@ func (g *generator) phase(n *schedule.Phase, stmts []*poly.Statement, f frame) [
 	share.Run = g.shared("share", Sentence(LinesOf(stmts)+", for one tile of a phase, on this rank's threads", ""),
 		g.withTeam(steps, terms, g.lessOverhead(work), schedule.StepCount(n.Body), ir.CallOf("heddle_exhausted"))...)
 	return g.spaces(share)
-}
-
-// offload generates the body of a device's kernel.
-func (g *generator) offload(share *Share, stmts []*poly.Statement, inside frame) {
-	share.Threads = [...]ir.Expr{ir.Int(1), ir.Int(1), ir.Int(1)}
-	for _, loop := range schedule.All[*schedule.Loop](share.Body) {
-		if loop.Along != 0 {
-			share.Threads[loop.Along-schedule.X] = g.bounds(g.solver.NewVar(loop.Row.Name, poly.Outer), inside.images(loop.Row, stmts, 1), inside.known).Extent()
-		}
-	}
-	inside.inStep, inside.onDevice = true, true
-	if share.Run = tidy(ir.Seq(g.node(share.Body, inside)...)); len(g.scratch) > 0 {
-		remark.Bail(stmts[0].Span, "its scratch arrays are too large for the threads of a device")
-	}
 }
 
 // stretchesOrSteps generates both forms of a time loop around phases. The runtime chooses, by the size of the blocks.

@@ -55,6 +55,12 @@ func (g *generator) allocate(n schedule.Node, stmts []*poly.Statement, f frame) 
 			continue
 		}
 		stored := storage{dims: g.dimensions(array, f)}
+		if _, isKernel := n.(*schedule.Kernel); isKernel {
+			// Neighbouring threads get neighbouring copies.
+			slices.SortStableFunc(stored.dims, func(a, b dimension) int {
+				return oneIf(a.subscript < len(array.Private)) - oneIf(b.subscript < len(array.Private))
+			})
+		}
 		extents := make([]ir.Expr, len(stored.dims))
 		for i, d := range stored.dims {
 			extents[i] = d.extent
@@ -83,6 +89,9 @@ func (g *generator) allocate(n schedule.Node, stmts []*poly.Statement, f frame) 
 
 // livesInOneChild reports whether each copy of a temporary is used within one run of one of n's children.
 func livesInOneChild(n schedule.Node, temporary *poly.Array) bool {
+	if kernel, ok := n.(*schedule.Kernel); ok && slices.Contains(kernel.Stored, temporary) {
+		return false
+	}
 	users := slices.DeleteFunc(schedule.Statements(n), func(s *poly.Statement) bool { return !s.Touches(temporary) })
 	foreign := func(v *poly.Var) bool {
 		return v.Varies() && !slices.ContainsFunc(temporary.Private, func(loop *poly.Loop) bool { return loop.Iterator == v })

@@ -1,12 +1,15 @@
 // Package gpu turns the tiles of a region's phases into kernels for devices, and the code that launches them.
+// The kernels name their threads through the macros of the runtime's dialects.
 package gpu
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 
 	"heddle/internal/back/cpu"
 	"heddle/internal/ir"
+	"heddle/internal/poly"
 	"heddle/internal/schedule"
 )
 
@@ -21,86 +24,135 @@ func Needs() ir.Stmt {
 	return ir.CallOf("heddle_needs", &ir.Address{Of: ir.Named(Module, ir.Foreign{Name: "struct heddle_module"})})
 }
 
-// Outline returns the kernel for a tile, and the host's code that launches it. baseOf gives the runtime's number for a pointer.
-func Outline(name string, share cpu.Share, baseOf func(*ir.Symbol) int) (kernel *ir.Function, launch []ir.Stmt) {
-	name = notASCII.ReplaceAllString(name, "_")
-	body := ir.Seq(share.Run)
-	arrays := flatten(body)
-	kernel = &ir.Function{
-		Symbol: &ir.Symbol{Name: name, Type: ir.FunctionType, Storage: ir.External}, Result: ir.Void, Body: ir.Seq(ir.Flatten(body)...), OnDevice: true,
-		Params: ir.FreeVariables(body), Comment: cpu.Sentence(cpu.LinesOf(share.Site.Statements), schedule.Describe(share.Body, all)),
+// Memory is a region's arrays as the runtime knows them.
+type Memory interface {
+	// Base returns the runtime's number for a pointer.
+	Base(pointer *ir.Symbol, kept []*cpu.Kept) int
+	// Inspected notes that the host runs code whose findings are kept, and returns the values that they depend on besides memory.
+	Inspected(code ir.Stmt) (digests []ir.Stmt, key []ir.Expr)
+}
+
+// Generator makes the kernels of one region.
+type Generator struct {
+	Region  string
+	Memory  Memory
+	Tuning  Tuning
+	Kernels []*ir.Function
+}
+
+// Phase is the host's code for a phase on devices. Run runs the tile in hand, Before follows the cuts, and After the last tile.
+type Phase struct{ Before, Run, After []ir.Stmt }
+
+// kernel holds the state of one.
+type kernel struct {
+	*Generator
+	*schedule.Kernel
+	share cpu.Share
+	phase *Phase
+	scope cpu.Scope
+	name  string
+	shape Shape
+	// block is its number of threads if it needs just so many, and grid then counts blocks and not threads.
+	block int
+	grid  []ir.Expr
+	// prepare goes ahead of the arguments, and passing holds the calls that pass those which are no plain values.
+	prepare []ir.Stmt
+	passing map[*ir.Symbol]ir.Stmt
+}
+
+// Phase generates the kernels of a phase, and returns the code that launches them.
+func (g *Generator) Phase(share cpu.Share) (phase Phase) {
+	phase.Run = share.Launch(func(n *schedule.Kernel, scope cpu.Scope) []ir.Stmt {
+		name := notASCII.ReplaceAllString(fmt.Sprintf("%s_kernel_%d", g.Region, len(g.Kernels)+1), "_")
+		k := &kernel{Generator: g, Kernel: n, share: share, phase: &phase, scope: scope, name: name, passing: map[*ir.Symbol]ir.Stmt{}}
+		if len(n.Counted) > 0 {
+			k.scope = k.counting()
+		}
+		switch {
+		case n.Product != nil && slices.Contains(scope.Statements, n.Product.Update.Statement):
+			return k.outline(k.product())
+		case len(n.Reductions) > 0:
+			return k.outline(k.fold())
+		case len(n.Targets) > 0:
+			return k.outline(k.scatter())
+		}
+		return k.outline(k.threads())
+	})
+	return phase
+}
+
+// outline makes a function of code, and returns its launch.
+func (k *kernel) outline(code []ir.Stmt) []ir.Stmt {
+	body := ir.Seq(code...)
+	ir.DropUnused(body)
+	k.flatten(body)
+	fn := &ir.Function{
+		Symbol: &ir.Symbol{Name: k.name, Type: ir.FunctionType, Storage: ir.External}, Result: ir.Void, Body: body, OnDevice: true, Block: k.block,
+		Params:  ir.FreeVariables(body),
+		Comment: cpu.Sentence(cpu.LinesOf(k.scope.Statements), schedule.Describe(k.Kernel, func(*poly.Statement) bool { return true })),
 	}
+	k.Kernels = append(k.Kernels, fn)
 	handle := &ir.Symbol{Name: "kernel", Type: ir.Foreign{Name: "struct heddle_kernel"}, Storage: ir.Static}
-	launch = []ir.Stmt{&ir.Declare{Symbol: handle, Init: ir.Named(`{.name = "`+name+`"}`, handle.Type)}, ir.CallOf("heddle_choose", &ir.Address{Of: ir.Ref(handle)})}
-	for _, param := range kernel.Params {
-		if array, found := arrays[param]; found {
-			launch = append(launch, ir.CallOf(array.passedBy, ir.Number(ir.Int32, int64(baseOf(array.host)))))
-		} else {
-			launch = append(launch, ir.CallOf("HEDDLE_ARGUMENT", ir.Ref(param)))
+	members := fmt.Sprintf(`{.name = "%s", .axes = %d, .shape = {%d, %d, %d}, .block = %d}`, k.name, len(k.grid), k.shape[0], k.shape[1], k.shape[2], k.block)
+	launch := append([]ir.Stmt{&ir.Declare{Symbol: handle, Init: ir.Named(members, handle.Type)}, ir.CallOf("heddle_choose", &ir.Address{Of: ir.Ref(handle)})}, k.prepare...)
+	for _, param := range fn.Params {
+		if launch = append(launch, k.passing[param]); k.passing[param] == nil {
+			launch[len(launch)-1] = ir.CallOf("HEDDLE_ARGUMENT", ir.Ref(param))
 		}
 	}
-	return kernel, append(launch, ir.CallOf("heddle_run", share.Threads[:]...))
+	grid := append(k.grid, ir.Int(1), ir.Int(1))
+	return append(launch, ir.CallOf("heddle_run", grid[:schedule.GridAxes]...))
 }
 
-func all[T any](T) bool { return true }
+// along returns one of the dialects' macros for an axis of the grid.
+func along(macro, axis string) ir.Expr { return ir.Named(macro+"("+axis+")", ir.Int64) }
 
-// argument says which of the host's pointers one of a kernel's stands for, and names the runtime's function that passes it.
-type argument struct {
-	host     *ir.Symbol
-	passedBy string
+// lane is the thread's number in a block that has only one axis.
+func lane() ir.Expr { return ir.Named("LANE", ir.Int32) }
+
+func small(v int) ir.Expr { return ir.Number(ir.Int32, int64(v)) }
+
+func wide(e ir.Expr) ir.Expr { return ir.Cast(ir.Int64, e) }
+
+func ceilDiv(a, b ir.Expr) ir.Expr {
+	return ir.Bin(ir.Div, ir.Bin(ir.Add, a, ir.Bin(ir.Sub, b, ir.Int(1))), b)
 }
 
-// flatten gives body pointers of its own. No device has arrays of variable length, so those get one subscript.
-// So do rows behind pointers, with a table of where each starts.
-func flatten(body ir.Stmt) map[*ir.Symbol]argument {
-	arguments, own, starts := map[*ir.Symbol]argument{}, map[*ir.Symbol]*ir.Symbol{}, map[*ir.Symbol]*ir.Symbol{}
-	for _, host := range ir.FreeVariables(body) {
-		pointer, ok := host.Type.(ir.Pointer)
-		if !ok {
-			continue
-		}
-		if row, isTable := pointer.Elem.(ir.Pointer); isTable {
-			pointer, starts[host] = row, ir.NewLocal(host.Name+"_rows", ir.Pointer{Elem: ir.Int64, Const: true})
-			arguments[starts[host]] = argument{host, "heddle_rows_argument"}
-		}
-		for isVariable(pointer.Elem) {
-			pointer.Elem = ir.ElemOf(pointer.Elem)
-		}
-		own[host] = ir.NewLocal(host.Name, pointer)
-		arguments[own[host]] = argument{host, "heddle_array_argument"}
-	}
-	var rewrite func(e ir.Expr) ir.Expr
-	rewrite = func(e ir.Expr) ir.Expr {
-		if element, ok := e.(*ir.Index); ok {
-			if table, row := flatPlace(element.Base); starts[table] != nil {
-				return ir.At(ir.Ref(own[table]), ir.Bin(ir.Add, ir.At(ir.Ref(starts[table]), rewrite(row)), ir.Cast(ir.Int64, rewrite(element.At))))
+// overBlocks returns a loop in which the blocks along an axis take turns at [first, end), so many positions at a time.
+func overBlocks(axis string, counter *ir.Symbol, first, end, size ir.Expr, body ...ir.Stmt) ir.Stmt {
+	return ir.Count(counter, ir.Bin(ir.Add, first, ir.Bin(ir.Mul, along("BLOCK", axis), size)), end, ir.Bin(ir.Mul, along("BLOCKS", axis), size), body...)
+}
+
+// overThreads returns a loop in which the threads along an axis take turns at [first, end).
+func overThreads(axis string, counter *ir.Symbol, first, end ir.Expr, body ...ir.Stmt) ir.Stmt {
+	return ir.Count(counter, ir.Bin(ir.Add, first, along("THREAD", axis)), end, along("THREADS", axis), body...)
+}
+
+func unrolled(name string, count int, body func(at ir.Expr) []ir.Stmt) ir.Stmt {
+	counter := ir.NewLocal(name, ir.Int32)
+	loop := ir.Count(counter, small(0), small(count), small(1), body(ir.Ref(counter))...)
+	loop.Hint = ir.Unrolled
+	return loop
+}
+
+// counting returns the scope in which the additions to the counted arrays are atomic.
+func (k *kernel) counting() cpu.Scope {
+	bodies := map[*poly.Statement]ir.Stmt{}
+	for _, s := range k.scope.Statements {
+		body := ir.Seq(ir.Clone(s.Body))
+		ir.Walk(body, func(inner ir.Stmt) bool {
+			for i, child := range ir.Children(inner) {
+				assign, ok := child.(*ir.Assign)
+				if !ok || s.AccessAt(assign.Place) == nil || !slices.Contains(k.Counted, s.AccessAt(assign.Place).Array) {
+					continue
+				}
+				elem := s.AccessAt(assign.Place).Array.Elem
+				term := ir.Substitute(assign.Value, map[*ir.Symbol]ir.Expr{ir.SymbolOf(assign.Place): ir.Number(elem, 0)})
+				inner.(*ir.Block).Stmts[i] = ir.CallOf(fmt.Sprint("ATOMIC_ADD_", 8*elem.Size()), &ir.Address{Of: assign.Place}, term)
 			}
-		}
-		if host, at := flatPlace(e); own[host] != nil && !isVariable(e.Type()) {
-			return ir.At(ir.Ref(own[host]), rewrite(at))
-		}
-		return ir.MapOperands(e, rewrite)
+			return true
+		})
+		bodies[s] = body
 	}
-	ir.RewriteExprs(body, rewrite)
-	return arguments
-}
-
-func isVariable(t ir.Type) bool {
-	return slices.ContainsFunc(ir.Bounds(t), func(bound ir.Expr) bool { _, fixed := ir.IntValue(bound); return !fixed })
-}
-
-// flatPlace returns the pointer and the one subscript for an element that is reached through nothing but arrays of variable length.
-func flatPlace(e ir.Expr) (pointer *ir.Symbol, at ir.Expr) {
-	index, ok := e.(*ir.Index)
-	if !ok {
-		return nil, nil
-	}
-	if ir.IsPointer(index.Base.Type()) {
-		return ir.SymbolOf(index.Base), index.At
-	}
-	row, _ := index.Base.Type().(ir.Array)
-	if pointer, at = flatPlace(index.Base); pointer == nil || !isVariable(row) {
-		return nil, nil
-	}
-	return pointer, ir.Bin(ir.Add, ir.Bin(ir.Mul, ir.Cast(ir.Int64, at), ir.Cast(ir.Int64, row.Extent)), ir.Cast(ir.Int64, index.At))
+	return k.scope.Replacing(bodies, k.Counted...)
 }

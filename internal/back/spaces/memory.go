@@ -68,14 +68,15 @@ func (m *memory) viewNumbers(temporaries []*cpu.Kept) (declarations []ir.Stmt) {
 	return declarations
 }
 
-func (m *memory) baseNumber(pointer *ir.Symbol, kept []*cpu.Kept) int {
+// Base returns the number of the base that a pointer leads to, or -1.
+func (m *memory) Base(pointer *ir.Symbol, kept []*cpu.Kept) int {
 	if at := slices.IndexFunc(kept, func(k *cpu.Kept) bool { return k.Pointer == pointer }); at >= 0 {
 		return len(m.bases) + at
 	}
 	return slices.IndexFunc(m.bases, func(b *base) bool { return b.pointer == pointer })
 }
 
-func (m *memory) baseOf(model *poly.Base) *base { return m.bases[m.baseNumber(model.Symbol, nil)] }
+func (m *memory) baseOf(model *poly.Base) *base { return m.bases[m.Base(model.Symbol, nil)] }
 
 // survey finds the region's memory and what a whole run uses of it, or says why that cannot be described.
 func (g *generator) survey() (whyNot string) {

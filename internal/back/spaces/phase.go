@@ -1,7 +1,6 @@
 package spaces
 
 import (
-	"fmt"
 	"slices"
 
 	"heddle/internal/back/cpu"
@@ -23,18 +22,8 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 	}
 	g.phases++
 	uses, inspected := g.tileUses(share)
-	key := []ir.Expr{ir.Int(g.phases)}
-	var digests []ir.Stmt
-	for _, variable := range ir.FreeVariables(ir.Seq(uses...)) {
-		switch scalar := ir.ScalarOf(variable.Type); {
-		case scalar == 0, g.numbersView(variable):
-		case scalar.IsReal(), scalar.IsComplex():
-			digest := ir.NewLocal(variable.Name+"_digest", ir.Int64)
-			digests, key = append(digests, ir.Define(digest, "heddle_digest", ir.Ref(variable))), append(key, ir.Ref(digest))
-		default:
-			key = append(key, ir.Cast(ir.Int64, ir.Ref(variable)))
-		}
-	}
+	digests, key := g.keyOf(ir.Seq(uses...))
+	key = slices.Insert(key, 0, ir.Expr(ir.Int(g.phases)))
 	// The runtime plans anew for each key, and a triangle has a box for each row.
 	const unplanned, triangular = 8, 100
 	for _, row := range share.Outer {
@@ -47,21 +36,25 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 	}
 	order := [...]string{
 		schedule.Together: "TOGETHER", schedule.Grid: "GRID", schedule.Gathered: "GATHERED", schedule.Waves: "WAVES", schedule.Tasks: "TOGETHER",
-		schedule.Stretched: "STRETCHED", schedule.Offloaded: "TOGETHER",
+		schedule.Stretched: "STRETCHED",
 	}[share.Order]
 	if share.Deepens && !inspected && len(share.Kept) == 0 {
 		order = "DEEPENED"
 	}
+	running := gpu.Phase{Run: []ir.Stmt{ir.Define(share.Portion, "heddle_portion"), share.Run}}
+	if share.Launch != nil {
+		running = g.devices.Phase(share)
+	}
 	code := slices.Concat(
-		[]ir.Stmt{&ir.Comment{Text: cpu.Sentence(cpu.LinesOf(share.Site.Statements), share.Describe())}}, g.cuts(share), digests,
+		[]ir.Stmt{&ir.Comment{Text: cpu.Sentence(cpu.LinesOf(share.Site.Statements), share.Describe())}}, g.cuts(share), running.Before, digests,
 		[]ir.Stmt{ir.CallOf("HEDDLE_PHASE", append([]ir.Expr{ir.Named("HEDDLE_"+order, ir.Int32), ir.Truth(inspected), schedule.StepWork(share.Phase, share.Outer)}, key...)...)})
 
 	edges := []ir.Expr{ir.Decayed(g.from), ir.Decayed(g.to)}
 	round := []ir.Stmt{ir.While("unknown", "heddle_unknown", edges, uses...)}
-	run := g.inTile(share, g.running(share)...)
+	run := g.inTile(share, running.Run...)
 	if len(share.Accumulators) == 0 {
 		round = append(round, ir.While("mine", "heddle_mine", edges, run...))
-		return append(code, ir.While("more", "heddle_round", nil, round...))
+		return append(code, ir.While("more", "heddle_round", nil, append(round, running.After...)...))
 	}
 	// A rank has one tile or none, and starts its accumulators either way once the totals so far have come.
 	mine, ranks := ir.NewLocal("mine", ir.Bool), ir.NewLocal("ranks", ir.Int32)
@@ -73,21 +66,29 @@ func (g *generator) phase(share cpu.Share) []ir.Stmt {
 	return append(code, ir.While("more", "heddle_round", nil, round...))
 }
 
-// running returns the code that runs the tile in hand.
-func (g *generator) running(share cpu.Share) []ir.Stmt {
-	if share.Order != schedule.Offloaded {
-		return []ir.Stmt{ir.Define(share.Portion, "heddle_portion"), share.Run}
-	}
-	kernel, launch := gpu.Outline(fmt.Sprintf("%s_kernel_%d", g.region.Name, len(g.kernels)+1), share, func(pointer *ir.Symbol) int {
-		for _, kept := range share.Kept {
-			if kept != nil && kept.Pointer == pointer {
-				return len(g.bases) + kept.Number
-			}
+// keyOf returns the numbers that code depends on, after the declarations that those need.
+func (g *generator) keyOf(code ir.Stmt) (digests []ir.Stmt, key []ir.Expr) {
+	for _, variable := range ir.FreeVariables(code) {
+		switch scalar := ir.ScalarOf(variable.Type); {
+		case scalar == 0, g.numbersView(variable):
+		case scalar.IsReal(), scalar.IsComplex():
+			digest := ir.NewLocal(variable.Name+"_digest", ir.Int64)
+			digests, key = append(digests, ir.Define(digest, "heddle_digest", ir.Ref(variable))), append(key, ir.Ref(digest))
+		default:
+			key = append(key, ir.Cast(ir.Int64, ir.Ref(variable)))
 		}
-		return g.baseNumber(pointer, nil)
-	})
-	g.kernels = append(g.kernels, kernel)
-	return launch
+	}
+	return digests, key
+}
+
+// Inspected implements [gpu.Memory].
+func (g *generator) Inspected(code ir.Stmt) (digests []ir.Stmt, key []ir.Expr) {
+	for _, variable := range ir.FreeVariables(code) {
+		if at := g.Base(variable, nil); at >= 0 {
+			g.bases[at].steers = true
+		}
+	}
+	return g.keyOf(code)
 }
 
 // inTile returns body after the declarations of the edges that it needs of the tile in hand.
@@ -147,6 +148,9 @@ func (g *generator) tileUses(share cpu.Share) (uses []ir.Stmt, inspected bool) {
 		}
 		if share.Reduces(array) {
 			args := []ir.Expr{ir.Ref(view), ir.Named("HEDDLE_AGREES", ir.Int32)}
+			if g.Devices {
+				args[1] = ir.Named("HEDDLE_COMBINES", ir.Int32)
+			}
 			for _, subscript := range subscripts(poly.References(share.Site.Statements, array)[0].Subscripts) {
 				at := share.Site.Settle(subscript)
 				args = append(args, at.Expr(), at.Plus(1).Expr())
@@ -182,7 +186,9 @@ func (g *generator) tileUses(share cpu.Share) (uses []ir.Stmt, inspected bool) {
 	if inspects := ir.NewLocal("inspects", ir.Bool); len(replays) > 0 {
 		code = slices.Concat(code, []ir.Stmt{ir.Define(inspects, "heddle_inspects")}, ir.When(ir.Ref(inspects), replays...))
 	}
-	g.traffic = append(g.traffic, place.Gathers(share.Phase)...)
+	if !g.Devices {
+		g.traffic = append(g.traffic, place.Gathers(share.Phase)...)
+	}
 	if code = append(code, g.peeks(share.Site)...); share.Order == schedule.Gathered {
 		// Every rank has a tile, which may be empty.
 		code = ir.When(poly.Below(share.Cuts[0].From.Affine(), share.Cuts[0].To.Affine()).Cond(), code...)

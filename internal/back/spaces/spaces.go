@@ -20,6 +20,7 @@ type BackEnd struct {
 	Program *place.Program
 	// Devices is set if the other spaces are those.
 	Devices bool
+	Tuning  gpu.Tuning
 }
 
 // generator holds the state of one region's code.
@@ -32,7 +33,7 @@ type generator struct {
 	phases   int64
 	from, to *ir.Symbol
 	traffic  []place.Message
-	kernels  []*ir.Function
+	devices  gpu.Generator
 	// phaseCost is how many times longer than usual the runtime may take over a phase.
 	phaseCost int64
 }
@@ -56,6 +57,7 @@ func (b BackEnd) Fetch(arrays []*poly.Array) []ir.Stmt {
 func (b BackEnd) Prepare(r *region.Region) (lower func(*region.Region) region.Code, whyNot string) {
 	edges := ir.Array{Elem: ir.Int64, Extent: ir.Int(mostCuts)}
 	g := &generator{BackEnd: b, region: r, solver: r.Model.Solver, phaseCost: 1, from: ir.NewLocal("from", edges), to: ir.NewLocal("to", edges)}
+	g.devices = gpu.Generator{Region: r.Name, Memory: g, Tuning: b.Tuning}
 	if whyNot = g.survey(); whyNot != "" {
 		return func(r *region.Region) region.Code { return cpu.Lower(r, b.Options).Code }, whyNot
 	}
@@ -71,6 +73,7 @@ func (g *generator) lower() region.Code {
 		Otherwise: []ir.Stmt{ir.CallOf("heddle_may_write", touched.Expr())},
 		Messages:  func(about func(*poly.Statement) bool) []string { return place.Describe(g.traffic, r.Model, about) },
 	}
+	placing.RoundsOtherwise = g.Devices && (g.Options.Reassociates || schedule.RegroupsSums(r.Phases) || schedule.CallsLibrary(r.Phases))
 	var enough ir.Expr = ir.Truth(true)
 	if !schedule.IsRequested(r.Model.Statements) {
 		placing.Enough = &ir.Symbol{Name: "enough_work", Type: ir.Bool, ReadOnly: true}
@@ -87,8 +90,12 @@ func (g *generator) lower() region.Code {
 	opened, spread := ir.NewLocal("opened", ir.Bool), ir.NewLocal("spread", ir.Bool)
 	decide, wish := g.wish(alone, enough)
 	span := r.Source.Span()
+	crossing := schedule.Recrossing
+	if g.Devices {
+		crossing = schedule.Crossing
+	}
 	open := ir.Define(opened, "heddle_open", &ir.Address{Of: ir.Ref(state)}, &ir.Text{Value: r.Name}, &ir.Text{Value: span.File}, number(span.Line),
-		touched.Expr(), wish, schedule.Seconds(r.Plan), &ir.Const{Of: ir.Float64, Float: schedule.SharedWork(r.Phases)}, g.overhead(), schedule.Recrossing(r.Phases))
+		touched.Expr(), wish, schedule.Seconds(r.Plan), &ir.Const{Of: ir.Float64, Float: schedule.SharedWork(r.Phases)}, g.overhead(), crossing(r.Phases))
 	if g.Devices {
 		passing = append(passing, gpu.Needs())
 	}
@@ -104,7 +111,7 @@ func (g *generator) lower() region.Code {
 	} else {
 		body = slices.Concat(body, ir.When(ir.Negate(enough), returning(0)), g.atHome(alone.Body))
 	}
-	return region.Code{Helpers: slices.Concat(g.kernels, alone.Helpers, phased.Helpers, []*ir.Function{ranks}), Body: body, Placing: placing}
+	return region.Code{Helpers: slices.Concat(g.devices.Kernels, alone.Helpers, phased.Helpers, []*ir.Function{ranks}), Body: body, Placing: placing}
 }
 
 // overhead estimates the runtime's work for a whole run, in plain phases.
@@ -112,6 +119,9 @@ func (g *generator) overhead() ir.Expr {
 	phases := schedule.StepCount(g.region.Phases)
 	if g.phaseCost > 1 {
 		phases = ir.Bin(ir.Mul, ir.Number(ir.Float64, g.phaseCost), phases)
+	}
+	if waves := schedule.Wavefronts(g.region.Phases); !ir.Equal(waves, ir.Number(ir.Float64, 0)) {
+		phases = ir.Bin(ir.Add, phases, waves)
 	}
 	// Each round of a wavefront over a triangle costs by its rows.
 	for _, phase := range schedule.All[*schedule.Phase](g.region.Phases) {
@@ -167,7 +177,7 @@ func (g *generator) ranksFunction(phased cpu.Phased) (ranks *ir.Function, passin
 	ir.Unrestrict(own, body)
 	var taking []ir.Stmt
 	for i, input := range inputs {
-		if at := g.baseNumber(input, phased.Kept); at >= 0 {
+		if at := g.Base(input, phased.Kept); at >= 0 {
 			taking = append(taking, ir.Define(own[i], "heddle_local", number(at)))
 			continue
 		}

@@ -45,7 +45,7 @@ static void mixed(int n, int steps)
                 a[i * n + j] = b[i * n + j] / 2;
     }
     SHOW(a, n * n);
-    for (int i = 0; i < n; i++) /* expect: j along the grid's x */
+    for (int i = 0; i < n; i++) /* expect: in registers */
         for (int j = 0; j < n; j++) {
             double sum = 0;
             for (int k = 0; k < n; k++)
