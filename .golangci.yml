@@ -35,7 +35,7 @@ linters:
           deny:
             - {pkg: heddle/, desc: a front end knows only the IR and remarks}
         analysis:
-          files: ["**/internal/analysis/**", "**/internal/normalize/**", "!$test"]
+          files: ["**/internal/analysis/**", "**/internal/normalize/**", "**/internal/openmp/**", "!$test"]
           deny:
             - {pkg: heddle/internal/region, desc: regions are chosen after analysis}
             - {pkg: heddle/internal/schedule, desc: scheduling comes after analysis}

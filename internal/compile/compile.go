@@ -3,6 +3,7 @@ package compile
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"sync"
 
@@ -14,6 +15,7 @@ import (
 	"heddle/internal/isl"
 	"heddle/internal/machine"
 	"heddle/internal/normalize"
+	"heddle/internal/openmp"
 	"heddle/internal/place"
 	"heddle/internal/region"
 	"heddle/internal/remark"
@@ -30,14 +32,18 @@ type pass struct {
 }
 
 // passes run in order over the unit, before regions are chosen.
-func passes() []pass {
+func passes(target Target) []pass {
+	inline := normalize.InlineHelpers
+	if target.HasDevices() {
+		inline = normalize.InlineForDevices
+	}
 	return []pass{
 		{"settle-order", normalize.SettleOrder},
 		{"structure-gotos", normalize.StructureGotos},
 		{"assume-allocations", normalize.AssumeAllocations},
 		{"name-callees", normalize.NameCallees},
 		{"fold-constants", normalize.FoldConstants},
-		{"inline-helpers", normalize.InlineHelpers},
+		{"inline-helpers", inline},
 		{"expand-block-calls", normalize.ExpandBlockCalls},
 		{"count-loops", normalize.CountLoops},
 		{"substitute-inductions", normalize.SubstituteInductions},
@@ -71,9 +77,6 @@ func translate(name string, preprocessed []byte, options Options) (result *Resul
 	if err != nil {
 		return nil, nil, err
 	}
-	if options.SwitchedOff != nil {
-		found.SwitchOff(options.SwitchedOff)
-	}
 	result = &Result{Remarks: found.Remarks, Warnings: found.Warnings}
 	if len(found.Kernels) == 0 {
 		return result, found.Faults, nil
@@ -91,15 +94,37 @@ func translate(name string, preprocessed []byte, options Options) (result *Resul
 }
 
 // transform takes a unit through the whole pipeline. It also returns where its data may be, if the target has other memory spaces.
+// OpenMP's constructs are modelled only if they move to a device, so the unit is read again without those that turn out not to.
 func transform(name string, preprocessed []byte, options Options) (region.Found, *place.Program, error) {
-	unit, err := c.Parse(name, preprocessed, c.Config{
+	config := c.Config{
 		Macros: options.Macros, WrapsSigned: options.WrapsSigned, WholeProgram: options.WholeProgram, Readers: analysis.Readers,
-	})
-	if refusal := (*remark.Refusal)(nil); errors.As(err, &refusal) {
-		return region.Unread(options.Loops, refusal), nil, nil
-	} else if err != nil {
-		return region.Found{}, nil, err
+		Elides: options.Target.HasDevices() && options.Macros["_OPENMP"] != "", Kept: map[int]string{},
 	}
+	const mostRounds = 16
+	for round := 1; ; round++ {
+		unit, err := c.Parse(name, preprocessed, config)
+		if refusal := (*remark.Refusal)(nil); errors.As(err, &refusal) {
+			return region.Unread(options.Loops, refusal), nil, nil
+		} else if err != nil {
+			return region.Found{}, nil, err
+		}
+		if !config.Elides {
+			return outline(unit, options)
+		}
+		kept := openmp.Check(unit)
+		if len(kept) == 0 {
+			found, program, err := outline(unit, options)
+			if kept = found.Unmoved(unit); len(kept) == 0 || err != nil {
+				return found, program, err
+			}
+		}
+		maps.Copy(config.Kept, kept)
+		config.Elides = round < mostRounds
+	}
+}
+
+// outline normalizes a unit, and makes kernels of its regions.
+func outline(unit *ir.Unit, options Options) (region.Found, *place.Program, error) {
 	var program *place.Program
 	if options.Target.HasSpaces() {
 		program = place.NewProgram(unit)
@@ -108,7 +133,7 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 		// A sum in a tree would depend on the number of ranks.
 		unit.Requests, options.Reassociates = options.Requests, false
 	}
-	for _, pass := range passes() {
+	for _, pass := range passes(options.Target) {
 		pass.run(unit)
 		if options.Strict {
 			verify(unit, pass.name)
@@ -130,6 +155,9 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 		search.Spaces = spaces.BackEnd{Options: backEnd, Program: program, Devices: options.Target.HasDevices(), Tuning: options.Tuning}
 	}
 	found, err := region.Find(unit, search)
+	if options.SwitchedOff != nil {
+		found.SwitchOff(options.SwitchedOff)
+	}
 	return found, program, err
 }
 

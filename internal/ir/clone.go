@@ -30,7 +30,7 @@ func cloneStmt(s Stmt) Stmt {
 		c.Body = Clone(s.Body)
 		return c
 	case *Loop:
-		return &Loop{s.Node, Clone(s.Init), Clone(s.Head), Clone(s.Body), Clone(s.Post), s.Cond, s.TestLast}
+		return &Loop{s.Node, Clone(s.Init), Clone(s.Head), Clone(s.Body), Clone(s.Post), s.Cond, s.TestLast, s.Sharing}
 	case *Switch:
 		return &Switch{s.Node, s.On, Clone(s.Body)}
 	case *Parallel:

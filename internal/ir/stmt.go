@@ -14,7 +14,33 @@ type Block struct {
 	// of one statement, such as a[i++] = x or a declaration of several names.
 	// No text can be inserted between those.
 	Inline bool
+	// Construct, if not 0, is the one of OpenMP's that the block does as a team of one thread would. All blocks in it are Inline.
+	Construct Construct
 }
+
+// Construct says which threads of a team run a block.
+type Construct uint8
+
+// The constructs.
+const (
+	// Team starts one, of which every thread runs the block.
+	Team Construct = iota + 1
+	// Worksharing is done once by the team as a whole.
+	Worksharing
+	// Exclusive is run by one thread at a time.
+	Exclusive
+)
+
+// Sharing is what OpenMP says of the iterations of a loop.
+type Sharing uint8
+
+// The sharings.
+const (
+	// Shared iterations run in no set order, so neither has a sum over them.
+	Shared Sharing = iota + 1
+	// Trusted ones are Shared, and no two of them use an element that one writes.
+	Trusted
+)
 
 // Declare starts the life of an automatic variable, with Init if that is not nil.
 // Scalars need no Declare to be used.
@@ -57,7 +83,8 @@ type For struct {
 	// Scoped is set when the loop itself declares Counter.
 	Scoped bool
 	// Hint is how the loop should be compiled.
-	Hint Hint
+	Hint    Hint
+	Sharing Sharing
 }
 
 // Hint tells the underlying compiler something that Heddle proved or chose about a loop.
@@ -90,6 +117,7 @@ type Loop struct {
 	Init, Head, Body, Post *Block
 	Cond                   Expr
 	TestLast               bool
+	Sharing                Sharing
 }
 
 // Switch jumps to the [Case] in Body that matches On.
@@ -205,4 +233,9 @@ func IsLoop(s Stmt) bool {
 func (s *For) Stride() (int64, bool) {
 	step, ok := IntValue(s.Step)
 	return IntegerOfSize(ScalarOf(s.Counter.Type).Size(), true).Wrap(step), ok
+}
+
+// IsConstruct returns a test for the blocks that are of the given kind.
+func IsConstruct(kind Construct) func(Stmt) bool {
+	return func(s Stmt) bool { block, ok := s.(*Block); return ok && block.Construct == kind }
 }

@@ -80,6 +80,8 @@ type Function struct {
 	InlineOnly bool
 	// HasHiddenCalls is set when the source makes calls of the function of which inlining has left no trace.
 	HasHiddenCalls bool
+	// InTeam is set if it is part of the OpenMP constructs that call it, and means nothing apart from them.
+	InTeam bool
 	// Frozen, if not empty, says why no loop of the function may be transformed.
 	Frozen string
 }

@@ -142,6 +142,20 @@ func (s Scalar) Limits() (least, greatest int64) {
 	}
 }
 
+// Extreme returns the greatest value of s, or with a negative sign the least. Those of a real type are infinite.
+func (s Scalar) Extreme(sign int) *Const {
+	least, greatest := s.Limits()
+	switch {
+	case s.IsFloat():
+		return &Const{Of: s, Float: math.Inf(sign)}
+	case sign < 0:
+		return Number(s, least)
+	case s.IsUnsigned():
+		return Number(s, -1)
+	}
+	return Number(s, greatest)
+}
+
 // Wrap reduces v to the integer type s. A Uint64 keeps its bits.
 func (s Scalar) Wrap(v int64) int64 {
 	unused := 64 - 8*s.Size()

@@ -135,7 +135,7 @@ func (c loopCounter) countBy(loop *ir.Loop, counter *ir.Symbol, test *ir.Binary)
 	if body == nil {
 		return nil
 	}
-	result := &ir.For{Node: loop.Node, Counter: counter, Step: step, Test: test.Op, Body: body}
+	result := &ir.For{Node: loop.Node, Counter: counter, Step: step, Test: test.Op, Body: body, Sharing: loop.Sharing}
 	inits := takeStart(result, flatten(loop.Init.Stmts...))
 	result.Limit = c.limit(result, test)
 	if result.Limit == nil || !c.keepsContract(result) {

@@ -9,8 +9,9 @@ import (
 
 // These limits count statements and expressions.
 const (
-	largestHelper   = 600
-	growthPerCaller = 20000
+	largestHelper     = 600
+	largestForDevices = 4000
+	growthPerCaller   = 20000
 )
 
 // InlineHelpers replaces the calls inside loops by the bodies of their callees,
@@ -19,9 +20,14 @@ const (
 //
 // The text still makes those calls, and so runs the callee's own loops. For the analyses of
 // those, the copy starts by assigning the arguments to the callee's parameters, which it never reads.
-func InlineHelpers(unit *ir.Unit) {
+func InlineHelpers(unit *ir.Unit) { inline(unit, false) }
+
+// InlineForDevices is like [InlineHelpers] for kernels that can make no calls. It takes larger bodies, and intricate ones.
+func InlineForDevices(unit *ir.Unit) { inline(unit, true) }
+
+func inline(unit *ir.Unit, eager bool) {
 	functions, facts := loopingFunctions(unit)
-	in := inliner{unit: unit, facts: facts, candidates: map[*ir.Function]bool{}, helpers: map[*ir.Function]*helper{}}
+	in := inliner{eager: eager, unit: unit, facts: facts, candidates: map[*ir.Function]bool{}, helpers: map[*ir.Function]*helper{}}
 	for _, fn := range functions {
 		in.inlineInLoops(fn)
 	}
@@ -30,6 +36,7 @@ func InlineHelpers(unit *ir.Unit) {
 type inliner struct {
 	unit  *ir.Unit
 	facts *analysis.Facts
+	eager bool
 	// candidates says of each function considered whether it is small enough, and helpers holds those that qualify.
 	candidates map[*ir.Function]bool
 	helpers    map[*ir.Function]*helper
@@ -81,10 +88,10 @@ func (in inliner) inlineInLoops(fn *ir.Function) {
 	}
 }
 
-// hosts returns the statements of fn whose calls are inlined: the outermost loops, and what the source puts on some rank.
+// hosts returns the statements of fn whose calls are inlined: the outermost ones of which [isHost] holds.
 func (in inliner) hosts(fn *ir.Function) (hosts []ir.Stmt) {
 	ir.Walk(fn.Body, func(s ir.Stmt) bool {
-		if ir.IsLoop(s) || in.unit.IsTask(s) {
+		if isHost(in.unit, s) {
 			hosts = append(hosts, s)
 			return false
 		}
@@ -141,14 +148,25 @@ func (in inliner) helperFor(call *ir.Call, fn *ir.Function) *helper {
 func (in inliner) helperOf(fn *ir.Function) *helper {
 	if _, seen := in.candidates[fn]; !seen {
 		// A recursive call finds no helper yet.
-		if in.candidates[fn] = mightBeHelper(fn); in.candidates[fn] {
+		if in.candidates[fn] = isCopiable(fn, in.largestHelper()); in.candidates[fn] {
 			in.helpers[fn] = in.prepare(fn)
 		}
 	}
 	return in.helpers[fn]
 }
 
-func mightBeHelper(fn *ir.Function) bool { return fn.Frozen == "" && sizeOf(fn.Body) <= largestHelper }
+func mightBeHelper(fn *ir.Function) bool { return isCopiable(fn, largestHelper) }
+
+func isCopiable(fn *ir.Function, largest int) bool {
+	return fn.Frozen == "" && sizeOf(fn.Body) <= largest
+}
+
+func (in inliner) largestHelper() int {
+	if in.eager {
+		return largestForDevices
+	}
+	return largestHelper
+}
 
 func (in inliner) prepare(fn *ir.Function) *helper {
 	if hasStaticLocal(fn) {
@@ -168,7 +186,7 @@ func (in inliner) prepare(fn *ir.Function) *helper {
 		return copied
 	})
 	h.size, h.hasLoop = sizeOf(h.body), contains(h.body, ir.IsLoop)
-	if h.size > largestHelper || contains(h.body, cannotBeCopied) || runsUnsummarizedCode(in.facts, fn, h.body) ||
+	if h.size > in.largestHelper() || contains(h.body, cannotBeCopied) || runsUnsummarizedCode(in.facts, fn, h.body) ||
 		h.hasLoop && lendsLocals(fn) && slices.ContainsFunc(fn.Params, isAggregate) {
 		return nil
 	}
@@ -184,7 +202,7 @@ func (in inliner) prepare(fn *ir.Function) *helper {
 
 // prefersCall reports whether the statement around a call is likelier to be modelled with the call than with the body.
 func (in inliner) prefersCall(caller *ir.Function, around ir.Stmt, call *ir.Call, h *helper) bool {
-	if !h.defeatsModel && !h.isIntricate {
+	if !h.defeatsModel && (!h.isIntricate || in.eager) {
 		return false
 	}
 	effects, _ := in.facts.EffectsOf(caller, call)

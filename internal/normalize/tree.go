@@ -56,7 +56,7 @@ func replaceStatements(s ir.Stmt, f func(ir.Stmt) ir.Stmt) {
 func loopingFunctions(unit *ir.Unit) ([]*ir.Function, *analysis.Facts) {
 	var functions []*ir.Function
 	for _, fn := range unit.Functions {
-		if fn.Frozen == "" && contains(fn.Body, func(s ir.Stmt) bool { return ir.IsLoop(s) || unit.IsTask(s) }) {
+		if fn.Frozen == "" && contains(fn.Body, func(s ir.Stmt) bool { return isHost(unit, s) }) {
 			functions = append(functions, fn)
 		}
 	}
@@ -64,6 +64,11 @@ func loopingFunctions(unit *ir.Unit) ([]*ir.Function, *analysis.Facts) {
 		return nil, nil
 	}
 	return functions, analysis.Analyze(unit)
+}
+
+// isHost reports whether s is a loop, a team of OpenMP's, or something that the source puts on some rank.
+func isHost(unit *ir.Unit, s ir.Stmt) bool {
+	return ir.IsLoop(s) || unit.IsTask(s) || ir.IsConstruct(ir.Team)(s)
 }
 
 func outermostLoops(s ir.Stmt) []ir.Stmt {

@@ -1,6 +1,10 @@
 package poly
 
-import "slices"
+import (
+	"slices"
+
+	"heddle/internal/ir"
+)
 
 // Dependence says that some instances of From must run before some of To,
 // because both touch one element and at least one writes it.
@@ -10,7 +14,7 @@ type Dependence struct {
 	Pairs Polyhedron
 }
 
-// Dependences returns every dependence among the statements, exactly.
+// Dependences returns every dependence among the statements that the source has not ruled out, exactly.
 func (m *Model) Dependences() []Dependence {
 	var all []Dependence
 	arrays := ArraysOf(m.Statements)
@@ -39,12 +43,22 @@ func (m *Model) conflicts(references []Reference) []Dependence {
 		for _, to := range references {
 			if from.Write || to.Write {
 				for _, pairs := range m.meetings(from, to, 0) {
-					found = append(found, Dependence{from, to, pairs})
+					if d := (Dependence{from, to, pairs}); !d.isRuledOut() {
+						found = append(found, d)
+					}
 				}
 			}
 		}
 	}
 	return found
+}
+
+// isRuledOut reports whether d is on memory, between iterations that OpenMP says are independent. A flag that they all set is the exception.
+func (d Dependence) isRuledOut() bool {
+	return d.From.Array.Base != nil && slices.ContainsFunc(d.From.Statement.Loops, func(loop *Loop) bool {
+		moves := func(r Reference) bool { return !r.IsAffine() || r.Uses(loop.Iterator) }
+		return loop.Sharing == ir.Trusted && (moves(d.From) || moves(d.To)) && d.Pairs.States(Below(loop.Time(), loop.Time().Far()))
+	})
 }
 
 // meetings returns the pairs of instances, in one iteration of the outer depth

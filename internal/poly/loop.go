@@ -46,7 +46,7 @@ func (b *builder) loop(s *ir.For) bool {
 		remark.Bail(s.Span, "it is more than %d loops deep", MostDepth)
 	}
 	h, body = b.filtered(s, h, body)
-	loop := &Loop{Iterator: h.iterator, Descending: h.step == -1, Bounds: h.bounds, Span: s.Span, source: b.original[s]}
+	loop := &Loop{Iterator: h.iterator, Descending: h.step == -1, Bounds: h.bounds, Span: s.Span, source: b.original[s], Sharing: s.Sharing}
 	loop.Trips, loop.Constant = h.trips()
 	loop.Known = !slices.ContainsFunc(varsOf(h.bounds), func(v *Var) bool { return v != h.iterator && !v.Known })
 	h.iterator.Known = loop.Known

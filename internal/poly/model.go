@@ -83,9 +83,10 @@ type Loop struct {
 	Trips           float64
 	Known, Constant bool
 	// Tiles is set if each iteration is a whole tile of the loops inside, which must stay inside.
-	Tiles  bool
-	Span   ir.Span
-	source ir.Stmt
+	Tiles   bool
+	Sharing ir.Sharing
+	Span    ir.Span
+	source  ir.Stmt
 	// isPiece is set if the loop runs only some of the source's iterations.
 	isPiece bool
 }

@@ -89,7 +89,7 @@ func (f *finder) search(s ir.Stmt, outer *remark.Refusal) {
 	}
 	var run []ir.Stmt
 	for _, child := range block.Stmts {
-		if isInlinedCall(child) && !f.unit.IsTask(child) {
+		if isInlinedCall(child) && !f.unit.IsTask(child) && !ir.IsConstruct(ir.Team)(child) {
 			// The callee's own loops are tried where they stand.
 			f.attemptRun(run, outer)
 			run = nil
@@ -173,14 +173,18 @@ func (f *finder) attempt(run []ir.Stmt, leftover bool) (culprit ir.Stmt, refusal
 	refusal = remark.Catch(func() {
 		source := poly.Source{Unit: f.unit, Function: f.function, Facts: f.facts, Stmts: run}
 		requested := len(f.requestsIn(source.Span())) > 0
-		r := planning{name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested, requested: requested, spaces: f.hasRanks()}.best(source)
+		openMP := hasTeam(run)
+		r := planning{
+			name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested || openMP, requested: requested || openMP, spaces: f.hasRanks(),
+		}.best(source)
+		r.IsOpenMP = openMP
 		if f.hasRanks() && schedule.HasMeshLoop(r.Model) && !requested {
 			if len(nestsOf(run)) > 1 {
 				remark.Bail(source.Span(), "a time loop on a mesh is a region of its own")
 			}
 			r.Mesh = schedule.MeshOf(r.Model)
 		}
-		if nest, verdict := r.firstRefused(); verdict != nil && !leftover && !requested && r.Mesh == nil {
+		if nest, verdict := r.firstRefused(); verdict != nil && !leftover && !requested && !openMP && r.Mesh == nil {
 			// What precedes a nest in a run can be what makes its bounds vary.
 			if r.obstacle == nil {
 				culprit = nest
@@ -237,7 +241,15 @@ func (f *finder) name(s ir.Stmt) string {
 // isNest reports whether s is a loop of the source, perhaps with the steps that normalizing put around it.
 func isNest(s ir.Stmt) bool {
 	block, isBlock := s.(*ir.Block)
-	return ir.IsLoop(s) || isBlock && block.Inline && slices.ContainsFunc(block.Stmts, isNest) && !declaresForLater(s)
+	return ir.IsLoop(s) || ir.IsConstruct(ir.Team)(s) && ir.Find(s, ir.IsLoop) != nil || isBlock && block.Inline && slices.ContainsFunc(block.Stmts, isNest) && !declaresForLater(s)
+}
+
+// hasTeam reports whether any of run is a construct of OpenMP's, or its loop.
+func hasTeam(run []ir.Stmt) bool {
+	return ir.Find(ir.Seq(run...), func(s ir.Stmt) bool {
+		loop, counted := s.(*ir.For)
+		return counted && loop.Sharing != 0 || ir.IsConstruct(ir.Team)(s)
+	}) != nil
 }
 
 // runsOnce reports whether s is only spelled as a loop, as a macro's do-while(0) is.
@@ -260,6 +272,8 @@ func (f *finder) screen(s ir.Stmt) *remark.Refusal {
 	switch {
 	case f.function.Frozen != "":
 		return remark.Refuse(span, "all of `%s` is left alone, because %s", f.function.Symbol.Name, f.function.Frozen)
+	case f.function.InTeam:
+		return remark.Refuse(span, "it is part of the OpenMP constructs that call `%s`", f.function.Symbol.Name)
 	case span.Start == span.End:
 		return remark.Refuse(span, "it was rewritten as part of the loop around it")
 	case !isNest(s) && !isPlainStore(s) && (!f.unit.IsTask(s) || declaresForLater(s)):

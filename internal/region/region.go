@@ -24,6 +24,8 @@ type Region struct {
 	Mesh *schedule.Mesh
 	// Idle is set if Plan gains nothing for any nest, so that the region exists only for the sake of other memory spaces.
 	Idle bool
+	// IsOpenMP is set if the source has a team of its own there, which then does the work on the host.
+	IsOpenMP bool
 	// Safe holds when every guard does.
 	Safe ir.Expr
 	// obstacle, if not nil, says why the first loop that is not affine is not.

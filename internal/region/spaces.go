@@ -68,11 +68,16 @@ func (f *finder) offload(r *Region) func(*Region) Code {
 	}
 	if f.unit.WrapsSigned {
 		whyNot = "a device has nothing like -fwrapv"
-	} else if schedule.SharedWork(r.Phases) >= worthMoving {
+	} else if r.IsOpenMP && slices.ContainsFunc(r.Model.Statements, func(s *poly.Statement) bool { return s.CalledWork > 0 }) {
+		whyNot = "it calls a function that is not inlined"
+	} else if len(r.Model.Statements) > 0 && schedule.SharedWork(r.Phases) >= worthMoving {
 		var lower func(*Region) Code
 		if lower, whyNot = f.Spaces.Prepare(r); whyNot == "" {
 			if schedule.CallsLibrary(r.Phases) {
 				r.notes = append(r.notes, "on a device it uses the device's own math library, which may round otherwise and sets no errno")
+			}
+			if r.IsOpenMP {
+				r.notes = append(r.notes, "its OpenMP directives are trusted, and are what runs on the host")
 			}
 			if schedule.RegroupsSums(r.Phases) {
 				r.notes = append(r.notes, "on a device its sums are added in another fixed tree than on the host")
@@ -80,8 +85,34 @@ func (f *finder) offload(r *Region) func(*Region) Code {
 			return lower
 		}
 	}
+	if r.IsOpenMP {
+		remark.Bail(r.Source.Span(), "%s", whyNot)
+	}
 	r.Phases, r.notes = nil, append(r.notes, "it stays on the host: "+whyNot)
 	return f.Lower
+}
+
+// Unmoved returns, by their offsets, why some of a unit's teams are in no region.
+func (f Found) Unmoved(unit *ir.Unit) map[int]string {
+	reasons := map[int]string{}
+	for _, fn := range unit.Functions {
+		ir.Walk(fn.Body, func(s ir.Stmt) bool {
+			span, isTeam := s.Pos(), ir.IsConstruct(ir.Team)(s)
+			if !isTeam || span.Start == span.End || !encloses(fn.Span, span.Start) {
+				return true
+			}
+			if !slices.ContainsFunc(f.Kernels, func(k *Kernel) bool { return encloses(k.Span, span.Start) }) {
+				reasons[span.Start] = "it has no loop"
+				for _, r := range f.Remarks {
+					if r.Start <= span.Start && span.Start < r.End {
+						reasons[span.Start] = strings.TrimPrefix(r.Reason, keptPrefix)
+					}
+				}
+			}
+			return false
+		})
+	}
+	return reasons
 }
 
 // searchLeftovers makes regions of the nests that gain nothing from threads, where they can

@@ -75,7 +75,7 @@ func (p *planner) reductions(g group, row Row) []*Reduction {
 	var found []*Reduction
 	for _, array := range poly.ArraysOf(g.stmts) {
 		if slices.ContainsFunc(crossing, func(d poly.Dependence) bool { return d.From.Array == array }) {
-			if r := p.reduction(g, poly.References(g.stmts, array)); r != nil {
+			if r := p.reduction(g, row, poly.References(g.stmts, array)); r != nil {
 				found = append(found, r)
 			}
 		}
@@ -100,7 +100,7 @@ func (g group) isCell(r poly.Reference) bool {
 }
 
 // reduction recognizes references that only ever fold values into an array, in a way that may be regrouped.
-func (p *planner) reduction(g group, references []poly.Reference) *Reduction {
+func (p *planner) reduction(g group, row Row, references []poly.Reference) *Reduction {
 	r, cell := &Reduction{Reference: references[0]}, true
 	for _, ref := range references {
 		cell = cell && g.isCell(ref) && ref.SameElement(r.Access)
@@ -108,9 +108,10 @@ func (p *planner) reduction(g group, references []poly.Reference) *Reduction {
 			return nil
 		}
 	}
-	isFloat := r.Array.Elem.IsFloat()
+	isFloat, loop := r.Array.Elem.IsFloat(), row.loops[r.Statement]
+	regroups := p.reassociates || loop != nil && loop.Sharing != 0
 	switch {
-	case r.Folding == 0, r.Array.Pinned, isFloat && r.Folding == Arithmetic && !p.reassociates:
+	case r.Folding == 0, r.Array.Pinned, isFloat && r.Folding == Arithmetic && !regroups:
 		return nil
 	case !cell && (isFloat || len(r.Array.Private) > 0 || r.Fold != Fold{Folding: Arithmetic, Op: ir.Add}):
 		return nil

@@ -101,26 +101,19 @@ func (k *kernel) gather() (arrays []*ir.Symbol) {
 
 // neutral returns a start that changes nothing, without the total so far, which is on the host.
 func neutral(r *schedule.Reduction, start ir.Expr) ir.Expr {
-	t, seeksLeast := r.Array.Elem, r.Op == ir.Lt || r.Op == ir.Le
-	least, greatest := t.Limits()
-	if _, fixed := start.(*ir.Const); fixed {
+	switch _, fixed := start.(*ir.Const); {
+	case fixed:
 		return start
-	}
-	switch {
 	case r.Folding == schedule.Library:
-		return &ir.Const{Of: t, Float: math.NaN()}
+		return &ir.Const{Of: r.Array.Elem, Float: math.NaN()}
 	case r.Op == ir.BitOr:
-		return ir.Number(t, 0)
-	case r.Op == ir.BitAnd, seeksLeast && t.IsUnsigned():
-		return ir.Number(t, -1)
-	case seeksLeast && t.IsReal():
-		return &ir.Const{Of: t, Float: math.Inf(1)}
-	case t.IsReal():
-		return &ir.Const{Of: t, Float: math.Inf(-1)}
-	case seeksLeast:
-		return ir.Number(t, greatest)
+		return ir.Number(r.Array.Elem, 0)
+	case r.Op == ir.BitAnd:
+		return ir.Number(r.Array.Elem, -1)
+	case r.Op == ir.Lt || r.Op == ir.Le:
+		return r.Array.Elem.Extreme(1)
 	}
-	return ir.Number(t, least)
+	return r.Array.Elem.Extreme(-1)
 }
 
 // accumulators are each lane's variables for the reductions.

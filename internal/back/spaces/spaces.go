@@ -73,14 +73,14 @@ func (g *generator) lower() region.Code {
 		Otherwise: []ir.Stmt{ir.CallOf("heddle_may_write", touched.Expr())},
 		Messages:  func(about func(*poly.Statement) bool) []string { return place.Describe(g.traffic, r.Model, about) },
 	}
-	placing.RoundsOtherwise = g.Devices && (g.Options.Reassociates || schedule.RegroupsSums(r.Phases) || schedule.CallsLibrary(r.Phases))
+	placing.RoundsOtherwise = g.Devices && (g.Options.Reassociates || r.IsOpenMP && g.Options.RoundsOtherwise(r) || schedule.RegroupsSums(r.Phases) || schedule.CallsLibrary(r.Phases))
 	var enough ir.Expr = ir.Truth(true)
 	if !schedule.IsRequested(r.Model.Statements) {
 		placing.Enough = &ir.Symbol{Name: "enough_work", Type: ir.Bool, ReadOnly: true}
 		enough = ir.Ref(placing.Enough)
 	}
 	var alone cpu.Kernel
-	if !r.Idle || g.Options.RoundsOtherwise(r) {
+	if !r.IsOpenMP && (!r.Idle || g.Options.RoundsOtherwise(r)) {
 		alone = cpu.Lower(r, g.Options)
 	}
 	phased := cpu.LowerPhases(r, g.Options, g.phase)
@@ -149,7 +149,7 @@ func (g *generator) wish(alone cpu.Kernel, enough ir.Expr) (decide []ir.Stmt, wi
 	switch {
 	case schedule.IsRequested(g.region.Model.Statements):
 		return nil, named("HEDDLE_ALWAYS")
-	case !g.Options.RoundsOtherwise(g.region):
+	case !g.Options.RoundsOtherwise(g.region), g.region.IsOpenMP:
 		return nil, named("HEDDLE_IF_FASTER")
 	}
 	pays := ir.NewLocal("pays", ir.Bool)

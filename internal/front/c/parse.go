@@ -32,6 +32,10 @@ type Config struct {
 	Readers func(*ir.Unit) func(*ir.Function) bool
 	// Redeclares is set when whole functions will be printed again. Symbols then get an [ir.Declaration].
 	Redeclares bool
+	// Elides is set to have OpenMP's constructs lowered as a team of one thread would run them, and not as opaque.
+	// Those that start at the offsets in Kept stay opaque, for the reason given.
+	Elides bool
+	Kept   map[int]string
 }
 
 // Parse reads the host compiler's -E output, with its line markers and pragmas.

@@ -74,9 +74,19 @@ func (l *lowerer) statement(into *ir.Block, s *cc.Statement, first int) (last in
 			return colon
 		}
 	}
-	lowered, last := l.unlabelled(s, first)
-	if name := l.attributesIn(stretch{first, l.visible(first) - 1}).find("omp", "acc"); name != "" {
-		what := map[string]string{"omp": "an OpenMP construct", "acc": "an OpenACC construct"}[name]
+	name := l.attributesIn(stretch{first, l.visible(first) - 1}).find("omp", "acc")
+	lowered, what := ir.Stmt(nil), map[string]string{"omp": "an OpenMP construct", "acc": "an OpenACC construct"}[name]
+	if name == "omp" && l.elides {
+		var whyNot string
+		if lowered, last, whyNot = l.construct(s, first); whyNot == "" {
+			what = ""
+		} else {
+			what += " that stays on the host (" + whyNot + ")"
+		}
+	} else {
+		lowered, last = l.unlabelled(s, first)
+	}
+	if what != "" {
 		lowered = l.newOpaque(what, stretch{first, last})
 	}
 	into.Stmts = append(into.Stmts, lowered)

@@ -30,6 +30,8 @@ type unit struct {
 	// constants holds the automatic variables that may serve as constant expressions.
 	constants  map[*ir.Symbol]bool
 	redeclares bool
+	elides     bool
+	kept       map[int]string
 }
 
 // lowerer lowers one function, or the declarations at file scope.
@@ -57,7 +59,7 @@ func lowerUnit(tree *syntax, host host, cfg Config, earlier *draft) *ir.Unit {
 		syntax: tree, host: host, draft: earlier, mayGuessOrder: earlier == nil && cfg.Readers != nil,
 		fileScope: &scope{last: len(tree.tokens) - 1},
 		linked:    map[string]*entity{}, strings: map[*ir.Symbol]string{}, compounds: map[*ir.Symbol]bool{},
-		constants: map[*ir.Symbol]bool{}, redeclares: cfg.Redeclares,
+		constants: map[*ir.Symbol]bool{}, redeclares: cfg.Redeclares, elides: cfg.Elides, kept: cfg.Kept,
 	}
 	l := &lowerer{unit: u, scope: u.fileScope, function: &ir.Function{}}
 	first := 0
