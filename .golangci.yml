@@ -67,6 +67,7 @@ linters:
             - "!**/internal/driver/**"
             - "!**/internal/emit/**"
             - "!**/internal/check/**"
+            - "!**/internal/tune/**"
             - "!$test"
           deny:
             - {pkg: heddle/internal/compile, desc: only the commands call the pass table}

@@ -7,7 +7,7 @@ TEST_PACKAGES := clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja
 BENCH_PACKAGES := clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ libadolc-dev \
 	openmpi-bin libopenmpi-dev libmetis-dev libsimgrid-dev time
 
-.PHONY: all demo test lint bench clean test-tools bench-tools
+.PHONY: all demo test lint bench gpu gpu-folder clean test-tools bench-tools
 
 all:
 	go build -o bin/heddle ./cmd/heddle
@@ -25,6 +25,18 @@ lint: $(LINT)
 
 bench: all bench-tools
 	go run ./bench $(BENCHFLAGS)
+
+gpu: gpu-folder
+	bin/gpu/run
+
+# It can be copied to a machine that has neither Go nor a network.
+gpu-folder:
+	rm -rf bin/gpu && mkdir -p bin/gpu
+	tar -cf - bench/programs bench/gpu bench/probe test/testdata testdata | tar -xf - -C bin/gpu
+	mv bin/gpu/bench/gpu/run bin/gpu
+	go build -ldflags=-s -o bin/gpu/heddle ./cmd/heddle
+	go build -ldflags=-s -o bin/gpu/run-bench ./bench
+	go test -ldflags=-s -c -o bin/gpu/test/run-tests ./test
 
 clean:
 	rm -rf bin .tools

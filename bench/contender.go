@@ -27,6 +27,10 @@ const (
 	twoRanks    contender = "2-ranks"
 	byHand      contender = "by-hand"       // MPI written by hand, whose loops heddle cc compiles
 	byHandPlain contender = "by-hand-plain" // the same, built by gcc
+
+	// The builds that -gpu compares.
+	direct contender = "direct" // a thread for each independent iteration, and no more
+	onGPU  contender = "cuda"
 )
 
 // isPeer reports whether c is only there for comparison, so that the benchmark can do without it.
@@ -69,6 +73,11 @@ func (c contender) toolchain(opts options) toolchain {
 		// A program that calls MPI itself gets the CPU back end.
 		t.command, t.env = []string{opts.heddle, "cc", "--target=mpi", "-w"}, []string{"HEDDLE_STRICT=1"}
 		t.remedy = "build it with make, and install the Debian packages openmpi-bin and libopenmpi-dev"
+	case direct, onGPU:
+		t.command, t.env = []string{opts.heddle, "cc", "--target=cuda"}, []string{"HEDDLE_STRICT=1"}
+		if t.remedy = "build it with make, and put nvcc on the path"; c == direct {
+			t.env = append(t.env, "HEDDLE_STRATEGY=direct")
+		}
 	case byHandPlain:
 		t.command = []string{"mpicc"}
 	}

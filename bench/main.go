@@ -1,7 +1,8 @@
 // Bench times the C programs in bench/programs under Heddle, gcc, Graphite, Polly and OpenBLAS,
 // and checks that their results agree. With -portable it compares Heddle's builds with and without
 // -march=native instead. With -derivatives it times the derivatives that heddle ad writes for the
-// objectives in bench/derivatives, beside ADOL-C's. With -ranks it times the MPI target.
+// objectives in bench/derivatives, beside ADOL-C's. With -ranks it times the MPI target,
+// and with -gpu the CUDA target.
 //
 // Usage:
 //
@@ -46,6 +47,9 @@ func run(opts options) (err error) {
 	}
 	if opts.ranks {
 		find, plan = findRankPrograms, runner.rankSuites
+	}
+	if opts.gpu {
+		find, plan = findGPUPrograms, runner.gpuSuites
 	}
 	programs, err := find(opts.dir, opts.names)
 	if err != nil {

@@ -19,6 +19,7 @@ type options struct {
 	portable    bool
 	derivatives bool
 	ranks       bool
+	gpu         bool
 	sizes       []size
 	repeat      int
 	threads     int
@@ -42,6 +43,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 		"compare only Heddle with -O2 and Heddle with -O2 -march=native -ffp-contract=off")
 	set.BoolVar(&o.derivatives, "derivatives", false, "time the derivatives that heddle ad writes")
 	set.BoolVar(&o.ranks, "ranks", false, "time the MPI target, beside MPI written by hand, and on a simulated cluster")
+	set.BoolVar(&o.gpu, "gpu", false, "time the CUDA target, beside a direct translation, cuBLAS and a copy")
 	set.IntVar(&o.repeat, "repeat", 3, "timed runs of each build")
 	set.IntVar(&o.threads, "threads", 2, "threads for each run")
 	set.DurationVar(&o.timeout, "timeout", time.Minute, "time limit for each build and each run")
@@ -64,7 +66,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	given := map[string]bool{}
 	set.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	if o.portable {
-		for _, name := range []string{"flags", "peers", "derivatives", "ranks"} {
+		for _, name := range []string{"flags", "peers", "derivatives", "ranks", "gpu"} {
 			if given[name] {
 				return options{}, fmt.Errorf("-portable chooses its own flags and contenders: leave out -%s", name)
 			}
@@ -73,6 +75,13 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 		return o, nil
 	}
 
+	if o.gpu {
+		if given["peers"] || o.derivatives || o.ranks {
+			return options{}, errors.New("-gpu chooses its own contenders: leave out -peers, -derivatives and -ranks")
+		}
+		o.contenders = []contender{heddle, direct, onGPU}
+		return o, nil
+	}
 	if o.ranks {
 		if given["peers"] || o.derivatives {
 			return options{}, errors.New("-ranks chooses its own contenders: leave out -peers and -derivatives")

@@ -45,6 +45,29 @@ func findPrograms(dir string, names []string) ([]program, error) {
 	return programs, nil
 }
 
+// findIn returns the named programs in the folders, or all of them if names is empty.
+func findIn(names []string, folders ...string) (programs []program, err error) {
+	for _, folder := range folders {
+		known, err := sourceNames(folder)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range known {
+			if len(names) == 0 || slices.Contains(names, name) {
+				programs = append(programs, program{name: name, source: filepath.Join(folder, name+".c")})
+			}
+		}
+	}
+	if len(programs) < len(names) {
+		return nil, fmt.Errorf("not all of %v are in %s", names, strings.Join(folders, ", "))
+	}
+	return programs, nil
+}
+
+func inFolder(programs []program, folder string) []program {
+	return slices.DeleteFunc(slices.Clone(programs), func(p program) bool { return filepath.Base(filepath.Dir(p.source)) != folder })
+}
+
 // findObjectives is findPrograms for the functions that are differentiated.
 func findObjectives(dir string, names []string) ([]program, error) {
 	dir = filepath.Join(dir, "derivatives")

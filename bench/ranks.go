@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,26 +17,14 @@ monitoring. "memory" is the most that either rank has resident, less what it has
 `
 
 // findRankPrograms is findPrograms for the benchmarks, the cluster examples and the simulation.
-func findRankPrograms(dir string, names []string) (programs []program, err error) {
-	for _, folder := range []string{filepath.Join(dir, "programs"), filepath.Join(dir, "..", "examples", "cluster"), filepath.Join(dir, "simulated")} {
-		known, err := sourceNames(folder)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range known {
-			p := program{name: name, source: filepath.Join(folder, name+".c")}
-			if twin := filepath.Join(dir, "by_hand", name+".c"); exists(twin) {
-				p.twin = twin
-			}
-			if name != simulationModel && (len(names) == 0 || slices.Contains(names, name)) {
-				programs = append(programs, p)
-			}
+func findRankPrograms(dir string, names []string) ([]program, error) {
+	programs, err := findIn(names, filepath.Join(dir, "programs"), filepath.Join(dir, "..", "examples", "cluster"), filepath.Join(dir, "simulated"))
+	for i, p := range programs {
+		if twin := filepath.Join(dir, "by_hand", p.name+".c"); exists(twin) {
+			programs[i].twin = twin
 		}
 	}
-	if len(programs) < len(names) {
-		return nil, fmt.Errorf("not all of %v are in programs, simulated or the cluster examples", names)
-	}
-	return programs, nil
+	return slices.DeleteFunc(programs, func(p program) bool { return p.name == simulationModel }), err
 }
 
 func exists(path string) bool {
@@ -47,9 +34,6 @@ func exists(path string) bool {
 
 // rankSuites plans a table for the programs of each folder.
 func (r runner) rankSuites(_ context.Context, programs []program) ([]suite, error) {
-	in := func(folder string) []program {
-		return slices.DeleteFunc(slices.Clone(programs), func(p program) bool { return filepath.Base(filepath.Dir(p.source)) != folder })
-	}
 	columns := []column{ratioColumn("vs gcc", asFactor, speedupOf(twoRanks, gcc)), ratioColumn("vs 1 rank", asFactor, speedupOf(twoRanks, oneRank))}
 	share := func(amounts func(result) map[contender]float64, of contender) func(result) (float64, bool) {
 		return func(r result) (float64, bool) {
@@ -57,15 +41,15 @@ func (r runner) rankSuites(_ context.Context, programs []program) ([]suite, erro
 		}
 	}
 	return slices.DeleteFunc([]suite{
-		{programs: in("programs"), sizes: r.opts.sizes, measure: runner.measureOnRanks, timed: r.opts.contenders, columns: columns},
+		{programs: inFolder(programs, "programs"), sizes: r.opts.sizes, measure: runner.measureOnRanks, timed: r.opts.contenders, columns: columns},
 		{
-			programs: in("cluster"), sizes: r.opts.sizes[:1], measure: runner.measureOnRanks, timed: r.opts.contenders, legend: ranksLegend,
+			programs: inFolder(programs, "cluster"), sizes: r.opts.sizes[:1], measure: runner.measureOnRanks, timed: r.opts.contenders, legend: ranksLegend,
 			columns: append(columns, ratioColumn("vs by-hand", asFactor, speedupOf(twoRanks, byHand)), ratioColumn("vs plain", asFactor, speedupOf(twoRanks, byHandPlain)),
 				ratioColumn("bytes", asFactor, share(func(r result) map[contender]float64 { return r.sent }, byHand)),
 				ratioColumn("memory", asPercent, share(func(r result) map[contender]float64 { return r.resident }, gcc))),
 		},
 		{
-			programs: in("simulated"), sizes: r.opts.sizes[:1], measure: runner.simulate, timed: []contender{oneRank, manyRanks}, legend: simulationLegend,
+			programs: inFolder(programs, "simulated"), sizes: r.opts.sizes[:1], measure: runner.simulate, timed: []contender{oneRank, manyRanks}, legend: simulationLegend,
 			columns: []column{ratioColumn("efficiency", asPercent, speedupOf(manyRanks, oneRank))},
 		},
 	}, func(s suite) bool { return len(s.programs) == 0 }), nil

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"heddle/internal/remark"
 	"heddle/internal/testenv"
 )
 
@@ -76,7 +77,14 @@ func (r runner) run(ctx context.Context, command []string, env ...string) (outpu
 	if r.opts.ranks {
 		stderr += "\nroof latency 0\n" // No roof is shown, and the examples print none.
 	}
-	return parseOutput(stdout, stderr)
+	out, err := parseOutput(stdout, stderr)
+	if times := remark.ParseKernelTimes([]byte(stderr)); len(times) > 0 {
+		out.seconds = 0
+		for _, t := range times {
+			out.seconds += t.Seconds
+		}
+	}
+	return out, err
 }
 
 // exitedWith reports whether err comes from a program that ended with the given status.
@@ -90,6 +98,9 @@ func (r runner) runEnv() []string {
 	env := []string{"OMP_NUM_THREADS=" + threads, "OPENBLAS_NUM_THREADS=" + threads}
 	if r.opts.ranks {
 		env = append(env, testenv.OpenMPI()...)
+	}
+	if r.opts.gpu {
+		env = append(env, "HEDDLE_FORCE=1", "HEDDLE_TIME_KERNELS=1")
 	}
 	if r.coreType != "" {
 		env = append(env, "OPENBLAS_CORETYPE="+r.coreType)

@@ -3,6 +3,7 @@ package test
 import (
 	"cmp"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,7 +17,14 @@ import (
 	"heddle/internal/compile"
 )
 
-func deviceKinds() []compile.Target { return []compile.Target{compile.OpenCL, compile.CUDA} }
+var realGPU = flag.Bool("gpu", false, "run CUDA on this machine's first GPU, and not on the emulator")
+
+func deviceKinds() []compile.Target {
+	if *realGPU {
+		return []compile.Target{compile.CUDA}
+	}
+	return []compile.Target{compile.OpenCL, compile.CUDA}
+}
 
 func everyDeviceCount(kind compile.Target) []setting {
 	return []setting{forced(1).onDevices(kind, 1), forced(1).onDevices(kind, 2)}
@@ -43,6 +51,9 @@ func realNVCC() (string, error) {
 // emulatorEnv returns what the stand-in for nvcc needs.
 var emulatorEnv = sync.OnceValue(func() []string {
 	nvcc, _ := realNVCC() // The stand-in then fails.
+	if *realGPU {
+		return nil
+	}
 	return []string{"HEDDLE_NVCC=" + emulatorFile("nvcc"), "EMULATED_NVCC=" + nvcc, "EMULATED_LIBRARIES=" + sharedDir}
 })
 
@@ -62,6 +73,10 @@ var buildEmulatedDriver = sync.OnceValue(func() error {
 
 // deviceEnv returns the environment in which a program finds so many devices, whatever the machine has.
 func deviceEnv(kind compile.Target, count int) ([]string, error) {
+	if kind == compile.CUDA && *realGPU {
+		// One GPU can stand for several.
+		return []string{"HEDDLE_DEVICE=cuda:0" + strings.Repeat(",0", count-1)}, nil
+	}
 	if kind == compile.CUDA {
 		return []string{"LD_LIBRARY_PATH=" + sharedDir, "EMULATED_DEVICES=" + strconv.Itoa(count)}, buildEmulatedDriver()
 	}
@@ -111,7 +126,7 @@ func TestHazardsMatchGCCOnDevices(t *testing.T) {
 	})
 }
 
-func TestKernelsHappenAndKeepResults(t *testing.T) {
+func TestKernelsHappenOnDevices(t *testing.T) {
 	eachDeviceKind(t, func(t *testing.T, h heddle) {
 		eachCase(t, "testdata/devices", func(t *testing.T, source string) {
 			flags := []string{"-O2", "-march=native"}
@@ -124,7 +139,7 @@ func TestKernelsHappenAndKeepResults(t *testing.T) {
 	})
 }
 
-func TestStencilMovesEachArrayOnce(t *testing.T) {
+func TestStencilMovesEachArrayOnceOnDevices(t *testing.T) {
 	eachDeviceKind(t, func(t *testing.T, h heddle) {
 		_, got, err := h.matchesGCC(t.TempDir(), []string{"-O2", "testdata/devices/stencil.c"}, forced(1).onDevices(h.device, 1))
 		// v's interior is written before it is read, so one array goes in and two come out.
@@ -135,16 +150,70 @@ func TestStencilMovesEachArrayOnce(t *testing.T) {
 	})
 }
 
+func TestOpenMPMatchesGCCOnDevices(t *testing.T) {
+	eachDeviceKind(t, func(t *testing.T, h heddle) {
+		source, flags := "testdata/devices/openmp/constructs.c", []string{"-O2", "-march=native", "-fopenmp"}
+		_, got, err := h.matchesGCC(t.TempDir(), append([]string{source}, flags...), unforced().onDevices(h.device, 1), forced(3).onDevices(h.device, 1), forced(2).onDevices(h.device, 2))
+		if err != nil {
+			t.Fatal(err)
+		}
+		h.checkExpectations(t, source, flags, got)
+	})
+}
+
+func TestRegroupedSumsAreTheSameOnDevices(t *testing.T) {
+	eachDeviceKind(t, func(t *testing.T, h heddle) {
+		program, err := h.build(t.TempDir(), "-O2", "-ffast-math", "testdata/devices/special/sums.c")
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, err := program.run(forced(1).onDevices(h.device, 1))
+		if err == nil {
+			_, err = program.expect(want, forced(2).onDevices(h.device, 2), forced(1).onDevices(h.device, 3))
+		}
+		if err != nil || !slices.Equal(want.accelerated(), []string{"dot", "norm"}) || strings.Contains(want.stdout, "wrong") {
+			t.Errorf("%v\n%s%s", err, want.stdout, want.stderr)
+		}
+	})
+}
+
+// The ranks have one device each, share one, or divide three.
+func TestRanksShareTheirDevices(t *testing.T) {
+	eachDeviceKind(t, func(t *testing.T, h heddle) {
+		h.mpi = openMPI
+		for _, name := range []string{"kernels", "folds"} {
+			source, flags := "testdata/devices/"+name+".c", []string{"-O2", "-march=native"}
+			on := func(ranks, devices int) setting { return forced(1).on(openMPI, ranks).onDevices(h.device, devices) }
+			_, got, err := h.matchesGCC(t.TempDir(), append([]string{source}, flags...), on(2, 2), on(3, 1), on(2, 3))
+			if err != nil || len(got.accelerated()) < 3 {
+				t.Fatalf("%s: %v\n%s", name, err, got.stderr)
+			}
+		}
+	})
+}
+
+var everyRace = flag.Bool("all-races", false, "run the benchmarks under Oclgrind too")
+
 func TestOclgrindFindsNoFault(t *testing.T) {
 	t.Parallel()
-	program, err := heddle{device: compile.OpenCL}.build(t.TempDir(), "-O2", "testdata/devices/kernels.c")
-	if err != nil {
-		t.Fatal(err)
+	dirs := []string{"testdata/devices", "testdata/devices/openmp"}
+	if *everyRace {
+		dirs = append(dirs, "../bench/programs")
 	}
-	// It exits with 0 whatever it finds.
-	got, err := execute(runTimeout, []string{"HEDDLE_FORCE=1", "HEDDLE_STATS=1"}, "oclgrind", "--data-races", "--check-api", string(program))
-	if got.target = "opencl"; err != nil || len(got.accelerated()) == 0 || strings.Count(got.stderr, "\n") != strings.Count(got.stderr, "heddle: region") {
-		t.Errorf("%v\n%.3000s", err, got.stderr)
+	for _, dir := range dirs {
+		eachCase(t, dir, func(t *testing.T, source string) {
+			program, err := heddle{device: compile.OpenCL}.build(t.TempDir(), "-O2", "-march=native", "-fopenmp", "-DBENCH_SMALL", source)
+			if err != nil {
+				t.Fatal(err)
+			}
+			// It exits with 0 whatever it finds.
+			log := filepath.Join(t.TempDir(), "log")
+			got, err := execute(runTimeout, []string{"HEDDLE_FORCE=1", "HEDDLE_STATS=1"}, "oclgrind", "--data-races", "--check-api", "--log", log, string(program))
+			found, _ := os.ReadFile(log) // There is none if no device was opened.
+			if got.target = "opencl"; err != nil || len(found) > 0 || len(got.accelerated()) == 0 && strings.HasPrefix(dir, "testdata") {
+				t.Errorf("%v\n%.3000s%.1000s", err, found, got.stderr)
+			}
+		})
 	}
 }
 

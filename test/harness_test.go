@@ -113,10 +113,14 @@ func (h heddle) env() []string {
 }
 
 func (h heddle) target() string {
-	if h.mpi != "" {
-		return "--target=mpi"
+	return "--target=" + targetOf(h.mpi, h.device)
+}
+
+func targetOf(mpi implementation, device compile.Target) string {
+	if mpi != "" {
+		return strings.TrimSuffix("mpi,"+string(device), ",")
 	}
-	return "--target=" + string(cmp.Or(h.device, compile.CPU))
+	return string(cmp.Or(device, compile.CPU))
 }
 
 // build is like buildWithGCC.
@@ -195,24 +199,24 @@ func (e executable) run(s setting, args ...string) (output, error) {
 	if s.forcedThreads > 0 {
 		env = append(env, "HEDDLE_FORCE=1", "OMP_NUM_THREADS="+strconv.Itoa(s.forcedThreads))
 	}
+	command := append([]string{string(e)}, args...)
 	if s.ranks > 0 {
-		env = append(env, "ASAN_OPTIONS=detect_leaks=0") // MPI has leaks of its own.
-		got, err := execute(runTimeout, append(env, testenv.OpenMPI()...), "mpirun."+string(s.mpi), append([]string{"-np", strconv.Itoa(s.ranks), string(e)}, args...)...)
-		got.target = "mpi"
-		return got, err
+		// MPI has leaks of its own.
+		env = slices.Concat(env, []string{"ASAN_OPTIONS=detect_leaks=0"}, testenv.OpenMPI())
+		command = append([]string{"mpirun." + string(s.mpi), "-np", strconv.Itoa(s.ranks)}, command...)
 	}
 	if s.devices > 0 {
 		devices, err := deviceEnv(s.device, s.devices)
 		if err != nil {
 			return output{}, err
 		}
-		got, err := execute(runTimeout, append(env, devices...), string(e), args...)
-		if got.target = string(s.device); err == nil && strings.Contains(got.stderr, "runs on the CPU") {
-			err = errors.New(got.stderr)
-		}
-		return got, err
+		env = append(env, devices...)
 	}
-	return execute(runTimeout, env, string(e), args...)
+	got, err := execute(runTimeout, env, command[0], command[1:]...)
+	if got.target = targetOf(s.mpi, s.device); err == nil && s.devices > 0 && strings.Contains(got.stderr, "runs on the CPU") {
+		err = errors.New(got.stderr)
+	}
+	return got, err
 }
 
 // expect runs the program in each setting, and fails at the first that does not print want.
@@ -249,7 +253,7 @@ type output struct {
 	target string
 }
 
-var regionThatRan = regexp.MustCompile(`(?m)^heddle: region (\w+)_\d+ \(.* target=(\w+) .* ran=[1-9]`)
+var regionThatRan = regexp.MustCompile(`(?m)^heddle: region (\w+)_\d+ \(.* target=(\S+) .* ran=[1-9]`)
 
 // accelerated returns the functions in which some region took its fast path on the target, sorted.
 func (o output) accelerated() []string {

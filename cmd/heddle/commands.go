@@ -14,6 +14,7 @@ import (
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/emit"
 	"heddle/internal/remark"
+	"heddle/internal/tune"
 )
 
 type commands struct {
@@ -21,6 +22,7 @@ type commands struct {
 	Explain explainCommand `cmd:"" help:"Say what is done to each loop nest, or what prevents it."`
 	Emit    emitCommand    `cmd:"" help:"Write readable sources and a Makefile that build without Heddle."`
 	Check   checkCommand   `cmd:"" help:"Build with and without Heddle, run both, and compare output and time."`
+	Tune    tuneCommand    `cmd:"" help:"Measure the shapes of the kernels on this machine's device, into a file for later builds."`
 	AD      adCommand      `cmd:"" name:"ad" help:"Write the derivatives of C functions, as C."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
@@ -38,10 +40,10 @@ func splitArgs(args []string) ([]string, hostArgs) {
 		return args, nil
 	}
 	own := 1
-	if own < len(args) {
+	for ; own < len(args); own++ {
 		// clang has a --target too, whose value is a triple such as aarch64-linux-gnu.
-		if name, ok := strings.CutPrefix(args[own], "--target="); ok && !strings.Contains(name, "-") {
-			own++
+		if name, ok := strings.CutPrefix(args[own], "--target="); (!ok || strings.Contains(name, "-")) && !strings.HasPrefix(args[own], "--tuning=") {
+			break
 		}
 	}
 	if slices.Equal(args[own:], []string{"--help"}) || slices.Equal(args[own:], []string{"-h"}) {
@@ -52,14 +54,18 @@ func splitArgs(args []string) ([]string, hostArgs) {
 
 type targetOption struct {
 	Target compile.Target `default:"cpu" help:"What to generate code for: cpu, mpi, cuda, opencl, mpi,cuda or mpi,opencl."`
+	Tuning string         `placeholder:"FILE" help:"Give the devices' kernels the shapes that heddle tune has written to FILE."`
 }
 
-// AfterApply gives the session its target.
-func (o targetOption) AfterApply(session *driver.Session) error {
+// AfterApply gives the session its target and its tuning.
+func (o targetOption) AfterApply(session *driver.Session) (err error) {
 	if session.Target = o.Target; !slices.Contains(compile.Targets(), o.Target) {
 		return fmt.Errorf("target %q is not available: this version generates code for %v", o.Target, compile.Targets())
 	}
-	return nil
+	if o.Tuning != "" {
+		session.Tuning.Shapes, err = driver.ReadTuning(o.Tuning)
+	}
+	return err
 }
 
 type sourceArgs struct {
@@ -133,11 +139,16 @@ func (c emitCommand) Run(ctx context.Context, session *driver.Session, flags hos
 	return emit.Run(ctx, session, c.line(flags), c.Output)
 }
 
-type checkCommand struct {
+// programArgs say how to build a program and run it.
+type programArgs struct {
 	sourceArgs
-	Arg    []string `sep:"none" placeholder:"WORD" help:"An argument for the program. Repeat it for each one."`
-	Input  string   `placeholder:"FILE" help:"The program's standard input."`
-	Bisect bool     `help:"If the builds differ, find the regions at fault."`
+	Arg   []string `sep:"none" placeholder:"WORD" help:"An argument for the program. Repeat it for each one."`
+	Input string   `placeholder:"FILE" help:"The program's standard input."`
+}
+
+type checkCommand struct {
+	programArgs
+	Bisect bool `help:"If the builds differ, find the regions at fault."`
 }
 
 func (checkCommand) Help() string {
@@ -150,6 +161,24 @@ Example:
 
 func (c checkCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
 	return check.Run(ctx, session, check.Program{Files: c.Files, Flags: flags, Args: c.Arg, Input: c.Input, Bisect: c.Bisect})
+}
+
+type tuneCommand struct {
+	programArgs
+	Output string `short:"o" required:"" placeholder:"FILE" help:"The file to write."`
+}
+
+func (tuneCommand) Help() string {
+	return `The program is built and run seven times, so give it a short run of the usual size. No shape changes a result.
+
+Example:
+
+	heddle tune --target=cuda -o solver.tuning --arg=4096 solver.c -- -O2 -march=native
+	heddle cc --target=cuda --tuning=solver.tuning -O2 -march=native solver.c -lm`
+}
+
+func (c tuneCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
+	return tune.Run(ctx, session, check.Program{Files: c.Files, Flags: flags, Args: c.Arg, Input: c.Input}, c.Output)
 }
 
 type versionCommand struct{}

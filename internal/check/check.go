@@ -3,6 +3,7 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,10 +44,10 @@ func (o outcome) agrees(other outcome) bool {
 
 // trial is a program that can be built and run again and again, in dir.
 type trial struct {
-	session           driver.Session
-	args, programArgs []string
-	input             []byte
-	dir               string
+	session                driver.Session
+	args, programArgs, env []string
+	input                  []byte
+	dir                    string
 	// plain is what the host compiler's build did.
 	plain outcome
 }
@@ -57,11 +58,9 @@ func Run(ctx context.Context, session *driver.Session, program Program) error {
 	if err != nil {
 		return err
 	}
-	var input []byte
-	if program.Input != "" {
-		if input, err = os.ReadFile(program.Input); err != nil {
-			return err
-		}
+	input, err := program.input()
+	if err != nil {
+		return err
 	}
 	out := session.Streams.Out
 	for _, note := range notes {
@@ -87,6 +86,32 @@ func Run(ctx context.Context, session *driver.Session, program Program) error {
 		}
 		return verdict
 	})
+}
+
+func (p Program) input() ([]byte, error) {
+	if p.Input == "" {
+		return nil, nil
+	}
+	return os.ReadFile(p.Input)
+}
+
+// Observe builds the program with Heddle, runs it with more variables in its environment, and returns its standard error.
+func Observe(ctx context.Context, session *driver.Session, program Program, env ...string) (stderr []byte, err error) {
+	args, _, err := buildArgs(program)
+	input, inputErr := program.input()
+	if err = cmp.Or(err, inputErr); err != nil {
+		return nil, err
+	}
+	var ran outcome
+	err = driver.WithTempDir(func(dir string) (err error) {
+		t := &trial{session: *session, args: args, programArgs: program.Args, input: input, dir: dir, env: env}
+		ran, err = t.runWith(ctx, session.Selects)
+		return err
+	})
+	if err == nil && ran.status != 0 {
+		err = fmt.Errorf("the program ended with status %d\n%s", ran.status, ran.stderr)
+	}
+	return ran.stderr, err
 }
 
 func (t *trial) plainPath() string { return filepath.Join(t.dir, "plain") }
@@ -136,7 +161,7 @@ func (t *trial) execute(ctx context.Context, command ...string) (outcome, error)
 	if len(command) == 1 {
 		cmd.Args[0] = "a.out" // The program may print its own name.
 	}
-	cmd.Env = append(os.Environ(), "HEDDLE_STATS=1")
+	cmd.Env = slices.Concat(os.Environ(), []string{"HEDDLE_STATS=1"}, t.env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(t.input), &stdout, &stderr
 	cmd.WaitDelay = host.KillDelay
 	started := time.Now()

@@ -25,7 +25,7 @@ func Check(unit *ir.Unit) map[int]string {
 	for _, fn := range unit.Functions {
 		for _, orphan := range outsideTeams(fn.Body, isOrphan) {
 			if !fn.InTeam {
-				c.refusals[orphan.Pos().Start] = "`" + fn.Symbol.Name + "` may be called by a team that stays there, or by none"
+				c.refusals[orphan.Pos().Start] = "`" + fn.Symbol.Name + "` may be called by a team on the host, or by none"
 			}
 		}
 		ir.Walk(fn.Body, func(s ir.Stmt) bool {

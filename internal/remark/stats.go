@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Measurement is what a run under HEDDLE_STATS counted for a region.
@@ -73,4 +74,24 @@ func Rank(remarks []Remark) {
 	slices.SortStableFunc(remarks, func(a, b Remark) int {
 		return cmp.Or(cmp.Compare(seconds(b), seconds(a)), cmp.Compare(b.Work, a.Work))
 	})
+}
+
+// KernelTime is what a program says of one of its devices' kernels under HEDDLE_TIME_KERNELS=1.
+type KernelTime struct {
+	Name    string
+	Shape   [3]int
+	Seconds float64
+}
+
+// ParseKernelTimes reads those lines of a program's standard error, and skips all others.
+func ParseKernelTimes(stderr []byte) (times []KernelTime) {
+	for line := range strings.Lines(string(stderr)) {
+		var t KernelTime
+		var nanoseconds int64
+		if _, err := fmt.Sscanf(line, "heddle: kernel %s shape=%d,%d,%d nanoseconds=%d", &t.Name, &t.Shape[0], &t.Shape[1], &t.Shape[2], &nanoseconds); err == nil {
+			t.Seconds = float64(nanoseconds) / 1e9
+			times = append(times, t)
+		}
+	}
+	return times
 }

@@ -77,7 +77,7 @@ static void fit_block(long extent[3], long block[3])
     long multiprocessors = progress[launch.device].multiprocessors, threads = BLOCK_THREADS, strip = heddle_max(kernel->shape[2], 1);
     double all = (double)extent[0] * (double)extent[1] * (double)extent[2];
     _Bool given = kernel->shape[0] > 0 && (size_t)(kernel->shape[0] * kernel->shape[1]) <= most;
-    while (!given && !forced && strip > 1 && all < 2.0 * (double)(strip * multiprocessors * RESIDENT_THREADS))
+    while (!given && strip > 1 + forced && all < 2.0 * (double)(strip * multiprocessors * RESIDENT_THREADS))
         strip /= 2;
     extent[kernel->axes - 1] = ceil_div(extent[kernel->axes - 1], strip);
     while (threads > (long)most || (threads > WARP && all < 2.0 * (double)(strip * threads * multiprocessors)))

@@ -64,7 +64,8 @@ func (e *elision) lower(directives []*directive) *ir.Block {
 		return &ir.Block{Node: node, Stmts: stmts, Construct: kind}
 	}
 	if d.has("for", "simd") {
-		shareLoops(body, d.collapse, inPlace)
+		// Lanes, unlike threads, keep dependences that follow the text.
+		shareLoops(body, d.collapse, d.has("for") && !inPlace)
 	}
 	for _, name := range d.firstprivate {
 		if original := e.scope.lookup(e.spelling(name)); original != nil && !original.typ.isSimple() && mayChange(body, original.symbol) {
@@ -166,13 +167,13 @@ func (e *elision) counters(d *directive) (names []int) {
 }
 
 // shareLoops marks so many loops, each the first in the one before.
-func shareLoops(s ir.Stmt, count int, inPlace bool) {
+func shareLoops(s ir.Stmt, count int, trusted bool) {
 	for range count {
 		loop, ok := ir.Find(s, ir.IsLoop).(*ir.Loop)
 		if !ok {
 			return
 		}
-		if loop.Sharing, s = ir.Trusted, loop.Body; inPlace {
+		if loop.Sharing, s = ir.Trusted, loop.Body; !trusted {
 			loop.Sharing = ir.Shared
 		}
 	}

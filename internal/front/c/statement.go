@@ -81,7 +81,7 @@ func (l *lowerer) statement(into *ir.Block, s *cc.Statement, first int) (last in
 		if lowered, last, whyNot = l.construct(s, first); whyNot == "" {
 			what = ""
 		} else {
-			what += " that stays on the host (" + whyNot + ")"
+			what += " that cannot move to a device (" + whyNot + ")"
 		}
 	} else {
 		lowered, last = l.unlabelled(s, first)

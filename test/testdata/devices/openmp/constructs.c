@@ -143,14 +143,14 @@ static void on_host(int n)
 #pragma omp atomic
         threads++;
 #pragma omp for
-        for (int k = 0; k < n; k++) /* expect: stays on the host .every thread of its team writes `threads` */
+        for (int k = 0; k < n; k++) /* expect: cannot move to a device .every thread of its team writes `threads` */
             a[k] += 1;
     }
 #pragma omp parallel for schedule(static, 1) num_threads(2)
-    for (int k = 0; k < n; k++) /* expect: stays on the host .it calls `omp_get_thread_num` */
+    for (int k = 0; k < n; k++) /* expect: cannot move to a device .it calls `omp_get_thread_num` */
         a[k] += omp_get_thread_num();
 #pragma omp parallel for ordered
-    for (int k = 1; k < n; k++) { /* expect: stays on the host .it has `ordered` */
+    for (int k = 1; k < n; k++) { /* expect: cannot move to a device .it has `ordered` */
 #pragma omp ordered
         a[k] += a[k - 1];
     }
