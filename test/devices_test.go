@@ -161,6 +161,16 @@ func TestOpenMPMatchesGCCOnDevices(t *testing.T) {
 	})
 }
 
+// With fused instructions, gcc's own complex products would keep the file from being transformed.
+func TestComplexNumbersOnDevices(t *testing.T) {
+	eachDeviceKind(t, func(t *testing.T, h heddle) {
+		_, got, err := h.matchesGCC(t.TempDir(), []string{"-O2", "testdata/devices/special/complex.c"}, forced(1).onDevices(h.device, 2))
+		if err != nil || !slices.Equal(got.accelerated(), []string{"complex_numbers", "products"}) {
+			t.Errorf("%v\n%s", err, got.stderr)
+		}
+	})
+}
+
 func TestRegroupedSumsAreTheSameOnDevices(t *testing.T) {
 	eachDeviceKind(t, func(t *testing.T, h heddle) {
 		program, err := h.build(t.TempDir(), "-O2", "-ffast-math", "testdata/devices/special/sums.c")

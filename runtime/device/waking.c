@@ -99,9 +99,11 @@ static void before_exit(void *unused)
 static _Bool wake(void)
 {
     static const struct heddle_module *told;
-    if (devices_are == ASLEEP && __cxa_thread_atexit_impl)
-        __cxa_thread_atexit_impl(before_exit, NULL, &module);
+    _Bool first = devices_are == ASLEEP;
     if (module != told)
         tell_all(WAKE, told = module);
+    /* The driver may have destructors for this thread too, which must run later. */
+    if (first && __cxa_thread_atexit_impl)
+        __cxa_thread_atexit_impl(before_exit, NULL, &module);
     return devices_are == AWAKE;
 }

@@ -16,7 +16,8 @@ enum { HEDDLE_MOST_DIMENSIONS = 6 };
 
 /* What a region keeps between calls. Starts as {0}. */
 struct heddle_region {
-    double credit, pace; /* seconds that spreading it has gained; those on rank 0 alone, over the estimate */
+    double credit;            /* seconds that spreading it has gained */
+    double pace, latest_pace; /* those on rank 0 alone, over the estimate */
     char *scratch;
     long scratch_bytes, calls;
     int *owners; /* of the nodes of its mesh, for as long as the links have this hash */

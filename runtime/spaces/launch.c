@@ -302,8 +302,14 @@ _Bool heddle_launch(void (*phases)(void), unsigned long fetched, unsigned long d
     return spreads;
 }
 
+/* A region that is spread is timed no more, so one short run that has lost its core must not decide. */
 void heddle_ran_alone(void)
 {
-    if (in_command && call.seconds > 0 && is_timed())
-        call.region->pace = (now() - call.started) / call.seconds;
+    static const double LONGEST_STALL = 0.05;
+    if (!in_command || call.seconds <= 0 || !is_timed())
+        return;
+    struct heddle_region *region = call.region;
+    double seconds = now() - call.started, pace = seconds / call.seconds;
+    region->pace = seconds > LONGEST_STALL || pace < region->latest_pace ? pace : region->latest_pace;
+    region->latest_pace = pace;
 }

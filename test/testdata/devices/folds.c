@@ -1,8 +1,6 @@
 /* Reductions, counts, scatters, wavefronts and streamed stencils. */
 #include "../case.h"
 
-#include <complex.h>
-
 static void reductions(int n, int m)
 {
     FILLED(double, a, n * m, -1, 2);
@@ -84,20 +82,6 @@ static void grids(int n, int steps)
     free(a), free(u), free(v);
 }
 
-static void complex_numbers(int n, double complex turn)
-{
-    FILLED(double, x, n, -1, 2);
-    double complex *z = calloc((size_t)n + 1, sizeof *z);
-    float complex *w = calloc((size_t)n + 1, sizeof *w);
-    for (int i = 0; i < n; i++) { /* expect: a kernel */
-        z[i] += (1 - conj(x[i] * turn)) * (turn + I * i) / x[i];
-        w[i] = z[i] != 0 ? -z[i] + cimag(z[i]) : 2;
-    }
-    SHOW(z, n);
-    SHOW(w, n);
-    free(x), free(z), free(w);
-}
-
 int main(void)
 {
     static const int sizes[][2] = {{0, 3}, {1, 1}, {3, 600}, {21, 19}};
@@ -105,6 +89,5 @@ int main(void)
         reductions(sizes[s][0], sizes[s][1]);
         scatters(sizes[s][1], sizes[s][0] * 9);
         grids(sizes[s][0], s);
-        complex_numbers(sizes[s][0], s + 0.3 * I);
     }
 }
