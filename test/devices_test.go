@@ -206,12 +206,13 @@ var everyRace = flag.Bool("all-races", false, "run the benchmarks under Oclgrind
 
 func TestOclgrindFindsNoFault(t *testing.T) {
 	t.Parallel()
-	dirs := []string{"testdata/devices", "testdata/devices/openmp"}
-	if *everyRace {
-		dirs = append(dirs, "../bench/programs")
+	sources := []string{"testdata/devices/kernels.c", "testdata/devices/products.c", "testdata/devices/folds.c", "testdata/devices/openmp/constructs.c"}
+	if benchmarks, _ := filepath.Glob("../bench/programs/*.c"); *everyRace {
+		sources = append(sources, benchmarks...)
 	}
-	for _, dir := range dirs {
-		eachCase(t, dir, func(t *testing.T, source string) {
+	for _, source := range sources {
+		t.Run(filepath.Base(source), func(t *testing.T) {
+			t.Parallel()
 			program, err := heddle{device: compile.OpenCL}.build(t.TempDir(), "-O2", "-march=native", "-fopenmp", "-DBENCH_SMALL", source)
 			if err != nil {
 				t.Fatal(err)
@@ -220,7 +221,7 @@ func TestOclgrindFindsNoFault(t *testing.T) {
 			log := filepath.Join(t.TempDir(), "log")
 			got, err := execute(runTimeout, []string{"HEDDLE_FORCE=1", "HEDDLE_STATS=1"}, "oclgrind", "--data-races", "--check-api", "--log", log, string(program))
 			found, _ := os.ReadFile(log) // There is none if no device was opened.
-			if got.target = "opencl"; err != nil || len(found) > 0 || len(got.accelerated()) == 0 && strings.HasPrefix(dir, "testdata") {
+			if got.target = "opencl"; err != nil || len(found) > 0 || len(got.accelerated()) == 0 && strings.HasPrefix(source, "testdata") {
 				t.Errorf("%v\n%.3000s%.1000s", err, found, got.stderr)
 			}
 		})

@@ -3,6 +3,7 @@
 package openmp
 
 import (
+	"cmp"
 	"slices"
 
 	"heddle/internal/ir"
@@ -34,7 +35,8 @@ func Check(unit *ir.Unit) map[int]string {
 					c.refusals[s.Pos().Start] = reason
 				}
 			}
-			if loop, ok := s.(*ir.Loop); ok && loop.Sharing == ir.Trusted && c.reaches(loop.Body, guardsMemory, map[*ir.Function]bool{}) {
+			// What a team's own clauses say is not known in the functions that it calls.
+			if loop, ok := s.(*ir.Loop); ok && loop.Sharing == ir.Trusted && (fn.InTeam || c.reaches(loop.Body, guardsMemory, map[*ir.Function]bool{})) {
 				loop.Sharing = ir.Shared
 			}
 			return true
@@ -116,45 +118,71 @@ func declaredIn(team ir.Stmt) func(*ir.Symbol) bool {
 	}
 }
 
-// writtenBy returns the variable that s itself writes, which is nil for memory behind a pointer, and whether it writes any.
-func writtenBy(s ir.Stmt) (variable *ir.Symbol, writes bool) {
-	if assign, ok := s.(*ir.Assign); ok {
-		variable, _ = ir.RootOf(assign.Place)
-		return variable, true
-	}
-	return nil, false
+// replicas checks the code that every thread of a team runs. It may write only what is a thread's own, or in turn merge the thread's results.
+type replicas struct {
+	checker
+	isOwn func(*ir.Symbol) bool
+	// results are the thread's own variables that its share of the work writes.
+	results map[*ir.Symbol]bool
+	// callers are the functions on the way here.
+	callers []*ir.Function
 }
 
-// repeatedWrite returns why the code in s that every thread runs depends on how many there are, or "". Such code may write only
-// what is a thread's own, or in turn merge the results of its share of the work. callers are the functions on the way here.
-func (c checker) repeatedWrite(s ir.Stmt, isOwn func(*ir.Symbol) bool, callers []*ir.Function) (reason string) {
-	results := map[*ir.Symbol]bool{}
-	ir.Walk(s, func(inner ir.Stmt) bool {
-		shares := ir.IsConstruct(ir.Worksharing)(inner)
-		ir.Walk(inner, func(step ir.Stmt) bool {
-			if variable, _ := writtenBy(step); shares && variable != nil && isOwn(variable) && variable.Scope.End > 0 {
-				results[variable] = true
-			}
-			return shares
-		})
-		return !shares
-	})
-	ir.Walk(s, func(inner ir.Stmt) bool {
-		variable, writes := writtenBy(inner)
-		switch callee := c.callee(inner); {
-		case reason != "", ir.IsConstruct(ir.Worksharing)(inner):
-			return false
-		case ir.IsConstruct(ir.Exclusive)(inner) && slices.ContainsFunc(ir.FreeVariables(inner), func(v *ir.Symbol) bool { return results[v] }):
-			return false
-		case writes && variable == nil:
-			reason = "every thread of its team writes through a pointer, outside the work that they share"
-		case writes && !isOwn(variable):
-			reason = "every thread of its team writes `" + variable.Name + "`, outside the work that they share"
-		case callee != nil && !slices.Contains(callers, callee):
-			reason = c.repeatedWrite(callee.Body, (*ir.Symbol).IsAutomatic, append(slices.Clip(callers), callee))
+// repeatedWrite returns why what the threads do in s depends on how many there are, or "".
+func (c checker) repeatedWrite(s ir.Stmt, isOwn func(*ir.Symbol) bool, callers []*ir.Function) string {
+	r := replicas{c, isOwn, map[*ir.Symbol]bool{}, callers}
+	r.findResults(s, false)
+	return r.check(s, false, false)
+}
+
+func (r replicas) findResults(s ir.Stmt, shared bool) {
+	switch s := s.(type) {
+	case *ir.Assign:
+		if variable, _ := ir.RootOf(s.Place); shared && variable != nil && r.isOwn(variable) && variable.Scope.End > 0 {
+			r.results[variable] = true
 		}
-		return true
-	})
+	case *ir.Loop:
+		// A counter is no result.
+		r.findResults(s.Body, shared)
+	default:
+		for _, child := range ir.Children(s) {
+			r.findResults(child, shared || ir.IsConstruct(ir.Worksharing)(s))
+		}
+	}
+}
+
+func (r replicas) usesResult(e ir.Expr) bool {
+	return ir.Any(e, func(e ir.Expr) bool { return r.results[ir.SymbolOf(e)] })
+}
+
+// check is given whether the threads take turns at s, and whether a test of a result leads to it.
+func (r replicas) check(s ir.Stmt, inTurn, chosen bool) (reason string) {
+	const outside = ", outside the work that they share"
+	switch s := s.(type) {
+	case *ir.Block:
+		if inTurn = inTurn || s.Construct == ir.Exclusive; s.Construct == ir.Worksharing {
+			return ""
+		}
+	case *ir.If:
+		chosen = chosen || r.usesResult(s.Cond)
+	case *ir.Call:
+		if callee := r.callee(s); callee != nil && !slices.Contains(r.callers, callee) {
+			return r.repeatedWrite(callee.Body, (*ir.Symbol).IsAutomatic, append(slices.Clip(r.callers), callee))
+		}
+	case *ir.Assign:
+		switch variable, _ := ir.RootOf(s.Place); {
+		case r.results[variable] && ir.Mentions(s.Value, variable):
+			return "every thread of its team changes its part of `" + variable.Name + "`" + outside
+		case variable != nil && r.isOwn(variable), inTurn && (chosen || r.usesResult(s.Value)):
+		case variable == nil:
+			return "every thread of its team writes through a pointer" + outside
+		default:
+			return "every thread of its team writes `" + variable.Name + "`" + outside
+		}
+	}
+	for _, child := range ir.Children(s) {
+		reason = cmp.Or(reason, r.check(child, inTurn, chosen))
+	}
 	return reason
 }
 

@@ -42,10 +42,8 @@ func (m *Model) conflicts(references []Reference) []Dependence {
 	for _, from := range references {
 		for _, to := range references {
 			if from.Write || to.Write {
-				for _, pairs := range m.meetings(from, to, 0) {
-					if d := (Dependence{from, to, pairs}); !d.isRuledOut() {
-						found = append(found, d)
-					}
+				for _, pairs := range m.meetingsUnless(from, to, 0, func(loop *Loop) bool { return loop.rulesOut(from, to) }) {
+					found = append(found, Dependence{from, to, pairs})
 				}
 			}
 		}
@@ -53,17 +51,20 @@ func (m *Model) conflicts(references []Reference) []Dependence {
 	return found
 }
 
-// isRuledOut reports whether d is on memory, between iterations that OpenMP says are independent. A flag that they all set is the exception.
-func (d Dependence) isRuledOut() bool {
-	return d.From.Array.Base != nil && slices.ContainsFunc(d.From.Statement.Loops, func(loop *Loop) bool {
-		moves := func(r Reference) bool { return !r.IsAffine() || r.Uses(loop.Iterator) }
-		return loop.Sharing == ir.Trusted && (moves(d.From) || moves(d.To)) && d.Pairs.States(Below(loop.Time(), loop.Time().Far()))
-	})
+// rulesOut reports whether OpenMP says that two references to memory never meet in different iterations of l. A flag that all set is the exception.
+func (l *Loop) rulesOut(a, b Reference) bool {
+	moves := func(r Reference) bool { return !r.IsAffine() || r.Uses(l.Iterator) }
+	return l.Sharing == ir.Trusted && a.Array.Base != nil && (moves(a) || moves(b))
 }
 
 // meetings returns the pairs of instances, in one iteration of the outer depth
 // loops, in which from touches an element and to touches it later.
 func (m *Model) meetings(from, to Reference, depth int) []Polyhedron {
+	return m.meetingsUnless(from, to, depth, func(*Loop) bool { return false })
+}
+
+// meetingsUnless leaves out the pairs that a loop carries of which excluded holds.
+func (m *Model) meetingsUnless(from, to Reference, depth int, excluded func(*Loop) bool) []Polyhedron {
 	pairs := from.Domain(from.Statement).And(to.Domain(to.Statement).Map(Affine.Far)...)
 	// Any element of one view may be any of another.
 	for d, subscript := range from.Subscripts {
@@ -82,7 +83,7 @@ func (m *Model) meetings(from, to Reference, depth int) []Polyhedron {
 			break
 		}
 		together := Same(loop.Iterator.Affine(), loop.Iterator.Affine().Far())
-		if level >= depth && !pairs.States(together) {
+		if level >= depth && !pairs.States(together) && !excluded(loop) {
 			keep(pairs.And(Below(loop.Time(), loop.Time().Far())))
 		}
 		pairs = pairs.And(together)

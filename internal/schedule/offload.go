@@ -57,8 +57,7 @@ func (p *planner) launchesOf(g group) []launch {
 	if axis, stretch, ok := p.stretchOf(g, row); ok && p.freesWork(stretch) {
 		return []launch{{done: &Tile{Axis: axis, Body: p.offload(stretch)}}}
 	}
-	// A launch for each row of a matrix would be all latency.
-	if depth := len(g.substantial(g.heaviest())); depth > 2 || depth > 1 && g.isTime(common[0]) {
+	if len(g.substantial(g.heaviest())) > 1 {
 		if body := p.offload(g.enter(row)); SharedWork(body) > 0.5 {
 			if whole.done = (&Loop{Row: row, Body: body}); !slices.ContainsFunc(All[*Phase](body), (*Phase).hasWavefronts) {
 				return []launch{whole}

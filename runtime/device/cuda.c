@@ -18,7 +18,24 @@ static int count_devices(void)
     return TRY(cuInit, (unsigned), 0) && TRY(cuDeviceGetCount, (int *), &count) ? count : 0;
 }
 
-static _Bool enter(int d) { return TRY(cuCtxSetCurrent, (void *), device[d].context); }
+/* Each device has a context of its own. */
+static _Bool join_devices(const long *numbers, int count) { return (void)numbers, count > 0; }
+
+/* The program may use CUDA itself, so it gets its context back. */
+static void *programs_context;
+static _Bool entered;
+
+static _Bool enter(int d)
+{
+    entered = entered || TRY(cuCtxGetCurrent, (void **), &programs_context);
+    return entered && TRY(cuCtxSetCurrent, (void *), device[d].context);
+}
+
+static void leave_driver(void)
+{
+    must(!entered || TRY(cuCtxSetCurrent, (void *), programs_context));
+    entered = 0;
+}
 
 static _Bool open_device(int d, int number, int *multiprocessors)
 {

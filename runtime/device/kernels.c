@@ -1,7 +1,7 @@
 /* Launching kernels */
 
 enum {
-    BLOCK_THREADS = 256, WARP = 32, MOST_BLOCKS = 65535,
+    WARP = 32, MOST_BLOCKS = 65535,
     RESIDENT_THREADS = 2048, /* on one multiprocessor */
 };
 
@@ -144,6 +144,7 @@ static void end_work(void)
     EACH(table, tables)
         must(free_buffer(table->device, table->buffer));
     tables.count = 0;
+    leave_driver();
 }
 
 /* Meshes are not partitioned among devices. */

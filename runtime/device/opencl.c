@@ -5,8 +5,8 @@ static const char DRIVER[] = "libOpenCL.so.1", KIND[] = "opencl";
 enum {
     CL_FALSE = 0, CL_TRUE = 1, CL_MEM_READ_WRITE = 1, CL_MEM_ALLOC_HOST_PTR = 16, CL_MAP_READ = 1, CL_MAP_WRITE = 2,
     CL_DEVICE_TYPE_CPU = 2, CL_DEVICE_TYPE_GPU = 4, CL_DEVICE_TYPE_ACCELERATOR = 8,
-    CL_DEVICE_TYPE = 0x1000, CL_DEVICE_MAX_COMPUTE_UNITS = 0x1002, CL_DEVICE_SINGLE_FP_CONFIG = 0x101B, CL_DEVICE_DOUBLE_FP_CONFIG = 0x1032,
-    CL_KERNEL_WORK_GROUP_SIZE = 0x11B0, CL_FP_DENORM = 1, CL_FP_INF_NAN = 2, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT = 128,
+    CL_DEVICE_TYPE = 0x1000, CL_DEVICE_MAX_COMPUTE_UNITS = 0x1002, CL_DEVICE_MAX_WORK_GROUP_SIZE = 0x1004,
+    CL_DEVICE_SINGLE_FP_CONFIG = 0x101B, CL_DEVICE_DOUBLE_FP_CONFIG = 0x1032, CL_KERNEL_WORK_GROUP_SIZE = 0x11B0, CL_FP_DENORM = 1, CL_FP_INF_NAN = 2, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT = 128,
 };
 
 /* Calls a function that returns an object, and takes a place for its status last. */
@@ -18,11 +18,13 @@ static void *found_device[HEDDLE_MOST_DEVICES];
 static void *context;
 static struct { void *id, *queue[QUEUES]; } device[HEDDLE_MOST_DEVICES];
 
-static _Bool has_bits(void *id, unsigned property, unsigned long wanted)
+static unsigned long property_of(void *id, unsigned property)
 {
-    unsigned long bits = 0;
-    return TRY(clGetDeviceInfo, (void *, unsigned, size_t, void *, size_t *), id, property, sizeof bits, &bits, NULL) && (bits & wanted) == wanted;
+    unsigned long value = 0;
+    return TRY(clGetDeviceInfo, (void *, unsigned, size_t, void *, size_t *), id, property, sizeof value, &value, NULL) ? value : 0;
 }
+
+static _Bool has_bits(void *id, unsigned property, unsigned long wanted) { return (property_of(id, property) & wanted) == wanted; }
 
 /* Counts those of the fastest kind that round as the host does, on the first platform that has any. */
 static int count_devices(void)
@@ -38,7 +40,7 @@ static int count_devices(void)
             if (!TRY(clGetDeviceIDs, (void *, unsigned long, unsigned, void **, unsigned *), platform[p], kinds[k], HEDDLE_MOST_DEVICES, id, &ids))
                 continue;
             for (unsigned d = 0; d < ids && d < HEDDLE_MOST_DEVICES && count < HEDDLE_MOST_DEVICES; d++)
-                if (has_bits(id[d], CL_DEVICE_DOUBLE_FP_CONFIG, CL_FP_DENORM) &&
+                if (property_of(id[d], CL_DEVICE_MAX_WORK_GROUP_SIZE) >= BLOCK_THREADS && has_bits(id[d], CL_DEVICE_DOUBLE_FP_CONFIG, CL_FP_DENORM) &&
                     has_bits(id[d], CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_DENORM | CL_FP_INF_NAN))
                     found_device[count++] = id[d];
         }
@@ -46,14 +48,21 @@ static int count_devices(void)
     return count;
 }
 
+static _Bool join_devices(const long *numbers, int count)
+{
+    void *ids[HEDDLE_MOST_DEVICES];
+    for (int d = 0; d < count; d++)
+        ids[d] = found_device[numbers[d]];
+    return CREATE(context, clCreateContext, (void *, unsigned, void **, void *, void *, int *), NULL, (unsigned)count, ids, NULL, NULL);
+}
+
+/* OpenCL has no current device. */
+static void leave_driver(void) {}
+
 static _Bool open_device(int d, int number, int *multiprocessors)
 {
-    unsigned count = 0;
-    while (count < HEDDLE_MOST_DEVICES && found_device[count])
-        count++;
     device[d].id = found_device[number];
-    _Bool opened = (context || CREATE(context, clCreateContext, (void *, unsigned, void **, void *, void *, int *), NULL, count, found_device, NULL, NULL)) &&
-                   TRY(clGetDeviceInfo, (void *, unsigned, size_t, void *, size_t *), device[d].id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(int), multiprocessors, NULL);
+    _Bool opened = TRY(clGetDeviceInfo, (void *, unsigned, size_t, void *, size_t *), device[d].id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(int), multiprocessors, NULL);
     for (int q = 0; q < QUEUES; q++)
         opened = opened && CREATE(device[d].queue[q], clCreateCommandQueue, (void *, void *, unsigned long, int *), context, device[d].id, 0);
     return opened;

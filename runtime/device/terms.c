@@ -1,6 +1,6 @@
 /* The spaces are the host and its devices */
 
-enum { ON_DEVICES = 1 };
+enum { ON_DEVICES = 1, BLOCK_THREADS = 256 };
 /* Guesses for a GPU on PCIe. */
 static const double PHASE_SECONDS = 5e-6, LAUNCH_SECONDS = 1e-5, BYTES_PER_SECOND = 1e10, WAKING_SECONDS = 0.2, SAVED_SHARE = 0.9;
 

@@ -34,7 +34,10 @@ static enum problem open_devices(void)
     longs numbers = {0};
     enum problem problem = find_devices(wanted ? wanted : "", &numbers);
     long first = numbers.count * neighbour / neighbours, end = heddle_max(numbers.count * (neighbour + 1) / neighbours, first + 1);
-    for (; !problem && first + devices < end && devices < HEDDLE_MOST_DEVICES; devices++)
+    end = heddle_min(end, first + HEDDLE_MOST_DEVICES);
+    if (!problem && !join_devices(numbers.item + first, (int)(end - first)))
+        problem = CLOSED_DEVICE;
+    for (; !problem && first + devices < end; devices++)
         if (!open_device(devices, (int)numbers.item[first + devices], &progress[devices].multiprocessors) ||
             !allocate_pinned(devices, (size_t)SLOTS * SLOT_BYTES, &progress[devices].pinned))
             problem = CLOSED_DEVICE;

@@ -202,6 +202,7 @@ static struct report obey(void)
         break;
     case FREE:
         forget(unread[0], unread[1], 1);
+        end_work();
         return report;
     case STOP:
         return report;

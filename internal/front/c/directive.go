@@ -15,6 +15,8 @@ type directive struct {
 	// read are the names in the clauses' expressions.
 	read     []int
 	collapse int
+	// maybeAlone is set if its team may be of one thread on purpose.
+	maybeAlone bool
 	// obstacle, if not empty, is why it cannot be elided.
 	obstacle string
 }
@@ -100,7 +102,7 @@ func (s *source) addClause(d *directive, name string, arguments []piece) {
 			follows := i > 0 && (arguments[i-1].index != noName || arguments[i-1].text == ")")
 			understood = understood && (argument.text != "*" || follows) && (argument.text != "(" || !follows || strings.HasPrefix(arguments[i-1].text, "omp_get_"))
 		}
-		d.read = append(d.read, names...)
+		d.read, d.maybeAlone = append(d.read, names...), d.maybeAlone || name == "if" || name == "num_threads" && text.String() == "1"
 		understood = understood && !slices.ContainsFunc([]string{"=", "[", "->", "++", "--"}, func(sign string) bool { return strings.Contains(plain, sign) })
 	case "reduction":
 		understood = d.addReductions(arguments)

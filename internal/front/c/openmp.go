@@ -65,7 +65,18 @@ func (e *elision) lower(directives []*directive) *ir.Block {
 	}
 	if d.has("for", "simd") {
 		// Lanes, unlike threads, keep dependences that follow the text.
-		shareLoops(body, d.collapse, d.has("for") && !inPlace)
+		shareLoops(body, d.collapse, d.has("for"))
+	}
+	ir.Walk(body, func(s ir.Stmt) bool {
+		if loop, ok := s.(*ir.Loop); ok && (len(inPlace) > 0 || d.maybeAlone) {
+			loop.Sharing = min(loop.Sharing, ir.Shared)
+		}
+		return true
+	})
+	for _, r := range inPlace {
+		if array := e.scope.lookup(e.spelling(r.name)); array == nil || !onlyFolds(body, array.symbol, operatorOf(r.operator)) {
+			e.whyNot = "it does more than fold values into its copy of `" + e.spelling(r.name) + "`"
+		}
 	}
 	for _, name := range d.firstprivate {
 		if original := e.scope.lookup(e.spelling(name)); original != nil && !original.typ.isSimple() && mayChange(body, original.symbol) {
@@ -100,8 +111,8 @@ func (e *elision) mentionsOutside(name int) {
 }
 
 // privatize binds the names that a directive gives each thread a copy of, and returns the steps before and after its statement.
-// With one thread, a lastprivate variable can be its own copy. So can the arrays of a reduction, which inPlace reports.
-func (e *elision) privatize(d *directive, governsLoops bool) (copies, merges []ir.Stmt, inPlace bool) {
+// With one thread, a lastprivate variable can be its own copy. So can the arrays of a reduction, which are inPlace.
+func (e *elision) privatize(d *directive, governsLoops bool) (copies, merges []ir.Stmt, inPlace []reductionClause) {
 	done := map[string]bool{}
 	copyOf := func(name int, start func(original ir.Expr) ir.Expr) (own, original ir.Expr) {
 		outer := e.scope.lookup(e.spelling(name))
@@ -129,7 +140,7 @@ func (e *elision) privatize(d *directive, governsLoops bool) (copies, merges []i
 	for _, r := range d.reductions {
 		t := typeOf(r.name).scalar()
 		if r.section || t == 0 {
-			inPlace = true
+			inPlace = append(inPlace, r)
 			continue
 		}
 		own, original := copyOf(r.name, func(ir.Expr) ir.Expr { return identityOf(r.operator, t) })
@@ -187,6 +198,30 @@ func mayChange(s ir.Stmt, variable *ir.Symbol) bool {
 	return addressed || ir.Find(s, func(inner ir.Stmt) bool { assign, ok := inner.(*ir.Assign); return ok && isIn(assign.Place) }) != nil
 }
 
+// onlyFolds reports whether s uses an array only to combine its elements with other values by op.
+func onlyFolds(s ir.Stmt, array *ir.Symbol, op ir.Op) bool {
+	bare := func(e ir.Expr) ir.Expr {
+		if cast, ok := e.(*ir.Convert); ok {
+			return cast.X
+		}
+		return e
+	}
+	return ir.Find(s, func(inner ir.Stmt) bool {
+		if assign, ok := inner.(*ir.Assign); ok {
+			fold, ok := bare(assign.Value).(*ir.Binary)
+			if ok && (fold.Op == op || fold.Op == ir.Sub && op == ir.Add) && ir.Equal(bare(fold.X), assign.Place) && !ir.Mentions(fold.Y, array) {
+				return false
+			}
+		}
+		return slices.ContainsFunc(ir.Slots(inner), func(e *ir.Expr) bool { return ir.Mentions(*e, array) })
+	}) == nil
+}
+
+// operatorOf returns 0 for those of a reduction that choose a value.
+func operatorOf(operator string) ir.Op {
+	return map[string]ir.Op{"+": ir.Add, "-": ir.Add, "*": ir.Mul, "&": ir.BitAnd, "|": ir.BitOr, "^": ir.BitXor}[operator]
+}
+
 // identityOf returns what a thread's part of a reduction starts from.
 func identityOf(operator string, t ir.Scalar) ir.Expr {
 	switch operator {
@@ -211,7 +246,7 @@ func merged(operator string, total, part ir.Expr) ir.Expr {
 	case "&&", "||":
 		return ir.Cast(t, ir.Bin(map[string]ir.Op{"&&": ir.And, "||": ir.Or}[operator], ir.Cast(ir.Bool, total), ir.Cast(ir.Bool, part)))
 	}
-	op := map[string]ir.Op{"+": ir.Add, "-": ir.Add, "*": ir.Mul, "&": ir.BitAnd, "|": ir.BitOr, "^": ir.BitXor}[operator]
+	op := operatorOf(operator)
 	if t.Size() < ir.Int32.Size() {
 		return ir.Cast(t, ir.Bin(op, ir.Cast(ir.Int32, total), ir.Cast(ir.Int32, part)))
 	}

@@ -39,7 +39,7 @@ static void loops(int n, int chunk)
     for (i = 0; i < n * n; i++)
         place[i] = n * n - 1 - i;
     SHOW(place, n * n);
-#pragma omp parallel for num_threads(omp_get_max_threads()) if (n > 1)
+#pragma omp parallel for num_threads(omp_get_max_threads())
     for (int k = 0; k < n * n; k++) /* expect: k along the grid's x$ */
         b[place[k]] = b[place[k]] / 3 + k;
     SHOW(b, n * n);
@@ -132,6 +132,41 @@ static void teams(int n, int steps)
     free(whole), free(a), free(b), free(c);
 }
 
+/* Where trust must end. */
+static void limits(int n, int in_place)
+{
+    FILLED(int, whole, n, 0, 4);
+    FILLED(double, v, 4 * n, 0, 100);
+    long counts[4] = {5, 5, 5, 5};
+    for (int t = 1; t < 3 + in_place; t++) /* expect: ^a kernel, with a block of i for each device; i along the grid's x$ */
+#pragma omp parallel for
+        for (int i = n - 2; i >= 0; i--)
+            v[t * n + i] = v[(t - 1) * n + i] + v[(t - 1) * n + i + 1];
+    SHOW(v, 4 * n);
+#pragma omp parallel reduction(+ : counts[:4])
+#pragma omp for
+    for (int i = 0; i < n; i++) /* expect: `counts` counted with atomic additions */
+        counts[whole[i] & 3]++;
+#pragma omp parallel for reduction(+ : counts[:4]) num_threads(2)
+    for (int i = 0; i < 4; i++) /* expect: does more than fold values into its copy of `counts` */
+        counts[i] = i;
+    SHOW(counts, 4);
+#pragma omp parallel for if (!in_place)
+    for (int i = 1; i < n; i++) /* expect: cannot move to a device */
+        v[i] += v[i - in_place];
+    SHOW(v, n);
+    int threads = 0, sum = 0;
+#pragma omp parallel reduction(+ : sum, threads) num_threads(3)
+    {
+        threads += 1;
+#pragma omp for
+        for (int i = 0; i < n; i++) /* expect: every thread of its team writes `threads` */
+            sum += whole[i];
+    }
+    printf("%d %d\n", threads, sum);
+    free(whole), free(v);
+}
+
 static void on_host(int n)
 {
     FILLED(double, a, n, 0, 100);
@@ -165,6 +200,7 @@ int main(void)
     for (int s = 0; s < unknown(3); s++) {
         loops(sizes[s], s + 1);
         teams(sizes[s] * 30, s);
+        limits(sizes[s] * 10, unknown(1));
         on_host(sizes[s]);
     }
 }
