@@ -45,19 +45,13 @@ func (r runner) gpuSuites(ctx context.Context, programs []program) ([]suite, err
 	}, func(s suite) bool { return len(s.programs) == 0 }), nil
 }
 
-// measureDevice builds and runs the probe. As on the CPU, the peak in float counts as twice that in double.
+// measureDevice builds and runs the probe.
 func (r runner) measureDevice(ctx context.Context) (peaks, error) {
 	binary := filepath.Join(r.scratch, "device")
 	if err := r.runTool(ctx, append(host.NVCC(), filepath.Join(r.opts.dir, "probe", "device.cu"), "-o", binary, "-lcublas"), nil); err != nil {
 		return peaks{}, err
 	}
-	stdout, _, err := r.execute(ctx, []string{binary}, nil)
-	if err != nil {
-		return peaks{}, err
-	}
-	flops, flopsErr := labelledNumber(stdout, "flops")
-	bandwidth, bandwidthErr := labelledNumber(stdout, "bandwidth")
-	return peaks{flops / 2, bandwidth}, errors.Join(flopsErr, bandwidthErr)
+	return r.runProbe(ctx, binary)
 }
 
 func (r runner) measureOnGPU(ctx context.Context, p program) result {

@@ -73,6 +73,10 @@ func (r runner) measurePeaks(ctx context.Context) (peaks, error) {
 	if _, _, err := r.execute(ctx, build, nil); err != nil {
 		return peaks{}, err
 	}
+	return r.runProbe(ctx, binary)
+}
+
+func (r runner) runProbe(ctx context.Context, binary string) (peaks, error) {
 	// Unbound threads can spend a run this short on one processor, which would halve the peaks.
 	stdout, _, err := r.execute(ctx, []string{binary}, append(r.runEnv(), "OMP_PROC_BIND=spread"))
 	if err != nil {

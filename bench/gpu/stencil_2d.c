@@ -3,7 +3,7 @@
 
 #define N BENCH_SIZE(40, 1024, 8192, 8191)
 #define POINTS ((long)N * N)
-#define STEPS 10
+#define PASSES 2
 
 static void step(long n, const double *u, double *v) {
     for (long i = 1; i < n - 1; i++)
@@ -11,20 +11,4 @@ static void step(long n, const double *u, double *v) {
             v[i * n + j] = 0.2 * (u[i * n + j] + u[(i - 1) * n + j] + u[(i + 1) * n + j] + u[i * n + j - 1] + u[i * n + j + 1]);
 }
 
-int main(void) {
-    double *u = bench_alloc(sizeof *u * POINTS), *v = bench_alloc(sizeof *v * POINTS);
-    for (long i = 0; i < POINTS; i++)
-        u[i] = v[i] = bench_random();
-
-    bench_start();
-    for (int t = 0; t < STEPS; t++) {
-        step(N, u, v);
-        step(N, v, u);
-    }
-    bench_stop();
-    bench_roof_bytes(2.0 * STEPS * 2 * sizeof *u * POINTS);
-
-    bench_add_doubles(u, POINTS);
-    bench_report();
-    return 0;
-}
+#include "grid.h"

@@ -3,7 +3,7 @@
 
 #define N BENCH_SIZE(12, 100, 416, 401)
 #define POINTS ((long)N * N * N)
-#define STEPS 10
+#define PASSES 2
 
 #define AT(k, j, i) (((k) * n + (j)) * n + (i))
 
@@ -15,20 +15,4 @@ static void step(long n, const double *u, double *v) {
                                                                u[AT(k, j + 1, i)] + u[AT(k, j, i - 1)] + u[AT(k, j, i + 1)]);
 }
 
-int main(void) {
-    double *u = bench_alloc(sizeof *u * POINTS), *v = bench_alloc(sizeof *v * POINTS);
-    for (long i = 0; i < POINTS; i++)
-        u[i] = v[i] = bench_random();
-
-    bench_start();
-    for (int t = 0; t < STEPS; t++) {
-        step(N, u, v);
-        step(N, v, u);
-    }
-    bench_stop();
-    bench_roof_bytes(2.0 * STEPS * 2 * sizeof *u * POINTS);
-
-    bench_add_doubles(u, POINTS);
-    bench_report();
-    return 0;
-}
+#include "grid.h"

@@ -41,5 +41,6 @@ int main()
         CHECK(cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, SIDE, SIDE, SIDE, &one, from, SIDE, from + SIDE * SIDE, SIDE, &zero, to, SIDE));
     });
     double copy = least_seconds([&] { CHECK(cudaMemcpyAsync(to, from, COPIED_BYTES, cudaMemcpyDeviceToDevice)); });
-    printf("flops %.0f\nbandwidth %.0f\n", 2.0 * SIDE * SIDE * SIDE / product, 2.0 * COPIED_BYTES / copy);
+    /* As on the CPU, the rate in float is taken to be twice what is printed. */
+    printf("flops %.0f\nbandwidth %.0f\n", 1.0 * SIDE * SIDE * SIDE / product, 2.0 * COPIED_BYTES / copy);
 }

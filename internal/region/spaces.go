@@ -66,11 +66,12 @@ func (f *finder) offload(r *Region) func(*Region) Code {
 	for _, s := range r.Model.Statements {
 		whyNot = cmp.Or(schedule.WhyOnHost(s), whyNot)
 	}
-	if f.unit.WrapsSigned {
+	switch {
+	case f.unit.WrapsSigned:
 		whyNot = "a device has nothing like -fwrapv"
-	} else if r.IsOpenMP && slices.ContainsFunc(r.Model.Statements, func(s *poly.Statement) bool { return s.CalledWork > 0 }) {
+	case r.IsOpenMP && slices.ContainsFunc(r.Model.Statements, func(s *poly.Statement) bool { return s.CalledWork > 0 }):
 		whyNot = "it calls a function that is not inlined"
-	} else if len(r.Model.Statements) > 0 && schedule.SharedWork(r.Phases) >= worthMoving {
+	case len(r.Model.Statements) > 0 && schedule.SharedWork(r.Phases) >= worthMoving:
 		var lower func(*Region) Code
 		if lower, whyNot = f.Spaces.Prepare(r); whyNot == "" {
 			if schedule.CallsLibrary(r.Phases) {

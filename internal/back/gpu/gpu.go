@@ -100,7 +100,7 @@ func (k *kernel) outline(code []ir.Stmt) []ir.Stmt {
 			launch[len(launch)-1] = ir.CallOf("HEDDLE_ARGUMENT", ir.Ref(param))
 		}
 	}
-	grid := append(k.grid, ir.Int(1), ir.Int(1))
+	grid := slices.Concat(k.grid, []ir.Expr{ir.Int(1), ir.Int(1)})
 	return append(launch, ir.CallOf("heddle_run", grid[:schedule.GridAxes]...))
 }
 
