@@ -175,7 +175,8 @@ func (f *finder) attempt(run []ir.Stmt, leftover bool) (culprit ir.Stmt, refusal
 		requested := len(f.requestsIn(source.Span())) > 0
 		openMP := hasTeam(run)
 		r := planning{
-			name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested || openMP, requested: requested || openMP, spaces: f.hasRanks(),
+			name: f.name(run[0]), options: f.Schedule, solvers: solvers, lenient: leftover || requested || openMP, requested: requested || openMP,
+			ranks: f.hasRanks(), devices: f.Spaces != nil && f.Spaces.AreDevices(),
 		}.best(source)
 		r.IsOpenMP = openMP
 		if f.hasRanks() && schedule.HasMeshLoop(r.Model) && !requested {

@@ -35,8 +35,8 @@ type planning struct {
 	solvers *solvers
 	// lenient is set if the region need not gain from threads, and requested if the source says where its parts should run.
 	lenient, requested bool
-	// spaces is set if it will also be planned for several memory spaces.
-	spaces bool
+	// ranks and devices are set if it will also be planned for those.
+	ranks, devices bool
 }
 
 // best returns the region with the best plan, which may still do too little. It bails out if there is no model.
@@ -93,9 +93,12 @@ func (p planning) plan(source poly.Source) (*Region, *remark.Refusal) {
 		if !p.lenient && tooSmall(r.Model) && r.obstacle == nil {
 			remark.Bail(source.Stmts[0].Pos(), "it does too little work to pay for threads")
 		}
-		if !p.requested && (!p.spaces || !schedule.HasMeshLoop(r.Model)) {
+		if !p.requested && (!p.ranks || !schedule.HasMeshLoop(r.Model)) {
 			r.Model.Coalesce()
-			r.Model.Overlap(source, p.options.Favoured == schedule.Bands)
+			// Bands would leave a device too few threads.
+			if !p.devices {
+				r.Model.Overlap(source, p.options.Favoured == schedule.Bands)
+			}
 		}
 		if r.Model.Privatize(source); p.lenient {
 			r.Model.HandOver()

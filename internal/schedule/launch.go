@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// mostPrivate is the most elements that a temporary may have in one thread of a device.
-	mostPrivate = 128
+	// mostPrivate is the most elements that a temporary may have in one thread of a device, and mostInRegisters the most that it should.
+	mostPrivate, mostInRegisters = 128, 32
 	// mostAccumulators mirrors the runtime's header.
 	mostAccumulators = 16
 	warp             = 32
@@ -105,7 +105,7 @@ func (p *planner) reducing(g group) launch {
 // scattering gives each thread an element that a loop updates through index arrays.
 func (p *planner) scattering(g group) launch {
 	l := launch{group: g, targets: p.targets(g)}
-	if len(l.targets) > 0 && len(p.oversized(g)) == 0 {
+	if len(l.targets) > 0 {
 		l.axes = []Row{g.row(g.common()[0])}
 	}
 	return l
@@ -117,36 +117,36 @@ func (p *planner) hasRoom(l launch) bool {
 	for _, r := range l.reductions {
 		accumulators += len(r.Companions) + pick(r.Tracked(), 2, 1)
 	}
-	// A copy for each thread is one thing, and one for each iteration of its own loops another.
-	return accumulators <= mostAccumulators && !slices.ContainsFunc(p.oversized(l.group), func(array *poly.Array) bool {
-		r := poly.References(l.stmts, array)[0]
-		for d := range r.Subscripts {
-			if _, bounded := p.model.SubscriptRange(poly.References(p.model.Statements, array), d); !bounded {
-				return true
-			}
-		}
-		return l.product != nil || slices.ContainsFunc(array.Private, func(loop *poly.Loop) bool {
-			return slices.Contains(l.open(r.Statement), loop) && !slices.Contains(loopsOf(l.axes, r.Statement), loop)
-		})
-	})
+	return accumulators <= mostAccumulators && !slices.ContainsFunc(p.largerThan(l.group, mostPrivate), func(array *poly.Array) bool { return !p.mayStore(l, array) })
 }
 
-// oversized returns the temporaries that only g uses, and that are too large for a thread or of a size that is not known.
-func (p *planner) oversized(g group) []*poly.Array {
+// mayStore reports whether the threads' copies of a temporary can lie in the device's memory, for which their size must be known.
+func (p *planner) mayStore(l launch, temporary *poly.Array) bool {
+	references := poly.References(l.stmts, temporary)
+	for d := range references[0].Subscripts {
+		if _, bounded := p.model.SubscriptRange(references, d); !bounded {
+			return false
+		}
+	}
+	return l.product == nil && len(l.targets) == 0
+}
+
+// largerThan returns the temporaries that only g uses, and of which a copy may have more than so many elements.
+func (p *planner) largerThan(g group, most int64) []*poly.Array {
 	return without(poly.ArraysOf(g.stmts), func(array *poly.Array) bool {
 		if !array.IsTemporary() || !p.isOwn(g, array) {
 			return true
 		}
 		references, elements := poly.References(g.stmts, array), int64(1)
-		for d := len(array.Private); d < len(references[0].Subscripts) && elements <= mostPrivate; d++ {
+		for d := len(array.Private); d < len(references[0].Subscripts) && elements <= most; d++ {
 			r, bounded := p.model.SubscriptRange(references, d)
 			if !bounded {
 				return false
 			}
 			extent, fixed := ir.IntValue(r.Extent())
-			elements *= pick(fixed, min(extent, mostPrivate+1), mostPrivate+1)
+			elements *= pick(fixed, min(extent, most+1), most+1)
 		}
-		return elements <= mostPrivate
+		return elements <= most
 	})
 }
 
@@ -193,7 +193,8 @@ func (p *planner) fuseLaunches(g group, a, b launch) (launch, bool) {
 
 // kernel returns the node for a launch.
 func (p *planner) kernel(l launch) *Kernel {
-	k := &Kernel{Axes: slices.Clone(l.axes), Stored: p.oversized(l.group), Counted: l.counted, Reductions: l.reductions, Targets: l.targets}
+	k := &Kernel{Axes: slices.Clone(l.axes), Counted: l.counted, Reductions: l.reductions, Targets: l.targets}
+	k.Stored = without(p.largerThan(l.group, mostInRegisters), func(array *poly.Array) bool { return !p.mayStore(l, array) })
 	if len(l.reductions)+len(l.targets) == 0 {
 		for i, row := range k.Axes {
 			k.Axes[i] = pick(row.Descending, row.reversed(), row)

@@ -59,7 +59,7 @@ func (p *planner) launchesOf(g group) []launch {
 	}
 	if len(g.substantial(g.heaviest())) > 1 {
 		if body := p.offload(g.enter(row)); SharedWork(body) > 0.5 {
-			if whole.done = (&Loop{Row: row, Body: body}); !slices.ContainsFunc(All[*Phase](body), (*Phase).hasWavefronts) {
+			if whole.done = (&Loop{Row: row, Body: body}); !launchesOften(body) {
 				return []launch{whole}
 			}
 		}
@@ -68,6 +68,14 @@ func (p *planner) launchesOf(g group) []launch {
 		whole.done = waves
 	}
 	return []launch{whole}
+}
+
+// launchesOften reports whether the body of a loop has wavefronts, or a loop of its own that waits for a reduction again and again.
+func launchesOften(body Node) (often bool) {
+	eachPhase(body, nil, func(phase *Phase, outer []Row) {
+		often = often || phase.hasWavefronts() || len(outer) > 0 && len(phase.Reductions) > 0
+	})
+	return often
 }
 
 // launchesApart plans the parts that a group has once its temporaries are stored, if that gives its main work more threads or a register tile.
@@ -102,7 +110,7 @@ func (p *planner) freesWork(g group) bool {
 // wavefronts plans a nest in which every loop carries dependences as a kernel for each diagonal, or returns nil.
 func (p *planner) wavefronts(g group) Node {
 	heaviest := g.heaviest()
-	if len(g.substantial(heaviest)) < 2 || !g.suitsDevices() || len(p.oversized(g)) > 0 {
+	if len(g.substantial(heaviest)) < 2 || !g.suitsDevices() || len(p.largerThan(g, mostPrivate)) > 0 {
 		return nil
 	}
 	rows := without(p.band(g), func(row Row) bool { return g.unties(row) || g.deepestIn(row).Trips < fewestTiles })

@@ -55,11 +55,8 @@ func (g *generator) allocate(n schedule.Node, stmts []*poly.Statement, f frame) 
 			continue
 		}
 		stored := storage{dims: g.dimensions(array, f)}
-		if _, isKernel := n.(*schedule.Kernel); isKernel {
-			// Neighbouring threads get neighbouring copies.
-			slices.SortStableFunc(stored.dims, func(a, b dimension) int {
-				return oneIf(a.subscript < len(array.Private)) - oneIf(b.subscript < len(array.Private))
-			})
+		if kernel, ok := n.(*schedule.Kernel); ok && slices.Contains(kernel.Stored, array) {
+			stored.dims = forEachThread(stored.dims, array, kernel, poly.References(stmts, array)[0].Statement)
 		}
 		extents := make([]ir.Expr, len(stored.dims))
 		for i, d := range stored.dims {
@@ -85,6 +82,19 @@ func (g *generator) allocate(n schedule.Node, stmts []*poly.Statement, f frame) 
 		f.storage[array] = stored
 	}
 	return declarations, f
+}
+
+// forEachThread lays out a temporary of s with a copy for each point of a kernel's axes. Neighbouring threads get neighbouring copies.
+func forEachThread(dims []dimension, temporary *poly.Array, kernel *schedule.Kernel, s *poly.Statement) []dimension {
+	own := slices.DeleteFunc(slices.Clone(dims), func(d dimension) bool { return d.subscript < len(temporary.Private) })
+	for _, row := range kernel.Axes {
+		for _, d := range dims {
+			if d.subscript < len(temporary.Private) && row.Time[s].Coef(temporary.Private[d.subscript].Iterator) != 0 {
+				own = append(own, d)
+			}
+		}
+	}
+	return own
 }
 
 // livesInOneChild reports whether each copy of a temporary is used within one run of one of n's children.

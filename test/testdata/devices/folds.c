@@ -71,13 +71,14 @@ static void grids(int n, int steps)
                 v[(k * n + j) * n + i] = u[((k - 1) * n + j) * n + i] + u[((k + 1) * n + j) * n + i] / 3 + u[(k * n + j) * n + i - 1] - u[(k * n + j) * n + i];
     SHOW(v, n * n * n);
     double *carry = malloc(sizeof *carry * (size_t)(n + 1));
-    for (int c = 0; c < n; c++) { /* expect: c along the grid's x */
-        carry[0] = 1;
-        for (int i = 0; i < n; i++)
-            carry[i + 1] = a[i * n + c] / (2 + carry[i]);
-        for (int i = n - 1; i >= 0; i--)
-            a[i * n + c] += carry[n - i];
-    }
+    for (int t = 0; t < steps; t++) /* expect: c along the grid's x */
+        for (int c = 0; c < n; c++) {
+            carry[0] = 1;
+            for (int i = 0; i < n; i++)
+                carry[i + 1] = a[i * n + c] / (2 + carry[i]);
+            for (int i = n - 1; i >= 0; i--)
+                a[i * n + c] += carry[n - i];
+        }
     SHOW(a, n * n);
     free(a), free(u), free(v);
 }
