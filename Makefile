@@ -2,9 +2,9 @@ LINT_VERSION := v2.15.0
 LINT := .tools/$(LINT_VERSION)/golangci-lint
 NVCC := $(or $(shell command -v nvcc),.tools/cuda/bin/nvcc)
 
-TEST_PACKAGES := clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium \
+TEST_PACKAGES := gfortran clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium \
 	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev pocl-opencl-icd oclgrind
-BENCH_PACKAGES := clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ libadolc-dev \
+BENCH_PACKAGES := gfortran clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ libadolc-dev \
 	openmpi-bin libopenmpi-dev libmetis-dev libsimgrid-dev time
 
 .PHONY: all demo test lint bench gpu gpu-folder clean test-tools bench-tools
@@ -12,6 +12,7 @@ BENCH_PACKAGES := clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ lib
 all:
 	go build -o bin/heddle ./cmd/heddle
 	ln -sf heddle bin/heddle-cc
+	ln -sf heddle bin/heddle-fc
 
 demo: all
 	bin/heddle check examples/markov.c -- -O2 -march=native

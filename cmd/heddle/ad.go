@@ -15,10 +15,10 @@ import (
 )
 
 type adCommand struct {
-	Files    []string `arg:"" name:"file" help:"C sources. The compiler's flags follow them, after --."`
+	Files    []string `arg:"" name:"file" help:"Sources in C or Fortran. The compiler's flags follow them, after --."`
 	Mode     string   `required:"" enum:"tangent,forward,adjoint,reverse" placeholder:"MODE" help:"tangent (or forward) writes f_d, and adjoint (or reverse) f_b."`
 	Head     []string `required:"" sep:"none" placeholder:"'f(y)/(x)'" help:"Functions, each with its outputs and inputs. A function's own name stands for its value."`
-	Output   string   `short:"o" required:"" placeholder:"FILE" help:"The C file to write."`
+	Output   string   `short:"o" required:"" placeholder:"FILE" help:"The file to write."`
 	Vector   bool     `help:"Many directions at once: f_dv or f_bv, whose last argument is their number."`
 	Memory   string   `placeholder:"SIZE" help:"What an adjoint may keep of its time loops, such as 500M. The default is 64M."`
 	Rule     []string `placeholder:"FUNCTION" help:"Use the derivative that the files declare for this function, and not its source."`

@@ -19,11 +19,12 @@ import (
 
 type commands struct {
 	CC      ccCommand      `cmd:"" name:"cc" help:"Compile and link, as a drop-in for gcc or clang."`
+	FC      fcCommand      `cmd:"" name:"fc" help:"Compile and link, as a drop-in for gfortran."`
 	Explain explainCommand `cmd:"" help:"Say what is done to each loop nest, or what prevents it."`
 	Emit    emitCommand    `cmd:"" help:"Write readable sources and a Makefile that build without Heddle."`
 	Check   checkCommand   `cmd:"" help:"Build with and without Heddle, run both, and compare output and time."`
 	Tune    tuneCommand    `cmd:"" help:"Measure the shapes of the kernels on this machine's device, into a file for later builds."`
-	AD      adCommand      `cmd:"" name:"ad" help:"Write the derivatives of C functions, as C."`
+	AD      adCommand      `cmd:"" name:"ad" help:"Write the derivatives of procedures in C or Fortran, in the same language."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
@@ -31,9 +32,9 @@ type commands struct {
 type hostArgs []string
 
 // splitArgs separates Heddle's own arguments from the host compiler's, which
-// follow "--", or in cc follow Heddle's options.
+// follow "--", or in cc and fc follow Heddle's options.
 func splitArgs(args []string) ([]string, hostArgs) {
-	if args[0] != "cc" {
+	if args[0] != "cc" && args[0] != "fc" {
 		if i := slices.Index(args, "--"); i >= 0 {
 			return args[:i], args[i+1:]
 		}
@@ -50,6 +51,12 @@ func splitArgs(args []string) ([]string, hostArgs) {
 		own++
 	}
 	return args[:own], args[own:]
+}
+
+// speaksFortran reports whether a command needs gfortran as its host.
+func speaksFortran(own []string, flags hostArgs) bool {
+	// Words that are not the host's look like its options, or like files of no language.
+	return own[0] == "fc" || own[0] != "cc" && slices.ContainsFunc(gccargs.Parse(slices.Concat(gccargs.Parse(flags).Only(gccargs.Language).Words(), own)), gccargs.Arg.IsFortran)
 }
 
 type targetOption struct {
@@ -70,7 +77,7 @@ func (o targetOption) AfterApply(session *driver.Session) (err error) {
 
 type sourceArgs struct {
 	targetOption
-	Files []string `arg:"" name:"file" help:"C sources. The compiler's flags follow them, after --."`
+	Files []string `arg:"" name:"file" help:"Sources in C or Fortran. The compiler's flags follow them, after --."`
 }
 
 // line puts the flags first, so that a -x among them applies to the files.
@@ -91,6 +98,17 @@ Examples:
 
 func (ccCommand) Run(ctx context.Context, session *driver.Session, args hostArgs) error {
 	return session.CC(ctx, args)
+}
+
+type fcCommand struct{ ccCommand }
+
+func (fcCommand) Help() string {
+	return `Heddle's own options come first. All the remaining options are the host compiler's: HEDDLE_FC names it, and the default is gfortran. A link named heddle-fc runs this command too.
+
+Examples:
+
+	heddle fc -O2 -march=native grid.f90 solver.f90 -o solver
+	make FC="heddle fc"`
 }
 
 type explainCommand struct {

@@ -1,4 +1,4 @@
-// Heddle is a C compiler that runs the loops of unmodified programs in parallel.
+// Heddle is a compiler for C and Fortran that runs the loops of unmodified programs in parallel.
 package main
 
 import (
@@ -28,8 +28,8 @@ func main() {
 }
 
 func run(ctx context.Context, program string, args []string) error {
-	if name := filepath.Base(program); name == "heddle-cc" || name == "cc" {
-		args = slices.Insert(args, 0, "cc")
+	if command := map[string]string{"heddle-cc": "cc", "cc": "cc", "heddle-fc": "fc", "gfortran": "fc"}[filepath.Base(program)]; command != "" {
+		args = slices.Insert(args, 0, command)
 	}
 	if len(args) == 0 {
 		args = []string{"--help"}
@@ -37,11 +37,11 @@ func run(ctx context.Context, program string, args []string) error {
 	own, rest := splitArgs(args)
 	parser, err := kong.New(&commands{},
 		kong.Name("heddle"),
-		kong.Description("Heddle compiles unmodified C into a program that uses every core and vector unit, with the same results."),
+		kong.Description("Heddle compiles unmodified C and Fortran into a program that uses every core and vector unit, with the same results."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(rest),
 		kong.BindSingletonProvider(func() (*driver.Session, error) {
-			return driver.NewSession(host.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+			return driver.NewSession(host.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, speaksFortran(own, rest))
 		}))
 	if err != nil {
 		return err

@@ -67,8 +67,8 @@ func Run(ctx context.Context, session *driver.Session, program Program) error {
 		fmt.Fprintln(out, "note:", note)
 	}
 	return driver.WithTempDir(func(dir string) error {
-		t := &trial{session: *session, args: args, programArgs: program.Args, input: input, dir: dir}
-		if err := session.BuildPlain(ctx, slices.Concat(args, []string{"-o", t.plainPath()})); err != nil {
+		t := &trial{session: *session, args: driver.WithModulesIn(args, dir), programArgs: program.Args, input: input, dir: dir}
+		if err := session.BuildPlain(ctx, slices.Concat(t.args, []string{"-o", t.plainPath()})); err != nil {
 			return err
 		}
 		heddle, err := t.runWith(ctx, session.Selects)
@@ -104,7 +104,7 @@ func Observe(ctx context.Context, session *driver.Session, program Program, env 
 	}
 	var ran outcome
 	err = driver.WithTempDir(func(dir string) (err error) {
-		t := &trial{session: *session, args: args, programArgs: program.Args, input: input, dir: dir, env: env}
+		t := &trial{session: *session, args: driver.WithModulesIn(args, dir), programArgs: program.Args, input: input, dir: dir, env: env}
 		ran, err = t.runWith(ctx, session.Selects)
 		return err
 	})

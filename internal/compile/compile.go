@@ -20,7 +20,6 @@ import (
 	"heddle/internal/region"
 	"heddle/internal/remark"
 	"heddle/internal/schedule"
-	kernelruntime "heddle/runtime"
 )
 
 // ErrNoISL means that the solver could not be loaded. Its text says what to install.
@@ -32,10 +31,10 @@ type pass struct {
 }
 
 // passes run in order over the unit, before regions are chosen.
-func passes(target Target) []pass {
+func passes(makesNoCalls bool) []pass {
 	inline := normalize.InlineHelpers
-	if target.HasDevices() {
-		inline = normalize.InlineForDevices
+	if makesNoCalls {
+		inline = normalize.InlineEagerly
 	}
 	return []pass{
 		{"settle-order", normalize.SettleOrder},
@@ -53,7 +52,31 @@ func passes(target Target) []pass {
 // C compiles the host compiler's preprocessed output. C that Heddle cannot read
 // is no error: the result has a remark that says why, and no seams.
 func C(name string, preprocessed []byte, options Options) (*Result, error) {
-	result, faults, err := translate(name, preprocessed, options)
+	return concluding(name, options, func() (*Result, []error, error) {
+		found, program, err := transform(name, preprocessed, options)
+		if err != nil {
+			return nil, nil, err
+		}
+		var hooks []place.Hook
+		if program != nil && len(found.Kernels) > 0 {
+			hooks = program.Hooks(found.Kernels, options.Editable)
+		}
+		result := newResult(name, found, program != nil, options)
+		result.addSeams(found.Kernels, hooks, program != nil)
+		return result, found.Faults, nil
+	})
+}
+
+// concluding runs translate, which also returns the internal failures after which something was left as it is.
+func concluding(name string, options Options, translate func() (*Result, []error, error)) (*Result, error) {
+	result, faults, err := func() (result *Result, faults []error, err error) {
+		defer func() {
+			if fault := recover(); fault != nil {
+				result, faults = &Result{}, []error{remark.Fault(ir.Span{File: name, Line: 1}, fault)}
+			}
+		}()
+		return translate()
+	}()
 	if err != nil {
 		return nil, err
 	}
@@ -66,31 +89,11 @@ func C(name string, preprocessed []byte, options Options) (*Result, error) {
 	return result, nil
 }
 
-// translate returns the result, and the internal failures after which something was left as it is.
-func translate(name string, preprocessed []byte, options Options) (result *Result, faults []error, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			result, faults = &Result{}, []error{remark.Fault(ir.Span{File: name, Line: 1}, fault)}
-		}
-	}()
-	found, program, err := transform(name, preprocessed, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	result = &Result{Remarks: found.Remarks, Warnings: found.Warnings}
-	if len(found.Kernels) == 0 {
-		return result, found.Faults, nil
-	}
-	header := kernelruntime.Header().Name
-	if program != nil {
-		header, result.Declarations = kernelruntime.RanksHeader().Name, kernelruntime.HostDeclarations()+"\n"
-		result.addHooks(program.Hooks(found.Kernels, options.Editable))
-	}
-	if options.Explains {
-		result.attachCode(header, found.Kernels, options.Target)
-	}
-	result.print(name, header, found.Kernels, options)
-	return result, found.Faults, nil
+// language is what the way from IR to kernels does for Fortran. It is empty for C.
+type language struct {
+	// finish follows the passes, and adapt fits each kernel to its seam.
+	finish func()
+	adapt  func(*region.Kernel)
 }
 
 // transform takes a unit through the whole pipeline. It also returns where its data may be, if the target has other memory spaces.
@@ -109,11 +112,11 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 			return region.Found{}, nil, err
 		}
 		if !config.Elides {
-			return outline(unit, options)
+			return outline(unit, options, language{})
 		}
 		kept := openmp.Check(unit)
 		if len(kept) == 0 {
-			found, program, err := outline(unit, options)
+			found, program, err := outline(unit, options, language{})
 			if kept = found.Unmoved(unit); len(kept) == 0 || err != nil {
 				return found, program, err
 			}
@@ -124,7 +127,7 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 }
 
 // outline normalizes a unit, and makes kernels of its regions.
-func outline(unit *ir.Unit, options Options) (region.Found, *place.Program, error) {
+func outline(unit *ir.Unit, options Options, lang language) (region.Found, *place.Program, error) {
 	var program *place.Program
 	if options.Target.HasSpaces() {
 		program = place.NewProgram(unit)
@@ -133,12 +136,7 @@ func outline(unit *ir.Unit, options Options) (region.Found, *place.Program, erro
 		// A sum in a tree would depend on the number of ranks.
 		unit.Requests, options.Reassociates = options.Requests, false
 	}
-	for _, pass := range passes(options.Target) {
-		pass.run(unit)
-		if options.Strict {
-			verify(unit, pass.name)
-		}
-	}
+	normalizeUnit(unit, options, lang)
 	versions := machine.Versions(options.Macros, options.NamesProcessor)
 	model := versions[0]
 	backEnd := cpu.Options{Versions: versions, Fuses: options.Contracts && model.FMA, Reassociates: options.Reassociates}
@@ -147,6 +145,7 @@ func outline(unit *ir.Unit, options Options) (region.Found, *place.Program, erro
 		Lower:    func(r *region.Region) region.Code { return cpu.Lower(r, backEnd).Code },
 		Prefix:   strings.TrimSuffix("heddle_"+options.Unit, "_") + "_",
 		Editable: options.Editable,
+		Adapt:    lang.adapt,
 		Explains: options.Explains,
 		Loops:    options.Loops,
 		Solver:   sync.OnceValues(isl.Load),
@@ -159,6 +158,18 @@ func outline(unit *ir.Unit, options Options) (region.Found, *place.Program, erro
 		found.SwitchOff(options.SwitchedOff)
 	}
 	return found, program, err
+}
+
+func normalizeUnit(unit *ir.Unit, options Options, lang language) {
+	// No kernel calls Fortran, and none on a device calls anything.
+	for _, pass := range passes(options.Target.HasDevices() || lang.finish != nil) {
+		if pass.run(unit); options.Strict {
+			verify(unit, pass.name)
+		}
+	}
+	if lang.finish != nil {
+		lang.finish()
+	}
 }
 
 func verify(unit *ir.Unit, after string) {

@@ -112,6 +112,8 @@ type Result struct {
 	Warnings []string
 	// Seams are in source order, outer ones first. Those of regions have no others inside.
 	Seams []Seam
+	// Rewritten is a source in Fortran with all its seams.
+	Rewritten []byte
 	// Declarations declares, at file scope, all that the seams use.
 	Declarations string
 	// Kernels is a C11 translation unit that includes only one of the runtime's headers.

@@ -13,39 +13,69 @@ import (
 	kernelruntime "heddle/runtime"
 )
 
-func (r *Result) addHooks(hooks []place.Hook) {
+// newResult returns one with the text of the kernels, and with seams that have none yet.
+func newResult(name string, found region.Found, hasSpaces bool, options Options) *Result {
+	r := &Result{Remarks: found.Remarks, Warnings: found.Warnings}
+	if len(found.Kernels) == 0 {
+		return r
+	}
+	header := kernelruntime.Header().Name
+	if hasSpaces {
+		header = kernelruntime.RanksHeader().Name
+	}
+	if options.Explains {
+		r.attachCode(header, found.Kernels, options.Target)
+	}
+	r.print(name, header, found.Kernels, options)
+	return r
+}
+
+// addSeams gives the kernels' seams their text in C, and adds those of the hooks.
+func (r *Result) addSeams(kernels []*region.Kernel, hooks []place.Hook, hasSpaces bool) {
+	if len(kernels) == 0 {
+		return
+	}
+	var entries []*ir.Function
+	for i, kernel := range kernels {
+		before, after, _ := strings.Cut(print.Hosted(kernel.Seam), print.Hosted(&ir.Comment{Text: region.Original}))
+		r.Seams[i].Before, r.Seams[i].After = strings.TrimSpace(before), strings.TrimRight(after, "\n")
+		entries = append(entries, kernel.Functions[len(kernel.Functions)-1])
+	}
+	var asking []Seam
 	for _, hook := range hooks {
 		seam := Seam{Span: hook.Span, Before: strings.TrimSpace(print.Hosted(hook.Before...))}
 		if hook.Braced {
 			seam.Before, seam.After = strings.TrimSpace("{\n"+seam.Before), print.Hosted(hook.After...)+"}"
 		}
-		r.Seams = append(r.Seams, seam)
+		asking = append(asking, seam)
+	}
+	r.Seams = append(asking, r.Seams...)
+	slices.SortStableFunc(r.Seams, func(a, b Seam) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	if r.Declarations = print.Prototypes([]*ir.Symbol{region.MinWork()}, append(entries, region.StopClock())); hasSpaces {
+		r.Declarations = kernelruntime.HostDeclarations() + "\n" + r.Declarations
 	}
 }
 
-// print fills in the text of the kernels and of the seams that call them.
+// print fills in the text of the kernels.
 func (r *Result) print(name, header string, kernels []*region.Kernel, options Options) {
-	var functions, entries []*ir.Function
+	var functions []*ir.Function
 	for _, kernel := range kernels {
-		entry := kernel.Functions[len(kernel.Functions)-1]
-		functions, entries = append(functions, kernel.Functions...), append(entries, entry)
-		before, after, _ := strings.Cut(print.Hosted(kernel.Seam), print.Hosted(&ir.Comment{Text: region.Original}))
-		r.Seams = append(r.Seams, Seam{
-			Span: kernel.Span, Before: strings.TrimSpace(before), After: strings.TrimRight(after, "\n"),
-			Region: kernel.Name, Number: kernel.Number, Kernel: entry.Symbol.Name,
-		})
-		r.Symbols = append(r.Symbols, entry.Symbol.Name)
+		entry := kernel.Functions[len(kernel.Functions)-1].Symbol.Name
+		functions, r.Symbols = append(functions, kernel.Functions...), append(r.Symbols, entry)
+		r.Seams = append(r.Seams, Seam{Span: kernel.Span, Region: kernel.Name, Number: kernel.Number, Kernel: entry})
 	}
-	slices.SortStableFunc(r.Seams, func(a, b Seam) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	r.Declarations += print.Prototypes([]*ir.Symbol{region.MinWork()}, append(entries, region.StopClock()))
 	r.Kernels, r.Device = printBoth("The parallel kernels that Heddle made from the loops of "+name+".", header, functions, options.Target)
+	include := "\n#include \"" + header + "\"\n"
+	if kernels[0].Seam == nil && options.Target.HasSpaces() {
+		// Bridges ask about other spaces, as seams in C do.
+		r.Kernels = strings.Replace(r.Kernels, include, include+"\n"+kernelruntime.HostDeclarations(), 1)
+	}
 	if r.Device != "" {
 		r.Image = cmp.Or(options.Unit, "device") + "_kernels.bytes"
 		module := "static const char heddle_code[] = {\n#include \"" + r.Image + "\"\n    0};\nstatic struct heddle_module " + gpu.Module + " = {.code = heddle_code};\n"
 		if slices.ContainsFunc(kernels, func(k *region.Kernel) bool { return k.RoundsOtherwise }) {
 			module += "const _Bool heddle_rounds_otherwise = 1;\n"
 		}
-		include := "\n#include \"" + header + "\"\n"
 		r.Kernels = strings.Replace(r.Kernels, include, include+"\n"+module, 1)
 	}
 }

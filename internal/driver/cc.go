@@ -87,7 +87,8 @@ func (s *Session) buildBeside(ctx context.Context, line gccargs.Line, args []str
 		}
 		args = slices.Concat(args, libraries)
 	}
-	if !mayTransform(line) {
+	// clang would hand Fortran to another compiler.
+	if !mayTransform(line) || !s.IsFortran && slices.ContainsFunc(line, gccargs.Arg.IsFortran) {
 		return s.leaveToHost(ctx, args, mayExec)
 	}
 	if err := s.readStdin(line); err != nil {
@@ -114,7 +115,7 @@ func (s *Session) buildBeside(ctx context.Context, line gccargs.Line, args []str
 	return b.conclude(ctx, failure)
 }
 
-// mayTransform reports whether the command compiles C that Heddle can read twice into files that it can replace.
+// mayTransform reports whether the command compiles sources that Heddle can read twice into files that it can replace.
 func mayTransform(line gccargs.Line) bool {
 	isSpecial := func(path string) bool {
 		info, err := os.Stat(path)
@@ -192,7 +193,13 @@ func (b *build) transformSource(ctx context.Context, input gccargs.Arg, u *unit,
 			u.warnings, err = append(u.warnings, fallbackWarning(err)), nil
 		}
 	}()
-	source, err := b.preprocess(ctx, b.line, input)
+	if input.IsFortran() {
+		// Heddle reads only what gfortran has accepted, and needs the modules that it writes.
+		if _, err := b.plain.wait(ctx); err != nil {
+			return err
+		}
+	}
+	source, err := b.preprocess(ctx, withModulesIn(b.line, b.Host.TempDir), input)
 	if err != nil {
 		return fmt.Errorf("%s: %w", input.Value, err)
 	}
@@ -219,8 +226,11 @@ func (b *build) replaceProgram(ctx context.Context) error {
 	err := b.forEachSource(ctx, func(ctx context.Context, input gccargs.Arg, u *unit, object string) (err error) {
 		if u.object == "" {
 			u.object = object
+			if err := os.Mkdir(object+".own", 0o700); err != nil {
+				return err
+			}
 			err = b.toleratingRequests(ctx, b.line, func(flags []string) error {
-				_, err := b.Host.Output(ctx, b.stdin, sourceArgs(b.line, input, append(flags, "-w", "-c", "-o", object)...)...)
+				_, err := b.Host.Output(ctx, b.stdin, sourceArgs(withModulesIn(b.line, object+".own"), input, append(flags, "-w", "-c", "-o", object)...)...)
 				return err
 			})
 		}

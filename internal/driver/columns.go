@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"heddle/internal/compile"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/remark"
 )
@@ -28,6 +29,10 @@ type writtenFile struct {
 
 // findColumns sets the column and text of each place in the remarks on a source, where that can be done.
 func findColumns(remarks []remark.Remark, source *Source, sources *remark.Sources) {
+	if source.Input.IsFortran() {
+		findFortranColumns(remarks, source.Fortran, sources)
+		return
+	}
 	f := &columnFinder{expanded: ctext.Code(source.Input.Value, source.Text), sources: sources, files: map[string]*writtenFile{}}
 	for i := range remarks {
 		r := &remarks[i]
@@ -42,6 +47,31 @@ func findColumns(remarks []remark.Remark, source *Source, sources *remark.Source
 			if !slices.ContainsFunc(nest, func(t ctext.Token) bool { return t.Text == d.Loop }) {
 				d.Loop = "" // Heddle invented the counter.
 			}
+		}
+	}
+}
+
+// findFortranColumns does so on the lines that the preprocessor has left as they were written.
+func findFortranColumns(remarks []remark.Remark, source *compile.FortranSource, sources *remark.Sources) {
+	find := func(place *remark.Place) {
+		lines := sources.Lines(place.File)
+		if source == nil || place.Start >= place.End || place.Line < 1 || place.Line > len(lines) {
+			return
+		}
+		line := source.Line(place.Start)
+		lead, text := string(source.Text[line.Start:place.Start]), string(source.Text[place.Start:min(place.End, line.End)])
+		if strings.HasPrefix(lines[place.Line-1], lead+text) {
+			place.Column, place.Text = 1+utf8.RuneCountInString(lead), strings.TrimSpace(text)
+		}
+	}
+	for i := range remarks {
+		r := &remarks[i]
+		if find(&r.Place); r.Cause != nil {
+			find(r.Cause)
+		}
+		if d := r.Dependence; d != nil {
+			find(&d.From.Place)
+			find(&d.To.Place)
 		}
 	}
 }

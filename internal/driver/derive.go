@@ -25,10 +25,10 @@ type Derivation struct {
 
 // Derive writes the derivatives of the command line's sources: all the files asked for, or none.
 func (s *Session) Derive(ctx context.Context, line gccargs.Line, d Derivation) error {
-	sources, err := s.Load(ctx, line)
-	if err != nil {
-		return err
-	}
+	return s.Load(ctx, line, func(sources []*Source) error { return s.derive(ctx, sources[0].line, sources, d) })
+}
+
+func (s *Session) derive(ctx context.Context, line gccargs.Line, sources []*Source, d Derivation) error {
 	macros, err := s.Host.Macros(ctx, line.CompileFlags())
 	if err != nil {
 		return err

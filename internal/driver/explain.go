@@ -30,12 +30,16 @@ type Explanation struct {
 }
 
 // Explain judges the command line's sources. If statsPath is not empty, it names the standard error of a run under HEDDLE_STATS.
-func (s *Session) Explain(ctx context.Context, line gccargs.Line, statsPath string) (*Explanation, error) {
+func (s *Session) Explain(ctx context.Context, line gccargs.Line, statsPath string) (e *Explanation, err error) {
+	err = s.Load(ctx, line, func(sources []*Source) error {
+		e, err = s.explain(ctx, sources, statsPath)
+		return err
+	})
+	return e, err
+}
+
+func (s *Session) explain(ctx context.Context, sources []*Source, statsPath string) (*Explanation, error) {
 	stats, err := readStats(statsPath)
-	if err != nil {
-		return nil, err
-	}
-	sources, err := s.Load(ctx, line)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +58,7 @@ func (s *Session) Explain(ctx context.Context, line gccargs.Line, statsPath stri
 			r.Source = source.Input.Value
 			e.Remarks = append(e.Remarks, r)
 		}
-		e.inputs, e.others = append(e.inputs, source.markedName()), append(e.others, ctext.UserHeaders(source.Text)...)
+		e.inputs, e.others = append(e.inputs, source.markedName()), append(e.others, source.Headers()...)
 	}
 	if statsPath != "" && !remark.Measure(e.Remarks, stats) {
 		s.Warn(statsPath + " has no time for any region of these sources, so they are ranked by estimated work; was the run under HEDDLE_STATS=1?")
@@ -85,6 +89,14 @@ func readStats(path string) ([]remark.Stat, error) {
 	}
 	stderr, err := os.ReadFile(path)
 	return remark.ParseStats(stderr), err
+}
+
+// Headers returns the user's files that the source includes.
+func (s *Source) Headers() []string {
+	if s.Fortran != nil {
+		return slices.DeleteFunc(s.Fortran.Files(), func(name string) bool { return name == s.markedName() })
+	}
+	return ctext.UserHeaders(s.Text)
 }
 
 // markedName is the source's name in line markers.
@@ -118,7 +130,7 @@ func loopsOf(source *Source) []ir.Span {
 // WritePage writes the explanation as HTML, but never over a file that it read or that is named as a source is.
 func (e *Explanation) WritePage(path string) error {
 	isRead := slices.ContainsFunc(slices.Concat(e.inputs, e.others), func(name string) bool { return host.SameFile(name, path) })
-	if isRead || slices.Contains([]string{".c", ".h", ".i"}, filepath.Ext(path)) {
+	if isRead || filepath.Ext(path) == ".h" || (gccargs.Arg{Role: gccargs.Input, Value: path}).SourceLanguage() != "" {
 		return fmt.Errorf("the page would take the place of the source or input %s: give --html a name such as loops.html", path)
 	}
 	var page bytes.Buffer

@@ -12,11 +12,18 @@ import (
 // KernelFlags returns the flags that kernels are compiled with, given the user's.
 // Contraction is off because the compiler has already chosen each fused multiply-add.
 // No kernel runs with traps enabled, and saying so lets loops with conditions be vectorized.
-func KernelFlags(line gccargs.Line, target compile.Target) []string {
+func KernelFlags(line gccargs.Line, target compile.Target, forFortran bool) []string {
 	math := mathFlags(line)
 	if target == compile.MPI && len(math) > 0 {
 		// A rank's loops start anywhere, so their vectors and remainders must compute alike.
 		math = append(math, "-fno-unsafe-math-optimizations", "-fno-associative-math")
+	}
+	if forFortran && len(math) > 0 && line.Last("-O*") != "-Ofast" && !line.Has("-fno-protect-parens") {
+		// The kernels do not show which parentheses are the source's.
+		math = append(math, "-fno-associative-math")
+	}
+	if forFortran {
+		math = append(math, "-fcx-fortran-rules")
 	}
 	return slices.Concat(
 		[]string{"-std=gnu11", "-O3", "-fopenmp"},

@@ -80,7 +80,7 @@ func TestGCCMayVectorize(t *testing.T) {
 
 func TestInheritedFlags(t *testing.T) {
 	line := gccargs.Parse(strings.Fields("-Ofast -march=native -fPIC -g -fwrapv -DX -Idir -Wall -std=c89 -flto -MD -lm"))
-	kernel, runtime := KernelFlags(line, compile.CPU), RuntimeFlags(line)
+	kernel, runtime := KernelFlags(line, compile.CPU, false), RuntimeFlags(line)
 	for flag, want := range map[string][2]bool{
 		"-march=native": {true, true}, "-fPIC": {true, true}, "-g": {true, true}, "-fwrapv": {true, true},
 		"-ffast-math": {true, false},

@@ -2,7 +2,9 @@ package driver
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
@@ -11,11 +13,18 @@ import (
 
 const callsMPIWarning = " calls MPI itself, so its loops run on each rank's threads, and are not spread over the ranks"
 
-func startsMPI(name string) bool { return name == "MPI_Init" || name == "MPI_Init_thread" }
+func startsMPI(name string) bool {
+	return name == "MPI_Init" || name == "MPI_Init_thread" || strings.HasPrefix(name, "mpi_init_")
+}
 
-// UsesMPI reports whether preprocessed text declares MPI's functions.
-func UsesMPI(text []byte) bool {
-	for token := range ctext.Scan("", text) {
+var usesMPIModule = regexp.MustCompile(`(?im)^\s*use[\s:]+mpi(_f08)?\b|^[^!\n]*\bmpi_comm_world\b`)
+
+// UsesMPI reports whether the source declares MPI's functions.
+func (s *Source) UsesMPI() bool {
+	if s.Fortran != nil {
+		return usesMPIModule.Match(s.Fortran.Text)
+	}
+	for token := range ctext.Scan("", s.Text) {
 		if startsMPI(token.Text) {
 			return true
 		}

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -20,10 +21,8 @@ import (
 // the runtime into one object. No temporary name reaches its debug information.
 func (s *Session) buildObject(ctx context.Context, source *Source, result *compile.Result, object string) error {
 	line := source.line
-	// clang takes the unit's name from the first line marker only in a file named *.i.
-	rewritten := object + ".i"
-	text := declare(source.Input.Value, Stitch(source.Text, result.Seams), result.Declarations)
-	if err := os.WriteFile(rewritten, text, 0o600); err != nil {
+	rewritten, err := writeRewritten(source, result, object)
+	if err != nil {
 		return err
 	}
 	kernels, err := s.withImage(ctx, result, object)
@@ -38,10 +37,9 @@ func (s *Session) buildObject(ctx context.Context, source *Source, result *compi
 		// reused parts are the same for every source.
 		reused bool
 	}{
-		// ld -r silently drops code when only some of its inputs hold LTO bytecode,
-		// and clang expands its predefined macros even in preprocessed text.
-		{"rewritten source", append(line.CompileFlags(), "-fno-lto", "-undef", rewritten), nil, false},
-		{"kernels", append(KernelFlags(line, s.Target), piped...), withRuntimeHeaders(source.Input.Stem()+"_kernels.c", kernels), false},
+		// ld -r silently drops code when only some of its inputs hold LTO bytecode.
+		{"rewritten source", append(rewritten, "-fno-lto"), nil, false},
+		{"kernels", append(KernelFlags(line, s.Target, source.Input.IsFortran()), piped...), withRuntimeHeaders(source.Input.Stem()+"_kernels.c", kernels), false},
 		{"runtime", append(RuntimeFlags(line), piped...), withRuntimeHeaders(heddlert.Source().Name, heddlert.Source().Text), true},
 	}
 	join := append(targetFlags(line), "-w", "-r", "-nostdlib", "-Wl,--build-id=none", "-o", object)
@@ -70,6 +68,19 @@ func (s *Session) buildObject(ctx context.Context, source *Source, result *compi
 		return fmt.Errorf("joining the objects: %w", err)
 	}
 	return s.Host.Localize(ctx, targetFlags(line), object, slices.Concat(result.Symbols, heddlert.Symbols()))
+}
+
+// writeRewritten writes a source with its seams beside its object, and returns the arguments that compile it.
+func writeRewritten(source *Source, result *compile.Result, object string) ([]string, error) {
+	if source.Input.IsFortran() {
+		modules, path := object+".modules", object+".fortran"
+		err := errors.Join(os.Mkdir(modules, 0o700), os.WriteFile(path, result.Rewritten, 0o600))
+		line := withModulesIn(source.line, modules)
+		return slices.Concat(line.SourceFlags(), fortranFlags(line, source.Input), SeamFlags(line), []string{"-nocpp", "-x", gccargs.LanguageFortran, path}), err
+	}
+	// clang takes the unit's name from the first line marker only in a file named *.i, and expands its predefined macros even there.
+	text := declare(source.Input.Value, Stitch(source.Text, result.Seams), result.Declarations)
+	return append(source.line.CompileFlags(), "-undef", object+".i"), os.WriteFile(object+".i", text, 0o600)
 }
 
 // withRuntimeHeaders names a generated file and pastes the runtime's headers in place of their #include.

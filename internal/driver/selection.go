@@ -31,7 +31,7 @@ type Region struct {
 	Span ir.Span
 }
 
-// Regions returns the selected regions in the C sources of a command line that is known to build.
+// Regions returns the selected regions in the sources of a command line that is known to build.
 func (s *Session) Regions(ctx context.Context, line gccargs.Line) ([]Region, error) {
 	var regions []Region
 	for _, input := range line.Sources() {

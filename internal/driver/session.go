@@ -2,12 +2,14 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"heddle/internal/compile"
 	"heddle/internal/driver/gccargs"
@@ -26,19 +28,25 @@ type Session struct {
 	Tuning   compile.Tuning
 	// Selects, if not nil, reports whether a region is to be transformed.
 	Selects func(RegionID) bool
+	// IsFortran is set if the host compiles that.
+	IsFortran bool
 	// stdin holds standard input, if it is a source, since several steps read it.
 	stdin []byte
 	// spacesLibraries link the runtime for other memory spaces.
 	spacesLibraries []string
 }
 
-// NewSession finds the host compiler and reads the environment.
-func NewSession(streams host.Streams) (*Session, error) {
-	compiler, err := host.Find()
+// NewSession finds the host compiler, for C or for Fortran, and reads the environment.
+func NewSession(streams host.Streams, isFortran bool) (*Session, error) {
+	find := host.Find
+	if isFortran {
+		find = host.FindFortran
+	}
+	compiler, err := find()
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Host: compiler, Streams: streams, Target: compile.CPU, Strict: os.Getenv("HEDDLE_STRICT") == "1"}
+	s := &Session{Host: compiler, IsFortran: isFortran, Streams: streams, Target: compile.CPU, Strict: os.Getenv("HEDDLE_STRICT") == "1"}
 	if s.Favoured = compile.Strategy(os.Getenv("HEDDLE_STRATEGY")); s.Favoured != "" && !slices.Contains(compile.Strategies(), s.Favoured) {
 		return nil, fmt.Errorf("HEDDLE_STRATEGY is %q, which is not one of %v", s.Favoured, compile.Strategies())
 	}
@@ -82,9 +90,19 @@ func (s *Session) read(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// Load preprocesses the C sources on a command line, for the commands that
-// build nothing. If the host rejects one, its message is printed and its status returned.
-func (s *Session) Load(ctx context.Context, line gccargs.Line) ([]*Source, error) {
+// Load preprocesses the sources on a command line, for the commands that build nothing, and calls work on them.
+// If the host rejects one, its message is printed and its status returned.
+func (s *Session) Load(ctx context.Context, line gccargs.Line, work func([]*Source) error) error {
+	return WithTempDir(func(modules string) error {
+		sources, err := s.load(ctx, withModulesIn(line, modules))
+		if err != nil {
+			return err
+		}
+		return work(sources)
+	})
+}
+
+func (s *Session) load(ctx context.Context, line gccargs.Line) ([]*Source, error) {
 	if err := s.readStdin(line); err != nil {
 		return nil, err
 	}
@@ -92,21 +110,17 @@ func (s *Session) Load(ctx context.Context, line gccargs.Line) ([]*Source, error
 	if err != nil {
 		return nil, err
 	}
-	var sources []*Source
-	for _, input := range line.Only(gccargs.Input) {
+	inputs := line.Only(gccargs.Input)
+	for _, input := range inputs {
 		if input.SourceLanguage() == "" {
-			return nil, fmt.Errorf("%s is not a C source (.c or .i)", input.Value)
+			return nil, fmt.Errorf("%s is not a source in C (.c or .i) or in Fortran (.f, .f90 and the like)", input.Value)
 		}
-		err := s.toleratingRequests(ctx, line, func(flags []string) error {
-			_, err := s.Host.Output(ctx, s.stdin, sourceArgs(line, input, append(flags, "-fsyntax-only")...)...)
-			return err
-		})
-		if rejected, ok := errors.AsType[*host.ToolError](err); ok {
-			fmt.Fprint(s.Streams.Err, rejected.Messages)
-			return nil, &host.ExitError{Status: rejected.Status}
-		} else if err != nil {
-			return nil, err
-		}
+	}
+	if err := s.checkSyntax(ctx, line, inputs); err != nil {
+		return nil, err
+	}
+	var sources []*Source
+	for _, input := range inputs {
 		source, err := s.preprocess(ctx, line, input)
 		if err != nil {
 			return nil, err
@@ -116,7 +130,40 @@ func (s *Session) Load(ctx context.Context, line gccargs.Line) ([]*Source, error
 	return sources, nil
 }
 
+// checkSyntax has the host read some inputs. Fortran that it rejects is tried again after the others, which may have its modules.
+func (s *Session) checkSyntax(ctx context.Context, line, inputs gccargs.Line) error {
+	var waiting gccargs.Line
+	var failure *host.ToolError
+	for _, input := range inputs {
+		err := s.toleratingRequests(ctx, line, func(flags []string) error {
+			_, err := s.Host.Output(ctx, s.stdin, sourceArgs(line, input, append(flags, "-fsyntax-only")...)...)
+			return err
+		})
+		rejected, isRejected := errors.AsType[*host.ToolError](err)
+		if !isRejected && err != nil {
+			return err
+		}
+		if isRejected && input.IsFortran() && strings.Contains(rejected.Messages, ".mod") {
+			waiting, failure = append(waiting, input), cmp.Or(failure, rejected)
+		} else if isRejected {
+			waiting, failure = inputs, rejected
+			break
+		}
+	}
+	switch len(waiting) {
+	case 0:
+		return nil
+	case len(inputs):
+		fmt.Fprint(s.Streams.Err, failure.Messages)
+		return &host.ExitError{Status: failure.Status}
+	}
+	return s.checkSyntax(ctx, line, waiting)
+}
+
 // sourceArgs returns the arguments that take one source through a step, under the user's flags.
 func sourceArgs(line gccargs.Line, input gccargs.Arg, step ...string) []string {
+	if input.IsFortran() {
+		step = slices.Concat(fortranFlags(line, input), step)
+	}
 	return slices.Concat(line.SourceFlags(), step, []string{"-x", input.SourceLanguage(), input.Value})
 }

@@ -14,13 +14,17 @@ import (
 	"heddle/internal/remark"
 )
 
-// Source is one C input after the host's preprocessor.
+// Source is one input after the host's preprocessor.
 type Source struct {
 	Input gccargs.Arg
 	Text  []byte
 	// Unit and Editable are passed on to the compiler: see compile.Options.
 	Unit     string
 	Editable func(ir.Span) string
+
+	// Fortran is set in place of Text for that language, unless it is Unread.
+	Fortran *compile.FortranSource
+	unread  *remark.Refusal
 
 	line gccargs.Line
 	// macros are the host's predefined ones, once the source is translated.
@@ -37,6 +41,9 @@ type Source struct {
 // preprocess runs the host's preprocessor on an input, unless that has been done.
 func (s *Session) preprocess(ctx context.Context, line gccargs.Line, input gccargs.Arg) (*Source, error) {
 	source := &Source{Input: input, line: line}
+	if input.IsFortran() {
+		return source, s.readFortran(ctx, source)
+	}
 	var err error
 	if input.SourceLanguage() == gccargs.LanguagePreprocessed {
 		source.Text, err = s.read(input.Value)
@@ -49,7 +56,7 @@ func (s *Session) preprocess(ctx context.Context, line gccargs.Line, input gccar
 
 // Translate runs the compiler proper on a source.
 func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Result, error) {
-	if !mayLoop(source.Text) {
+	if !source.Input.IsFortran() && !mayLoop(source.Text) {
 		return &compile.Result{}, nil
 	}
 	macros, err := s.Host.Macros(ctx, source.line.CompileFlags())
@@ -61,13 +68,13 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 	source.mayFuse = mayFuseUnasked(source, opts)
 	opts.Strict, opts.Favoured, opts.Unit, opts.Editable = s.Strict, s.Favoured, source.Unit, source.Editable
 	opts.Target, opts.Requests, opts.Tuning = s.Target, source.requests, s.Tuning
-	callsMPI := s.Target.HasRanks() && UsesMPI(source.Text)
+	callsMPI := s.Target.HasRanks() && source.UsesMPI()
 	if callsMPI {
 		opts.Target = compile.CPU
 	}
 	// Emitted sources are a start for the user's own build, which may grow.
 	opts.WholeProgram = source.Editable == nil && linksAlone(source.line)
-	if opts.Explains = source.explains; opts.Explains {
+	if opts.Explains = source.explains; opts.Explains && !source.Input.IsFortran() {
 		opts.Loops = loopsOf(source)
 	}
 	opts.SwitchedOff = func(number int, name string) string {
@@ -82,6 +89,9 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 		opts.Strict, opts.Editable = false, func(ir.Span) string { return obstacle }
 	}
 	result, err := start(func() (*compile.Result, error) {
+		if source.Input.IsFortran() {
+			return s.translateFortran(ctx, source, opts)
+		}
 		return compile.C(source.Input.Value, withoutDefinitions(source.Text), opts)
 	}).wait(ctx)
 	if err != nil {

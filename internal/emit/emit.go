@@ -67,10 +67,10 @@ func Run(ctx context.Context, session *driver.Session, line gccargs.Line, dir st
 			return fmt.Errorf("emit edits C source files, and %s is not one", input.Value)
 		}
 	}
-	sources, err := session.Load(ctx, line)
-	if err != nil {
-		return err
-	}
+	return session.Load(ctx, line, func(sources []*driver.Source) error { return write(ctx, session, line, sources, dir) })
+}
+
+func write(ctx context.Context, session *driver.Session, line gccargs.Line, sources []*driver.Source, dir string) error {
 	if obstacle := line.Obstacle(); obstacle != "" {
 		session.Warn("nothing is transformed: " + obstacle)
 	}

@@ -76,7 +76,7 @@ func (p *project) makefile(ctx context.Context) []byte {
 	libraries := p.line.Only(gccargs.Link).Words()
 	warnings := []string{"-Wall", "-Wextra"}
 	if len(p.runtime()) > 0 {
-		variable("KERNEL_CFLAGS", makeWords(append(driver.KernelFlags(p.line, p.session.Target), warnings...)...))
+		variable("KERNEL_CFLAGS", makeWords(append(driver.KernelFlags(p.line, p.session.Target, p.session.IsFortran), warnings...)...))
 		variable("RUNTIME_CFLAGS", makeWords(append(driver.RuntimeFlags(p.line), warnings...)...))
 		variable("RUNTIME_HEADERS", headers)
 		shared = append(shared, compileRule("heddle_runtime", heddlert.Source().Name, "$(RUNTIME_CFLAGS)", "$(RUNTIME_HEADERS)"))
@@ -90,7 +90,7 @@ func (p *project) makefile(ctx context.Context) []byte {
 		var alone bool
 		var metis gccargs.Line
 		if p.session.Target.HasRanks() {
-			alone = slices.ContainsFunc(p.units, func(u *unit) bool { return driver.UsesMPI(u.source.Text) })
+			alone = slices.ContainsFunc(p.units, func(u *unit) bool { return u.source.UsesMPI() })
 			metis = gccargs.Parse(p.session.METISFlags(ctx, p.line))
 		}
 		variable("RANKS_CFLAGS", makeWords(slices.Concat(driver.SpacesFlags(p.line, alone), metis.SourceFlags(), warnings)...))

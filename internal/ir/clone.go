@@ -40,7 +40,7 @@ func cloneStmt(s Stmt) Stmt {
 		c.Args = slices.Clone(s.Args)
 		return c
 	case *Opaque:
-		return &Opaque{s.Node, s.What, slices.Clone(s.Mentions), s.Unordered}
+		return &Opaque{s.Node, s.What, slices.Clone(s.Mentions), s.Unordered, s.Unless}
 	case *Declare:
 		return shallow(s)
 	case *Assign:

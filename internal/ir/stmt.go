@@ -184,6 +184,8 @@ type Opaque struct {
 	// Unordered, if not nil, holds copies of two operands that the next steps evaluate in one order, though the
 	// source may take the other. The statement then only says so, and does nothing itself. In them, a [Return] yields a value.
 	Unordered []*Block
+	// Unless, if not nil, usually holds, and the statement then does nothing. It is safe to evaluate anywhere in the function.
+	Unless Expr
 }
 
 // Parallel runs Body once on each of at most Threads threads. Only back ends create it.
@@ -219,6 +221,12 @@ func (*Call) isStmt()     {}
 func (*Opaque) isStmt()   {}
 func (*Parallel) isStmt() {}
 func (*Comment) isStmt()  {}
+
+// IsRare reports whether s is an [Opaque] that usually does nothing.
+func IsRare(s Stmt) bool {
+	opaque, ok := s.(*Opaque)
+	return ok && opaque.Unless != nil
+}
 
 // IsLoop reports whether s is a [For] or a [Loop].
 func IsLoop(s Stmt) bool {

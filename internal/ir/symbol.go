@@ -38,6 +38,8 @@ type Symbol struct {
 	InitialNames []*Symbol
 	// Declaration is set on functions and lasting variables, if the front end was asked for it.
 	Declaration *Declaration
+	// Origin is set on what stands for a variable of Fortran's, or for a part of one.
+	Origin *Origin
 }
 
 // NewLocal returns a fresh local variable.

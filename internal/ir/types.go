@@ -60,7 +60,7 @@ type Record struct {
 	// Tagged is set if Name is a tag, and not the name of a type. Header is as in a [Declaration].
 	Tagged bool
 	Header string
-	// Unit names the unit that can spell the record at file scope, if one can.
+	// Unit names the unit that can spell the record at file scope, or the module of Fortran's, if one can.
 	Unit string
 }
 
@@ -69,6 +69,8 @@ type Member struct {
 	Name   string
 	Type   Type
 	Offset int64
+	// Origin is as in a [Symbol].
+	Origin *Origin
 }
 
 // Vector is a SIMD register of Lanes elements, which are not complex. Operators work lane by lane.

@@ -174,6 +174,8 @@ func Slots(s Stmt) []*Expr {
 		slots = []*Expr{&s.Value}
 	case *Parallel:
 		slots = []*Expr{&s.Threads}
+	case *Opaque:
+		slots = []*Expr{&s.Unless}
 	case *Call:
 		for i := range s.Args {
 			slots = append(slots, &s.Args[i])

@@ -9,9 +9,9 @@ import (
 
 // These limits count statements and expressions.
 const (
-	largestHelper     = 600
-	largestForDevices = 4000
-	growthPerCaller   = 20000
+	largestHelper   = 600
+	largestEagerly  = 4000
+	growthPerCaller = 20000
 )
 
 // InlineHelpers replaces the calls inside loops by the bodies of their callees,
@@ -22,8 +22,8 @@ const (
 // those, the copy starts by assigning the arguments to the callee's parameters, which it never reads.
 func InlineHelpers(unit *ir.Unit) { inline(unit, false) }
 
-// InlineForDevices is like [InlineHelpers] for kernels that can make no calls. It takes larger bodies, and intricate ones.
-func InlineForDevices(unit *ir.Unit) { inline(unit, true) }
+// InlineEagerly is like [InlineHelpers] for kernels that can make no calls. It takes larger bodies, and intricate ones.
+func InlineEagerly(unit *ir.Unit) { inline(unit, true) }
 
 func inline(unit *ir.Unit, eager bool) {
 	functions, facts := loopingFunctions(unit)
@@ -163,7 +163,7 @@ func isCopiable(fn *ir.Function, largest int) bool {
 
 func (in inliner) largestHelper() int {
 	if in.eager {
-		return largestForDevices
+		return largestEagerly
 	}
 	return largestHelper
 }

@@ -103,7 +103,7 @@ func runsUnsummarizedCode(facts *analysis.Facts, fn *ir.Function, s ir.Stmt) boo
 			effects, _ := facts.EffectsOf(fn, call)
 			return effects == nil
 		}
-		return is[*ir.Opaque](s)
+		return is[*ir.Opaque](s) && !ir.IsRare(s)
 	})
 }
 

@@ -16,7 +16,8 @@ const (
 	firstOwn
 
 	ownClasses = 62
-	everything = ^Classes(0)
+	// Everything has every bit.
+	Everything = ^Classes(0)
 )
 
 // Expr returns the set as a constant.
@@ -52,7 +53,7 @@ func (p *Program) Tag(pointer ir.Expr, elem ir.Scalar) (tags Classes) {
 	for _, object := range p.facts.ObjectsOf(pointer) {
 		switch {
 		case object.Any:
-			tags = everything
+			tags = Everything
 		case object.Foreign:
 			tags |= escaped | foreign
 		default:
@@ -78,7 +79,7 @@ func (p *Program) Probe(pointer ir.Expr) (probe Classes) {
 	for _, object := range p.facts.ObjectsOf(pointer) {
 		switch {
 		case object.Any:
-			return everything
+			return Everything
 		case object.Foreign:
 			probe |= escaped
 		case object.Escaped:
@@ -86,7 +87,7 @@ func (p *Program) Probe(pointer ir.Expr) (probe Classes) {
 		default:
 			// A region whose pointer may lead anywhere has given its data every tag.
 			probe |= p.bits[object.ID]
-			if p.tagged == everything {
+			if p.tagged == Everything {
 				probe |= foreign
 			}
 		}

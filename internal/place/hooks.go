@@ -39,7 +39,7 @@ func (p *Program) Hooks(kernels []*region.Kernel, editable func(ir.Span) string)
 	h.summarize()
 	for _, fn := range p.unit.Functions {
 		if fn.Frozen != "" || slices.Contains([]string{"free", "realloc"}, fn.Symbol.Name) {
-			h.sticky.written = everything
+			h.sticky.written = Everything
 			continue
 		}
 		h.guardReturn(fn)

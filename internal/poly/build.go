@@ -113,6 +113,7 @@ func (m *Model) Build(source Source) (built bool, obstacle *remark.Refusal) {
 	b := &builder{Model: m, source: source, original: map[ir.Stmt]ir.Stmt{}, variables: map[*ir.Symbol]*Array{}}
 	b.pair(body, original)
 	first, _ := body.Stmts[0].(*ir.Block)
+	b.expectUsual(body)
 	b.countAhead(first)
 	nestSkips(body)
 	b.unrollComponents(body, false)
@@ -154,6 +155,27 @@ func (m *Model) Build(source Source) (built bool, obstacle *remark.Refusal) {
 	b.markReadable()
 	b.guard()
 	return true, b.obstacle
+}
+
+// expectUsual takes the rare statements out of body, and leaves to the original loops the runs in which they would do something.
+func (b *builder) expectUsual(body *ir.Block) {
+	changed := changesOf(body)
+	ir.Walk(body, func(s ir.Stmt) bool {
+		if block, ok := s.(*ir.Block); ok {
+			block.Stmts = slices.DeleteFunc(block.Stmts, func(s ir.Stmt) bool {
+				if !ir.IsRare(s) {
+					return false
+				}
+				rare, _ := s.(*ir.Opaque)
+				if !changed.spares(rare.Unless, noSymbol) {
+					remark.Bail(rare.Span, "it contains %s", rare.What)
+				}
+				b.addPrecondition(rare.Unless)
+				return true
+			})
+		}
+		return true
+	})
 }
 
 func (b *builder) pair(copied, original ir.Stmt) {

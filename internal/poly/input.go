@@ -98,11 +98,14 @@ func (b *builder) testHolder(e ir.Expr) bool {
 	if _, isRecord := ir.ElemOf(l.root.Type()).(*ir.Record); holder == nil || !isRecord || !l.isFirst() || !b.source.Facts.PointsToVariable(l.root) {
 		return false
 	}
-	exists := &ir.Binary{Op: ir.Ne, X: l.root, Y: &ir.Const{Of: holder.Type}}
-	if !slices.ContainsFunc(b.Preconditions, func(other ir.Expr) bool { return ir.Equal(other, exists) }) {
-		b.Preconditions = append(b.Preconditions, exists)
-	}
+	b.addPrecondition(&ir.Binary{Op: ir.Ne, X: l.root, Y: &ir.Const{Of: holder.Type}})
 	return true
+}
+
+func (m *Model) addPrecondition(cond ir.Expr) {
+	if !slices.ContainsFunc(m.Preconditions, func(other ir.Expr) bool { return ir.Equal(other, cond) }) {
+		m.Preconditions = append(m.Preconditions, cond)
+	}
 }
 
 func isValue(t ir.Type) bool { return ir.ScalarOf(t) != 0 || ir.IsPointer(t) }
@@ -166,9 +169,7 @@ func (b *builder) precondition() bool {
 		conds = append(conds, c.Cond())
 	}
 	for _, cond := range conds {
-		if cond = b.InSource(cond); !slices.ContainsFunc(b.Preconditions, func(other ir.Expr) bool { return ir.Equal(other, cond) }) {
-			b.Preconditions = append(b.Preconditions, cond)
-		}
+		b.addPrecondition(b.InSource(cond))
 	}
 	b.reached = b.reached.And(reached...)
 	return true

@@ -1,8 +1,6 @@
 package poly
 
 import (
-	"slices"
-
 	"heddle/internal/ir"
 	"heddle/internal/remark"
 )
@@ -54,8 +52,5 @@ func (b *builder) watchExponent(e ir.Expr) {
 	value := ir.Cast(ir.Float64, input.Source)
 	is := func(v int64) ir.Expr { return ir.Bin(ir.Eq, value, ir.Number(ir.Float64, v)) }
 	known := ir.Cast(ir.Bool, &ir.Apply{Func: ir.IsConstant, Args: []ir.Expr{value}, Result: ir.Int32})
-	plain := ir.Negate(ir.Bin(ir.And, known, ir.Bin(ir.Or, is(2), is(-1))))
-	if !slices.ContainsFunc(b.Preconditions, func(other ir.Expr) bool { return ir.Equal(other, plain) }) {
-		b.Preconditions = append(b.Preconditions, plain)
-	}
+	b.addPrecondition(ir.Negate(ir.Bin(ir.And, known, ir.Bin(ir.Or, is(2), is(-1)))))
 }

@@ -9,8 +9,9 @@ import (
 	"heddle/internal/ir"
 )
 
-// reserved lists the words that a user's name may be under the user's flags but not under the kernels'.
-const reserved = "asm inline restrict typeof linux unix void"
+// reserved lists the words that a user's name may be under the user's flags or in the user's language, but not in the kernels.
+const reserved = `asm inline restrict typeof linux unix void auto break case char const continue default do double else enum extern float
+	for goto if int long register return short signed sizeof static struct switch typedef union unsigned volatile while`
 
 // unreserved returns the name of a member or a tag, changed if it is reserved.
 func unreserved(name string) string {

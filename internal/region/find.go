@@ -26,6 +26,8 @@ type Options struct {
 	Prefix string
 	// Editable, if not nil, returns why no seam can go around a statement, or "".
 	Editable func(ir.Span) string
+	// Adapt, if not nil, fits a kernel to the language of its seam. It may bail out.
+	Adapt func(*Kernel)
 	// Explains asks for what only a reader needs, such as an estimate of each nest's work.
 	Explains bool
 	// Loops are the loop statements of the text, outer ones first, whether or not the IR has them.
@@ -206,6 +208,9 @@ func (f *finder) attempt(run []ir.Stmt, leftover bool) (culprit ir.Stmt, refusal
 }
 
 func (f *finder) accept(r *Region, code Code, kernel *Kernel) {
+	if f.Adapt != nil {
+		f.Adapt(kernel)
+	}
 	for _, fn := range kernel.Functions {
 		if err := ir.Verify(fn); err != nil {
 			panic(err)
@@ -279,6 +284,8 @@ func (f *finder) screen(s ir.Stmt) *remark.Refusal {
 		return remark.Refuse(span, "it was rewritten as part of the loop around it")
 	case !isNest(s) && !isPlainStore(s) && (!f.unit.IsTask(s) || declaresForLater(s)):
 		return remark.Refuse(span, "it is not a loop")
+	case ir.JumpsOut[*ir.Break](s) || ir.JumpsOut[*ir.Continue](s):
+		return remark.Refuse(span, "it is part of a statement that may leave the loop around it").Helped("assign the value to a variable first")
 	}
 	refusal := f.unmodelled(s, false)
 	if refusal == nil && f.Editable != nil {
@@ -311,7 +318,9 @@ func isPlainStore(s ir.Stmt) bool {
 func (f *finder) unmodelled(s ir.Stmt, inSwitch bool) *remark.Refusal {
 	switch s := s.(type) {
 	case *ir.Opaque:
-		return remark.Refuse(s.Span, "it contains %s", s.What)
+		if !ir.IsRare(s) {
+			return remark.Refuse(s.Span, "it contains %s", s.What)
+		}
 	case *ir.Call:
 		if effects, obstacle := f.facts.EffectsOf(f.function, s); effects == nil {
 			return remark.Refuse(s.Span, "it calls `%s`, which %s", s.Callee.Name, obstacle).

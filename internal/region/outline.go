@@ -95,8 +95,10 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 		Comment: fmt.Sprintf("%s, %s, in %s: %s.\nReturns 0 or, to time them, -1 if the original loops must run instead. It has then changed nothing.",
 			span.File, span.Lines(), r.Source.Function.Symbol.Name, schedule.Describe(r.shownPlan(), func(*poly.Statement) bool { return true })),
 	}
-	return &Kernel{Name: r.Name, Span: span, Functions: append(code.Helpers, entry), Seam: r.seam(entry.Symbol, sig, code.Placing), Placed: code.Placing != nil,
+	kernel := &Kernel{Name: r.Name, Span: span, Functions: append(code.Helpers, entry), Placed: code.Placing != nil,
 		RoundsOtherwise: code.Placing != nil && code.Placing.RoundsOtherwise}
+	r.addSeam(kernel, entry.Symbol, sig, code.Placing)
+	return kernel
 }
 
 // portable returns a pointer type that means the same in the user's text, whatever that calls the elements.
@@ -164,7 +166,7 @@ func (r *Region) passVariable(variable *ir.Symbol, sig *signature) (cell ir.Expr
 	return ir.Ref(param), nil
 }
 
-func (r *Region) seam(entry *ir.Symbol, sig signature, placing *Placing) ir.Stmt {
+func (r *Region) addSeam(kernel *Kernel, entry *ir.Symbol, sig signature, placing *Placing) {
 	worthwhile, otherwise := r.worthwhile(), ir.Seq()
 	if placing != nil {
 		if worthwhile = ir.Bin(ir.Or, worthwhile, placing.Away); placing.Enough == nil {
@@ -188,10 +190,12 @@ func (r *Region) seam(entry *ir.Symbol, sig signature, placing *Placing) ir.Stmt
 	} else {
 		attempt = ir.When(cond, attempt...)
 	}
+	kernel.Attempt, kernel.Ran = slices.Concat(r.Model.Prelude, []ir.Stmt{&ir.Declare{Symbol: ran, Init: ir.Number(ir.Int32, 0)}}, attempt), ran
+	if placing == nil || placing.Enough != nil {
+		kernel.Worthwhile = r.worthwhile()
+	}
 	seam := ir.Seq(slices.Concat(
-		r.Model.Prelude,
-		[]ir.Stmt{&ir.Declare{Symbol: ran, Init: ir.Number(ir.Int32, 0)}},
-		attempt,
+		kernel.Attempt,
 		ir.When(comparedWithZero(ran, ir.Le), &ir.Comment{Text: Original}),
 		ir.When(comparedWithZero(ran, ir.Lt), &ir.Call{Callee: StopClock().Symbol}))...)
 	ir.VisitExprs(seam, func(e ir.Expr) {
@@ -201,7 +205,7 @@ func (r *Region) seam(entry *ir.Symbol, sig signature, placing *Placing) ir.Stmt
 			remark.Bail(r.Source.Span(), "it uses `%s`, which cannot be named where the loop starts", sym.Name)
 		}
 	})
-	return seam
+	kernel.Seam = seam
 }
 
 // worthwhile returns the test for enough work, in the source's terms. It must cost little beside a loop that fails it.

@@ -74,6 +74,11 @@ type Kernel struct {
 	Functions []*ir.Function
 	// Seam calls the entry point from the user's code, and runs [Original] if that declines.
 	Seam ir.Stmt
+	// Attempt is the start of the seam, which leaves the entry point's answer in Ran.
+	Attempt []ir.Stmt
+	Ran     *ir.Symbol
+	// Worthwhile, if not nil, is the part of its test that asks for enough work.
+	Worthwhile ir.Expr
 	// Placed is set if its code has a [Placing], and RoundsOtherwise if that says so.
 	Placed, RoundsOtherwise bool
 }

@@ -14,6 +14,9 @@ const Stdin = "-"
 const (
 	LanguageC            = "c"
 	LanguagePreprocessed = "cpp-output"
+	// gfortran takes the form of these two from the file's name or from its flags, unless they start with f77.
+	LanguageFortran       = "f95"
+	LanguageFortranMacros = "f95-cpp-input"
 )
 
 // Arg is one option with its value, or one input.
@@ -68,7 +71,7 @@ func Parse(words []string) Line {
 	return line
 }
 
-// SourceLanguage returns LanguageC or LanguagePreprocessed for an input in C, and otherwise "".
+// SourceLanguage returns the -x name of an input in C or Fortran, and otherwise "".
 func (a Arg) SourceLanguage() string {
 	byExtension := a.Role == Input && a.Language == ""
 	switch ext := filepath.Ext(a.Value); {
@@ -76,8 +79,35 @@ func (a Arg) SourceLanguage() string {
 		return LanguageC
 	case a.Language == LanguagePreprocessed, byExtension && ext == ".i":
 		return LanguagePreprocessed
+	case strings.HasPrefix(a.Language, "f77"), strings.HasPrefix(a.Language, LanguageFortran):
+		return a.Language
+	case byExtension && slices.Contains(strings.Fields(".f .for .ftn .f90 .f95 .f03 .f08"), ext):
+		return LanguageFortran
+	case byExtension && slices.Contains(strings.Fields(".F .FOR .FTN .fpp .FPP .F90 .F95 .F03 .F08"), ext):
+		return LanguageFortranMacros
 	}
 	return ""
+}
+
+// IsFortran reports whether the argument is an input in that language.
+func (a Arg) IsFortran() bool { return strings.HasPrefix(a.SourceLanguage(), "f") }
+
+// IsFixedForm reports whether an input in Fortran is, under the line's flags.
+func (l Line) IsFixedForm(input Arg) bool {
+	if flag := l.Last("-ffixed-form -ffree-form"); flag != "" {
+		return flag == "-ffixed-form"
+	}
+	return strings.HasPrefix(input.Language, "f77") || slices.Contains(strings.Fields(".f .for .ftn .fpp"), strings.ToLower(filepath.Ext(input.Value)))
+}
+
+// Values returns those of the options of the given name, in order.
+func (l Line) Values(name string) (values []string) {
+	for _, a := range l {
+		if a.Name == name {
+			values = append(values, a.Value)
+		}
+	}
+	return values
 }
 
 // Stem returns an input's name without its directory and extension.
@@ -103,7 +133,7 @@ func (l Line) Without(roles ...Role) Line {
 	return l.keep(func(a Arg) bool { return !slices.Contains(roles, a.Role) })
 }
 
-// Sources returns the inputs that are in C.
+// Sources returns the inputs that are in C or Fortran.
 func (l Line) Sources() Line {
 	return l.keep(func(a Arg) bool { return a.SourceLanguage() != "" })
 }
@@ -126,7 +156,7 @@ func (l Line) CompileFlags() []string { return l.Only(Compile, Target, Codegen, 
 
 // SourceFlags returns the flags that apply to the user's sources.
 func (l Line) SourceFlags() []string {
-	return l.Only(Preprocess, Compile, Target, Codegen, Math).Words()
+	return l.Only(Preprocess, Compile, Target, Codegen, Math, Fortran).Words()
 }
 
 // Last returns the last option that matches one of the space-separated

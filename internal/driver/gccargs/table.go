@@ -31,6 +31,10 @@ const (
 	Codegen
 	// Math options change what floating-point arithmetic means.
 	Math
+	// Fortran options say how to read or compile that language. C's compiler would warn of them.
+	Fortran
+	// Modules is -J, where the files of Fortran's modules go.
+	Modules
 )
 
 // roles lists options by role. In a pattern, a final * stands for any suffix,
@@ -66,6 +70,12 @@ var roles = map[Role]string{
 		-fsigned-zeros -ftrapping-math -fmath-errno -frounding-math -fcx-limited-range -fcx-fortran-rules
 		-fcx-method=* -fcomplex-arithmetic=* -fexcess-precision=* -fapprox-func -fhonor-nans -fhonor-infinities
 		-ffp-model=* -fdenormal-fp-math=*`,
+	Fortran: `-cpp -nocpp -ffixed-form -ffree-form -ffixed-line-length-* -ffree-line-length-* -fd-lines-as-* -fdefault-* -fautomatic
+		-finit-* -fimplicit-none -fdollar-ok -fbackslash -fmodule-private -fcray-pointer -frange-check -fbacktrace -funderscoring
+		-fsecond-underscore -frecursive -fstack-arrays -fmax-stack-var-size=* -fallow-* -fconvert=* -frecord-marker=* -fall-intrinsics
+		-frealloc-lhs -fprotect-parens -ffrontend-* -fexternal-blas -fblas-matmul-limit=* -finline-matmul-limit=* -fcoarray=* -falign-commons
+		-fintrinsic-modules-path_ -fintrinsic-modules-path=* -fpre-include=* -fpad-source -std=f* -std=legacy -std=gnu -fcheck=* -ffpe-*`,
+	Modules: `-J+`,
 	// These take a value, or would otherwise match a shorter name above.
 	Compile: `--param_ --param=* -mllvm_ -Xclang_ -wrapper_ --config_ -fopenmp=libgomp -gen-* -object`,
 }
@@ -102,6 +112,9 @@ var obstacles = []struct{ patterns, why string }{
 	{`-mgeneral-regs-only -msoft-float -mno-sse -mno-sse2`, "rules out the vector registers"},
 	{`-traditional* -fpreprocessed -fdirectives-only -fmodules -fms-extensions -fplan9-extensions -fopenacc
 		-fgnu-tm -fblocks`, "selects a dialect of C that Heddle does not read"},
+	{`-fcheck=all -fcheck=bounds* -fcheck=*,* -fcheck=do -fcheck=pointer -fcheck=bits -fbounds-check -ffpe-trap=*`, "checks each step of the program as it is written"},
+	{`-freal-* -finteger-* -fdefault-real-10 -fdefault-real-16 -fpack-derived -fcoarray=lib -fno-sign-zero -frepack-arrays -ff2c -fdec*
+		-fno-pad-source -fbackslash`, "changes what Fortran means in a way that Heddle does not model"},
 	{`-emit-llvm -fsplit-stack -mabi=ms`, "makes objects that kernels cannot be joined to"},
 	{`-Xclang -fplugin=* -fpass-plugin=* -wrapper --config*`, "may change the meaning of the code in ways that Heddle cannot see"},
 }

@@ -1,4 +1,4 @@
-// Package host finds and runs the user's own C compiler and its tools.
+// Package host finds and runs the user's own compiler and its tools.
 package host
 
 import (
@@ -26,7 +26,7 @@ const callersVariable = "HEDDLE_CALLERS"
 // KillDelay is how long a cancelled tool gets to clean up.
 const KillDelay = 2 * time.Second
 
-// Compiler is the host C compiler.
+// Compiler is the host compiler.
 type Compiler struct {
 	// Name is the command as the user would type it.
 	Name []string
@@ -58,23 +58,32 @@ func (e *ToolError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("%s exited with status %d:\n%s", e.Tool, e.Status, e.Messages))
 }
 
-// Find returns the compiler that HEDDLE_CC names, or else cc. It passes over Heddle itself.
+// Find returns the C compiler that HEDDLE_CC names, or else cc. It passes over Heddle itself.
 func Find() (Compiler, error) {
-	if name := gccargs.Split(os.Getenv("HEDDLE_CC")); len(name) > 0 {
+	return find("C", "HEDDLE_CC", "gcc", "gcc or clang", "cc", "gcc", "clang")
+}
+
+// FindFortran returns the compiler that HEDDLE_FC names, or else gfortran. It compiles the kernels' C too.
+func FindFortran() (Compiler, error) {
+	return find("Fortran", "HEDDLE_FC", "gfortran", "gfortran", "gfortran")
+}
+
+func find(language, variable, debianPackage, choices string, names ...string) (Compiler, error) {
+	if name := gccargs.Split(os.Getenv(variable)); len(name) > 0 {
 		path, sawHeddle := search(name[0])
 		if path != "" {
 			return Compiler{Name: name, path: path}, nil
 		}
 		if !sawHeddle {
-			return Compiler{}, fmt.Errorf("HEDDLE_CC names %s, which was not found: install it, or name gcc or clang", name[0])
+			return Compiler{}, fmt.Errorf("%s names %s, which was not found: install it, or name %s", variable, name[0], choices)
 		}
 	}
-	for _, name := range []string{"cc", "gcc", "clang"} {
+	for _, name := range names {
 		if path, _ := search(name); path != "" {
 			return Compiler{Name: []string{name}, path: path}, nil
 		}
 	}
-	return Compiler{}, errors.New("no C compiler was found: install gcc (apt-get install gcc), or set HEDDLE_CC")
+	return Compiler{}, fmt.Errorf("no %s compiler was found: install %s (apt-get install %[2]s), or set %s", language, debianPackage, variable)
 }
 
 // search returns the first program of that name that is not Heddle.

@@ -33,7 +33,7 @@ func (c Compiler) identity(flags []string) (words []string, ok bool) {
 // describeCompiler returns the real name, size and date of the program at path, if it is gcc or clang itself.
 func describeCompiler(path string) (description string, ok bool) {
 	path, err := filepath.EvalSymlinks(path)
-	if err != nil || !regexp.MustCompile(`(^|-)(gcc|clang)(-[0-9.]+)?$`).MatchString(filepath.Base(path)) {
+	if err != nil || !regexp.MustCompile(`(^|-)(gcc|gfortran|clang)(-[0-9.]+)?$`).MatchString(filepath.Base(path)) {
 		return "", false
 	}
 	file, err := os.Open(path)

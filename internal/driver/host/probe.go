@@ -71,6 +71,11 @@ func (c Compiler) CLibrary(ctx context.Context, targetFlags []string) (string, e
 	return c.ask(ctx, targetFlags, "-print-file-name=libc.so.6")
 }
 
+// IntrinsicModules returns the directory of the modules that come with gfortran.
+func (c Compiler) IntrinsicModules(ctx context.Context, targetFlags []string) (string, error) {
+	return c.ask(ctx, targetFlags, "-print-file-name=finclude")
+}
+
 // ErrNoOpenMP means that the compiler has no OpenMP library for this kind of link.
 var ErrNoOpenMP = errors.New("no OpenMP library was found")
 

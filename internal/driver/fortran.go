@@ -1,0 +1,189 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"heddle/internal/compile"
+	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
+	"heddle/internal/ir"
+	"heddle/internal/remark"
+)
+
+// withModulesIn returns a line under which gfortran writes its modules to dir, and still reads those where the user has them go.
+func withModulesIn(line gccargs.Line, dir string) gccargs.Line {
+	if !slices.ContainsFunc(line, gccargs.Arg.IsFortran) {
+		return line
+	}
+	flags := []string{"-J", dir}
+	for _, own := range line.Values("-J") {
+		flags = append(flags, "-I", own)
+	}
+	return slices.Concat(line.Without(gccargs.Modules), gccargs.Parse(flags))
+}
+
+// WithModulesIn is for a command that must leave no module in the user's directories.
+func WithModulesIn(args []string, dir string) []string {
+	return withModulesIn(gccargs.Parse(args), dir).Words()
+}
+
+// fortranFlags returns what a step needs to read an input as the user's own command does, wherever its text is.
+func fortranFlags(line gccargs.Line, input gccargs.Arg) []string {
+	form := "-ffree-form"
+	if line.IsFixedForm(input) {
+		form = "-ffixed-form"
+	}
+	return slices.Concat(line.Only(gccargs.Modules).Words(), []string{form, "-I", filepath.Dir(input.Value)})
+}
+
+// SeamFlags returns those under which seams compile, whatever standard the user holds the source to.
+func SeamFlags(line gccargs.Line) []string {
+	if line.Has("-std=f*") {
+		return []string{"-std=gnu"}
+	}
+	return nil
+}
+
+func formOf(line gccargs.Line, input gccargs.Arg, macros host.Macros) compile.Form {
+	form := compile.Form{
+		Fixed: line.IsFixedForm(input), Width: 72, DebugLines: line.Last("-fd-lines-as-*") == "-fd-lines-as-code",
+		OpenMP: line.Last("-fopenmp -fno-openmp") == "-fopenmp" || line.Has("-fopenmp-simd"),
+	}
+	option := "-ffixed-line-length-"
+	if !form.Fixed {
+		if option, form.Width = "-ffree-line-length-", 132; macros.Version() >= 14 {
+			form.Width = 0
+		}
+	}
+	if flag := line.Last(option + "*"); flag != "" {
+		form.Width, _ = strconv.Atoi(flag[len(option):]) // It is "none" otherwise, as 0 is.
+	}
+	return form
+}
+
+// readFortran preprocesses a source if gfortran would, and follows its INCLUDE lines.
+func (s *Session) readFortran(ctx context.Context, source *Source) error {
+	line, input := source.line, source.Input
+	macros, err := s.Host.Macros(ctx, line.CompileFlags())
+	if err != nil {
+		return err
+	}
+	var text []byte
+	if flag := line.Last("-cpp -nocpp"); flag == "-cpp" || flag == "" && strings.HasSuffix(input.SourceLanguage(), "cpp-input") {
+		text, err = s.Host.Output(ctx, s.stdin, sourceArgs(line, input, "-cpp", "-w", "-E")...)
+	} else {
+		text, err = s.read(input.Value)
+	}
+	if err != nil {
+		return err
+	}
+	source.Fortran, err = compile.LoadFortran(source.markedName(), text, formOf(line, input, macros), func(name string) (string, []byte, error) {
+		return s.findBeside(ctx, source, name, filepath.Dir(input.Value))
+	})
+	if refusal, ok := errors.AsType[*remark.Refusal](err); ok {
+		source.unread, err = refusal, nil
+	}
+	return err
+}
+
+// findBeside reads a file from where gfortran looks for INCLUDE files and modules, after the given directories.
+func (s *Session) findBeside(ctx context.Context, source *Source, name string, dirs ...string) (path string, text []byte, err error) {
+	line := source.line
+	find := func(dirs []string) bool {
+		return slices.ContainsFunc(dirs, func(dir string) bool {
+			if path = name; !filepath.IsAbs(name) {
+				path = filepath.Join(dir, name)
+			}
+			text, err = os.ReadFile(path)
+			return err == nil
+		})
+	}
+	if find(slices.Concat(dirs, line.Values("-I"), line.Values("-J"), line.Values("-fintrinsic-modules-path"), line.Values("-fintrinsic-modules-path="))) {
+		return path, text, nil
+	}
+	if own, _ := s.Host.IntrinsicModules(ctx, targetFlags(line)); find([]string{own}) {
+		return path, text, nil
+	}
+	return "", nil, fmt.Errorf("%s was not found", name)
+}
+
+// dialectOf says what gfortran makes of the user's flags.
+func (s *Session) dialectOf(ctx context.Context, source *Source) compile.Dialect {
+	line := source.line
+	isOn := func(name string, byDefault bool) bool {
+		flag := line.Last("-f" + name + " -fno-" + name)
+		return flag == "-f"+name || flag == "" && byDefault
+	}
+	d := compile.Dialect{Meaning: compile.Meaning{
+		Integer: 4, Real: 4, Double: 8,
+		SavesLocals: !isOn("automatic", true), FillsLocals: line.Has("-finit-*"), ForSize: slices.Contains([]string{"-Os", "-Oz"}, line.Last("-O*")),
+		KeepsShapes: !isOn("realloc-lhs", !line.Has("-std=f95")), WrapsSigned: isOn("wrapv", false),
+		Module: func(name string) ([]byte, error) {
+			_, contents, err := s.findBeside(ctx, source, name+".mod", ".", filepath.Dir(source.Input.Value))
+			return contents, err
+		},
+	}}
+	if isOn("default-integer-8", false) {
+		d.Integer = 8
+	}
+	if isOn("default-real-8", false) {
+		if d.Real = 8; !isOn("default-double-8", false) {
+			d.Double = 16
+		}
+	}
+	if year, isStrict := strings.CutPrefix(line.Last("-std=*"), "-std=f"); isStrict && !isOn("all-intrinsics", false) {
+		d.Standard, _ = strconv.Atoi(strings.TrimSuffix(year, "ts"))
+	}
+	if isOn("underscoring", true) {
+		if d.Suffix = "_"; isOn("second-underscore", false) {
+			d.Suffix = "__"
+		}
+	}
+	return d
+}
+
+func (s *Session) translateFortran(ctx context.Context, source *Source, opts compile.Options) (*compile.Result, error) {
+	if source.unread != nil {
+		return compile.Unread(source.unread), nil
+	}
+	dialect := s.dialectOf(ctx, source)
+	// Where multiplies and adds are fused, no bits are promised anyway.
+	if (!opts.Contracts || !source.macros.Defines("__FMA__")) && gccMayVectorize(source.line) && source.line.Has("-O*") {
+		lines := sync.OnceValue(func() func(ir.Span) bool { return s.linesInVectors(ctx, source) })
+		dialect.InVectors = func(span ir.Span) bool { return lines()(span) }
+	}
+	return compile.Fortran(source.Input.Value, source.Fortran, dialect, opts)
+}
+
+var assemblyNote = regexp.MustCompile(`\t\.loc \d+ (\d+)|_ZGV`)
+
+// linesInVectors returns a test for the lines on which gfortran calls glibc's vector functions. It does so even without
+// -ffast-math, and they round unlike the scalar ones.
+func (s *Session) linesInVectors(ctx context.Context, source *Source) func(ir.Span) bool {
+	var assembly []byte
+	err := WithTempDir(func(modules string) (err error) {
+		assembly, err = s.Host.Output(ctx, s.stdin, sourceArgs(withModulesIn(source.line, modules), source.Input, "-w", "-fno-lto", "-g1", "-S", "-o", "-")...)
+		return err
+	})
+	var lines []int
+	current := 0
+	for _, note := range assemblyNote.FindAllSubmatch(assembly, -1) {
+		if note[1] != nil {
+			current, _ = strconv.Atoi(string(note[1]))
+		} else {
+			lines = append(lines, current)
+		}
+	}
+	return func(span ir.Span) bool {
+		return err != nil || slices.ContainsFunc(lines, func(line int) bool { return span.Line <= line && line <= span.EndLine })
+	}
+}

@@ -1,0 +1,70 @@
+package ir
+
+// Origin says which part of one of Fortran's variables or components a symbol or a member is.
+type Origin struct {
+	*Variable
+	Part Part
+	// Dim counts from 0, the fastest.
+	Dim int
+}
+
+// Part is a variable itself, or something that Fortran knows about it.
+type Part uint8
+
+// The parts.
+const (
+	Whole Part = iota
+	// Data is the address of the first element.
+	Data
+	Lower
+	Upper
+	Extent
+	// Pitch is how many elements of a dimension are passed on the way along the next.
+	Pitch
+	// Stride counts elements between neighbours.
+	Stride
+	// Exists is 1 if the variable is present, allocated or associated, and otherwise 0.
+	Exists
+)
+
+// Binding says how a variable comes by its storage.
+type Binding uint8
+
+// The bindings.
+const (
+	// Fixed variables have the shape that their declarations give.
+	Fixed Binding = iota
+	AssumedShape
+	Allocatable
+	Associated
+)
+
+// Variable is one of Fortran's, or a component.
+type Variable struct {
+	Name    string
+	Binding Binding
+	// Lowers has an entry for each dimension. Those that are not nil are constants which the IR takes for granted, and so are Extents.
+	// They are only guesses if the variable is Allocatable or Associated.
+	Lowers, Extents []Expr
+	// Strided is set if its elements need not be side by side, which the IR also takes for granted.
+	Strided               bool
+	Logical, ByValue      bool
+	Polymorphic, Optional bool
+	// Data is the symbol of that part, if it has one.
+	Data *Symbol
+	// Elements are the values of a named constant.
+	Elements []Expr
+	// Module is the one that declares it, if any, and Private is set if no other unit can name it.
+	Module  string
+	Private bool
+	Common  *Common
+}
+
+// Common is a COMMON block.
+type Common struct {
+	Name    string
+	Members []*Symbol
+}
+
+// Rank is the number of dimensions.
+func (v *Variable) Rank() int { return len(v.Lowers) }
