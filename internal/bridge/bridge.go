@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"heddle/internal/ir"
 	"heddle/internal/print/fortran"
@@ -194,26 +195,35 @@ func (b *builder) require(holds ir.Expr) {
 
 func (b *builder) typed(t ir.Type) ir.Type { return ir.Renaming{Symbol: b.value}.Type(t) }
 
+// descriptor returns the address of an array's, which starts with the address of its data. Only buffers of one shape are swapped there.
+func (b *builder) descriptor(data *ir.Symbol, name string) ir.Expr {
+	v, elem := data.Origin.Variable, ir.ScalarOf(innermost(ir.ElemOf(data.Type)))
+	if b.address(v); elem == 0 {
+		remark.Bail(b.span, "it swaps `%s`, an array of a derived type", v.Name)
+	}
+	attribute := map[ir.Binding]string{ir.Allocatable: "allocatable, target", ir.Associated: "pointer"}[v.Binding]
+	declaration := fmt.Sprintf("%s, %s, dimension(:%s), intent(inout)", fortran.TypeOf(v, elem), attribute, strings.Repeat(",:", v.Rank()-1))
+	return ir.Ref(b.pass(data.Name+"_descriptor", ir.Pointer{Elem: ir.Void}, declaration, name))
+}
+
 // pointer returns the address of a whole variable.
 func (b *builder) pointer(sym *ir.Symbol) *ir.Symbol {
 	if b.pointers[sym] != nil {
 		return b.pointers[sym]
 	}
 	o, name := sym.Origin, b.nameOf(sym.Origin.Variable)
-	if o.Part != ir.Whole {
-		remark.Bail(b.span, "it changes where `%s` is, or its shape", o.Name)
-	}
 	var address ir.Expr
 	switch {
+	case o.Part == ir.Data && o.Binding >= ir.Allocatable && o.Rank() > 0 && !o.Optional:
+		address = b.descriptor(sym, name)
+	case o.Part != ir.Whole:
+		remark.Bail(b.span, "it changes where `%s` is, or its shape", o.Name)
 	case sym.ReadOnly:
 		// One element of a constant is a constant of its own.
 		address = ir.Ref(b.pass(sym.Name+"_at", ir.Pointer{Elem: ir.Void}, "type(*), dimension(*), intent(in)", name))
 	case b.written[sym] && !b.addressed[sym]:
 		// Its own address would keep it out of registers in the original loops.
-		own, t := fmt.Sprintf("heddle_%.40s_%d", name, b.span.Start), fortran.TypeName(ir.ScalarOf(sym.Type))
-		if o.Logical {
-			t = "logical" + t[len("integer"):]
-		}
+		own, t := fmt.Sprintf("heddle_%.40s_%d", name, b.span.Start), fortran.TypeOf(o.Variable, ir.ScalarOf(sym.Type))
 		b.Locals, b.copiesIn, b.copiesOut = append(b.Locals, t+" :: "+own), append(b.copiesIn, own+" = "+name), append(b.copiesOut, name+" = "+own)
 		address = b.passAddress(sym.Name, sym.Type, own)
 	default:

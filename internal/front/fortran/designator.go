@@ -2,7 +2,6 @@ package fortran
 
 import (
 	"cmp"
-	"slices"
 
 	"heddle/internal/front/fortran/syntax"
 	"heddle/internal/ir"
@@ -52,7 +51,7 @@ func (l *lowerer) named(e *entity) value {
 
 // wholeValue returns all of a variable or a component.
 func (l *lowerer) wholeValue(t typ, s *storage) value {
-	v := value{typ: t, isPlace: true, whole: s, inRows: true, pitch: s.pitch, shape: slices.Clone(s.extent)}
+	v := value{typ: t, isPlace: true, whole: s, inRows: true, pitch: s.pitch, shape: append([]ir.Expr(nil), s.extent...)}
 	for d, guessed := range s.variable.Extents {
 		if guessed != nil && !l.exact {
 			v.shape[d] = guessed

@@ -12,7 +12,8 @@ import (
 // body returns a block of the text.
 func (l *lowerer) body(b syntax.Body) *ir.Block {
 	block := &ir.Block{Inline: b.Inline}
-	for i, s := range b.Stmts {
+	for i := 0; i < len(b.Stmts); i++ {
+		s := b.Stmts[i]
 		head := s.Header()
 		if l.owner.targets[head.Label] {
 			at := head.LabelAt
@@ -20,6 +21,10 @@ func (l *lowerer) body(b syntax.Body) *ir.Block {
 				at = syntax.Range{Start: head.Start, End: head.Start}
 			}
 			block.Stmts = append(block.Stmts, &ir.Label{Node: ir.Node{Span: l.span(at)}, Name: labelName(head.Label)})
+		}
+		if swap, length := l.rotation(b.Stmts[i:]); swap != nil {
+			block.Stmts, i = append(block.Stmts, swap), i+length-1
+			continue
 		}
 		next := 0
 		if i+1 < len(b.Stmts) {

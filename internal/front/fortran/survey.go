@@ -12,6 +12,8 @@ import (
 type usage struct {
 	// passed is set if it is given to code that may change it unseen, and captured if a contained procedure names it.
 	assigned, passed, captured bool
+	// mentions counts the times that a statement names it, and parked those at which it takes or gives up a whole array.
+	mentions, parked int
 	// allocations holds the bounds that each ALLOCATE gives it.
 	allocations []allocation
 }
@@ -67,6 +69,13 @@ func (s surveyor) statement(stmt syntax.Stmt) {
 	}
 	for _, e := range syntax.Exprs(stmt) {
 		s.expr(e, stmt)
+	}
+	if to, from := s.move(stmt); to != nil {
+		for _, end := range []syntax.Expr{to, from} {
+			if name, ok := end.(*syntax.Name); ok {
+				s.name(name).parked++
+			}
+		}
 	}
 	switch stmt := stmt.(type) {
 	case *syntax.Use:
@@ -142,7 +151,7 @@ func (s surveyor) expr(e syntax.Expr, in syntax.Stmt) {
 			}
 		case *syntax.Name:
 			if !called[e] {
-				s.name(e)
+				s.name(e).mentions++
 			}
 		}
 	}, e)

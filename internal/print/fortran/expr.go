@@ -48,6 +48,14 @@ func TypeName(t ir.Scalar) string {
 	return fmt.Sprintf("integer(%d)", t.Size())
 }
 
+// TypeOf is like [TypeName] for the elements of a variable, which may be logical.
+func TypeOf(v *ir.Variable, t ir.Scalar) string {
+	if v.Logical {
+		return fmt.Sprintf("logical(%d)", t.Size())
+	}
+	return TypeName(t)
+}
+
 // Expr prints one. It bails if Fortran has no way to say it.
 func (s Speller) Expr(e ir.Expr) string { return s.at(e, anyLevel) }
 
