@@ -6,16 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"heddle/internal/compile"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
-	"heddle/internal/ir"
 	"heddle/internal/remark"
 )
 
@@ -158,32 +155,7 @@ func (s *Session) translateFortran(ctx context.Context, source *Source, opts com
 	dialect := s.dialectOf(ctx, source)
 	// Where multiplies and adds are fused, no bits are promised anyway.
 	if (!opts.Contracts || !source.macros.Defines("__FMA__")) && gccMayVectorize(source.line) && source.line.Has("-O*") {
-		lines := sync.OnceValue(func() func(ir.Span) bool { return s.linesInVectors(ctx, source) })
-		dialect.InVectors = func(span ir.Span) bool { return lines()(span) }
+		return s.translateAroundVectors(ctx, source, dialect, opts)
 	}
 	return compile.Fortran(source.Input.Value, source.Fortran, dialect, opts)
-}
-
-var assemblyNote = regexp.MustCompile(`\t\.loc \d+ (\d+)|_ZGV`)
-
-// linesInVectors returns a test for the lines on which gfortran calls glibc's vector functions. It does so even without
-// -ffast-math, and they round unlike the scalar ones.
-func (s *Session) linesInVectors(ctx context.Context, source *Source) func(ir.Span) bool {
-	var assembly []byte
-	err := WithTempDir(func(modules string) (err error) {
-		assembly, err = s.Host.Output(ctx, s.stdin, sourceArgs(withModulesIn(source.line, modules), source.Input, "-w", "-fno-lto", "-g1", "-S", "-o", "-")...)
-		return err
-	})
-	var lines []int
-	current := 0
-	for _, note := range assemblyNote.FindAllSubmatch(assembly, -1) {
-		if note[1] != nil {
-			current, _ = strconv.Atoi(string(note[1]))
-		} else {
-			lines = append(lines, current)
-		}
-	}
-	return func(span ir.Span) bool {
-		return err != nil || slices.ContainsFunc(lines, func(line int) bool { return span.Line <= line && line <= span.EndLine })
-	}
 }

@@ -29,8 +29,8 @@ func (l *lowerer) mathematical(name string, args arguments) value {
 	if params, _ := f.ComplexSignature(s.Part()); !t.isFloat() || f.Arity() == 0 && params == nil {
 		unsupported("`%s` of such a number", name)
 	}
-	if l.config.InVectors != nil && f != ir.Sqrt && !values[0].constant {
-		l.callsLibrary = true
+	if f != ir.Sqrt {
+		l.noteLibraryCall(values...)
 	}
 	return elementwise(t, func(x ...ir.Expr) ir.Expr {
 		if c, isConstant := x[0].(*ir.Const); isConstant && f == ir.Sqrt {
@@ -38,6 +38,13 @@ func (l *lowerer) mathematical(name string, args arguments) value {
 		}
 		return call(f, s, x...)
 	}, values...)
+}
+
+// noteLibraryCall records one that gfortran may make in vectors.
+func (l *lowerer) noteLibraryCall(args ...value) {
+	if l.config.InVectors != nil && slices.ContainsFunc(args, func(v value) bool { return !v.constant }) {
+		l.callsLibrary = true
+	}
 }
 
 func absolute(x ir.Expr) ir.Expr {

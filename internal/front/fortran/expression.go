@@ -208,6 +208,9 @@ func (l *lowerer) power(base, exponent value) value {
 	t := promote(base.typ, exponent.typ)
 	s := t.mustBeScalar()
 	pow := map[bool]ir.Intrinsic{false: "pow", true: "cpow"}[s.IsComplex()]
+	if !isInteger(exponent) {
+		l.noteLibraryCall(base, exponent)
+	}
 	return elementwise(t, func(both ...ir.Expr) ir.Expr {
 		x, y := convert(both[0], base.typ, t), both[1]
 		n, isKnown := ir.IntValue(y)
