@@ -48,3 +48,12 @@ func DerivativeSupport(wanted []string) (declarations, text string, headers []st
 	}
 	return declarations, text, headers
 }
+
+// StandaloneSupport returns what goes before the text of [DerivativeSupport] in place of its headers, once it is preprocessed.
+func StandaloneSupport() string {
+	text, err := derivativeParts.ReadFile("ad/standalone.c")
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}

@@ -1,4 +1,4 @@
-// Package ad writes the derivatives of C functions, as C. This file holds the order of its steps.
+// Package ad writes the derivatives of functions, in their own language. This file holds the order of its steps.
 package ad
 
 import (
@@ -10,6 +10,7 @@ import (
 	"heddle/internal/ad/shadow"
 	"heddle/internal/ir"
 	"heddle/internal/link"
+	"heddle/internal/print/fortran"
 	"heddle/internal/remark"
 )
 
@@ -29,6 +30,8 @@ type Request struct {
 	Views bool
 	// Char is the type that the host calls char.
 	Char ir.Scalar
+	// Fortran, if not nil, is the file to fill in, in place of one in C.
+	Fortran *fortran.Program
 	// IncludeAs returns the name by which the output can include a source.
 	IncludeAs func(source string) string
 }

@@ -14,12 +14,12 @@ import (
 	"heddle/internal/remark"
 )
 
-func spelled(names []prepare.Name) string {
+func (p *procedure) spelled(names []prepare.Name) string {
 	var texts []string
 	for _, name := range names {
 		text := name.Variable.Name
 		for _, member := range name.Members {
-			text += "." + member.Name
+			text += map[bool]string{false: ".", true: "%"}[p.Fortran != nil] + member.Name
 		}
 		texts = append(texts, text)
 	}
@@ -32,7 +32,7 @@ func (p *procedure) describe() string {
 	if p.Adjoint {
 		mode = "adjoint"
 	}
-	lines := []string{fmt.Sprintf("The %s of %s (%s:%d), for (%s) with respect to (%s).", mode, fn.Symbol.Name, fn.Span.File, fn.Span.Line, spelled(p.head.Outputs), spelled(p.head.Inputs))}
+	lines := []string{fmt.Sprintf("The %s of %s (%s:%d), for (%s) with respect to (%s).", mode, fn.Symbol.Name, fn.Span.File, fn.Span.Line, p.spelled(p.head.Outputs), p.spelled(p.head.Inputs))}
 	unclearable, overwritten := p.named(p.boundary.Unclearable), p.named(p.boundary.Overwritten)
 	for _, c := range slices.SortedStableFunc(slices.Values(p.survey.AllCells), func(a, b *memory.Cell) int {
 		return slices.Index(p.params, a.Object.Variable) - slices.Index(p.params, b.Object.Variable)
@@ -42,6 +42,9 @@ func (p *procedure) describe() string {
 			continue
 		}
 		name := p.survey.Twin(root).Name + strings.TrimPrefix(c.Name(), root.Name)
+		if p.Fortran != nil {
+			name = strings.NewReplacer("->", "%", ".", "%").Replace(name)
+		}
 		line := name + ": " + p.role(p.survey.Inputs.Has(c), p.survey.Outputs.Has(c), overwritten[c.Name()], unclearable[c.Name()])
 		if root == p.result {
 			line = map[bool]string{true: name + ": the seed for the function's value.", false: "The function's value is stored in result, and its tangent returned."}[p.Adjoint]
@@ -53,7 +56,9 @@ func (p *procedure) describe() string {
 			lines = append(lines, line)
 		}
 	}
-	if p.Vector {
+	if p.Vector && p.Fortran != nil {
+		lines = append(lines, "Each derivative has one more dimension, of nbdirs elements, which comes first.")
+	} else if p.Vector {
 		lines = append(lines, "Direction k of element i is at [i * nbdirs + k].")
 		var names []string
 		for record := range p.Wide {
@@ -126,14 +131,14 @@ func (p *procedure) noteKinks(a *memory.Activity) {
 		if !a.Varied.HasAny(a.NumbersBehind(place)) {
 			output := p.head.Outputs[i : i+1]
 			p.Notes = append(p.Notes, remark.Remark{Place: remark.PlaceOf(output[0].Variable.Span), Reason: fmt.Sprintf(
-				"%s`%s` depends on none of (%s) in a differentiable way, so its derivative is zero", remark.Warning, spelled(output), spelled(p.head.Inputs))})
+				"%s`%s` depends on none of (%s) in a differentiable way, so its derivative is zero", remark.Warning, p.spelled(output), p.spelled(p.head.Inputs))})
 		}
 	}
 }
 
 // view returns what the page shows of the derivative.
-func (p *procedure) view(text string) remark.Derivative {
-	view := remark.Derivative{Name: p.function.Symbol.Name, Prototype: p.prototype(), Code: text}
+func (p *procedure) view(prototype, text string) remark.Derivative {
+	view := remark.Derivative{Name: p.function.Symbol.Name, Prototype: prototype, Code: text}
 	for _, fn := range p.Reached(p.head.Function) {
 		view.Functions = append(view.Functions, remark.PlaceOf(fn.Span))
 	}

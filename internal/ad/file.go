@@ -44,6 +44,40 @@ func (f *file) write() *Result {
 	polish.Spell(slices.Concat(entries, helpers, spare))
 	helpers = f.merge(entries, helpers)
 	result := &Result{Replaces: slices.Sorted(maps.Keys(f.Included))}
+	if f.Fortran != nil {
+		f.writeFortran(result, entries, slices.Concat(helpers, spare))
+	} else {
+		f.writeC(result, entries, helpers, spare)
+	}
+	compare := func(a, b remark.Remark) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Reason, b.Reason))
+	}
+	result.Notes = slices.CompactFunc(slices.SortedFunc(slices.Values(f.Notes), compare), func(a, b remark.Remark) bool { return compare(a, b) == 0 })
+	return result
+}
+
+func (f *file) writeFortran(result *Result, entries, helpers []*ir.Function) {
+	program := *f.Fortran
+	program.Comment = "Derivatives that Heddle made from " + f.Name + ". Compile them after those files, with the same gfortran, and link them all."
+	program.Entries, program.Helpers, program.Suffix, program.Directions = entries, helpers, f.procedures[0].Suffix(), f.Vector
+	for _, p := range f.procedures {
+		for _, param := range p.function.Params {
+			if record, ok := code.Innermost(ir.ElemOf(param.Type)).(*ir.Record); ok && p.Wide[record] {
+				panic(remark.Refuse(p.function.Span, "`%s` holds an active number, so with --vector its derivative would need a type of its own", record.Name).
+					Helped("pass that number as an argument, or keep it in an allocatable component"))
+			}
+		}
+	}
+	result.Text = program.Text()
+	for _, p := range f.procedures {
+		if f.Views {
+			program.Entries, program.Helpers = []*ir.Function{p.function}, calledFrom([]*ir.Function{p.function}, helpers)
+			result.Derivatives = append(result.Derivatives, p.view(p.function.Symbol.Name, program.Text()))
+		}
+	}
+}
+
+func (f *file) writeC(result *Result, entries, helpers, spare []*ir.Function) {
 	program := print.Program{
 		Comment: f.heading(result.Replaces), Functions: slices.Concat(entries, helpers, spare), Support: support.DerivativeSupport, Char: f.Char, Included: f.IsIncluded,
 		HasRecord: func(t *ir.Record) bool {
@@ -66,14 +100,9 @@ func (f *file) write() *Result {
 			for _, helper := range calledFrom([]*ir.Function{p.function}, helpers) {
 				text += "\n" + print.Definition(helper, f.Char)
 			}
-			result.Derivatives = append(result.Derivatives, p.view(text))
+			result.Derivatives = append(result.Derivatives, p.view(p.prototype(), text))
 		}
 	}
-	compare := func(a, b remark.Remark) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Reason, b.Reason))
-	}
-	result.Notes = slices.CompactFunc(slices.SortedFunc(slices.Values(f.Notes), compare), func(a, b remark.Remark) bool { return compare(a, b) == 0 })
-	return result
 }
 
 const undistributed = `/* When it splits a loop, gcc 12 can clear an adjoint before that is read. */

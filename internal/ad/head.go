@@ -25,7 +25,7 @@ var headPattern = regexp.MustCompile(`^[\s,;]*([^\s,;()/]+)\s*(\(([^()]*)\)\s*/\
 // ParseHeads reads heads such as "f(y)/(x, p.rate) g".
 func ParseHeads(text string) (heads []HeadText, err error) {
 	names := func(list string) []string {
-		return strings.Fields(strings.NewReplacer(",", " ", "*", " ", "->", ".").Replace(list))
+		return strings.Fields(strings.NewReplacer(",", " ", "*", " ", "->", ".", "%", ".").Replace(list))
 	}
 	for rest := text; strings.Trim(rest, " \t\r\n,;") != "" || len(heads) == 0; {
 		match := headPattern.FindStringSubmatch(rest)

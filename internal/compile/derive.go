@@ -1,19 +1,26 @@
 package compile
 
 import (
+	"strings"
+
 	"heddle/internal/ad"
 	"heddle/internal/analysis"
 	"heddle/internal/front/c"
+	"heddle/internal/front/fortran"
+	"heddle/internal/front/fortran/syntax"
 	"heddle/internal/ir"
 	"heddle/internal/link"
 	"heddle/internal/normalize"
 	"heddle/internal/remark"
+	kernelruntime "heddle/runtime"
 )
 
 // Source is one preprocessed file.
 type Source struct {
 	Name string
 	Text []byte
+	// Fortran is set in place of Text for that language.
+	Fortran *FortranSource
 }
 
 // derivativePasses run in order over the linked program, before it is differentiated.
@@ -27,7 +34,7 @@ func derivativePasses() []pass {
 }
 
 // Derivatives differentiates a program. An error is a *[remark.Refusal], or else a failure of Heddle's own.
-func Derivatives(sources []Source, options Options, request ad.Request) (result *ad.Result, err error) {
+func Derivatives(sources []Source, options Options, dialect Dialect, request ad.Request) (result *ad.Result, err error) {
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
@@ -37,13 +44,15 @@ func Derivatives(sources []Source, options Options, request ad.Request) (result 
 			err = remark.Fault(ir.Span{File: sources[0].Name, Line: 1}, fault)
 		}
 	}()
-	var units []*ir.Unit
-	for _, source := range sources {
-		unit, err := c.Parse(source.Name, source.Text, c.Config{Macros: options.Macros, WrapsSigned: options.WrapsSigned, Readers: analysis.Readers, Redeclares: true})
-		if err != nil {
-			return nil, err
-		}
-		units = append(units, unit)
+	read := readC
+	if sources[0].Fortran != nil {
+		read = dialect.read
+		request.Fortran.Integer, request.Fortran.Real, request.Fortran.Underscore = int64(dialect.Integer), int64(dialect.Real), dialect.Suffix[:min(len(dialect.Suffix), 1)]
+		request.Fortran.Support = func(names []string) []*ir.Function { return translatedSupport(names, options, dialect) }
+	}
+	units, err := read(sources, options)
+	if err != nil {
+		return nil, err
 	}
 	program := link.Join(units)
 	for _, pass := range derivativePasses() {
@@ -53,4 +62,52 @@ func Derivatives(sources []Source, options Options, request ad.Request) (result 
 	}
 	request.Char = c.Char(options.Macros)
 	return ad.Differentiate(program, request), nil
+}
+
+func readC(sources []Source, options Options) (units []*ir.Unit, err error) {
+	for _, source := range sources {
+		unit, err := c.Parse(source.Name, source.Text, c.Config{Macros: options.Macros, WrapsSigned: options.WrapsSigned, Readers: analysis.Readers, Redeclares: true})
+		if err != nil {
+			return nil, err
+		}
+		units = append(units, unit)
+	}
+	return units, nil
+}
+
+// read makes one unit of all the files, since they share modules.
+func (d Dialect) read(sources []Source, _ Options) ([]*ir.Unit, error) {
+	var names []string
+	var files []*syntax.File
+	for _, source := range sources {
+		file, err := syntax.Parse(source.Fortran)
+		if err != nil {
+			return nil, err
+		}
+		names, files = append(names, source.Name), append(files, file)
+	}
+	d.Redeclares = true
+	program, err := fortran.Read(strings.Join(names, ", "), files, d.Meaning)
+	if err != nil {
+		return nil, err
+	}
+	return []*ir.Unit{program.Unit}, nil
+}
+
+// translatedSupport returns, as IR, the fixed C that defines some names, so that Fortran needs no copy of its own.
+func translatedSupport(names []string, options Options, dialect Dialect) []*ir.Function {
+	_, text, _ := kernelruntime.DerivativeSupport(names)
+	if text == "" {
+		return nil
+	}
+	preprocessed, err := dialect.Preprocess(kernelruntime.StandaloneSupport() + text)
+	if err != nil {
+		panic(err)
+	}
+	units, err := readC([]Source{{Name: "support", Text: preprocessed}}, options)
+	if err != nil {
+		panic(err.Error())
+	}
+	normalize.SettleOrder(units[0])
+	return units[0].Functions
 }

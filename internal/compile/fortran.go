@@ -32,6 +32,8 @@ type Dialect struct {
 	Meaning
 	// Suffix is what the linker's name of a subroutine ends with, if that has an underscore in it.
 	Suffix string
+	// Preprocess runs the host's preprocessor on some C. Only derivatives need it.
+	Preprocess func(text string) ([]byte, error)
 }
 
 // LoadFortran reads a file that may have been preprocessed. An error is a *[remark.Refusal].

@@ -11,9 +11,9 @@ import (
 
 	"heddle/internal/ad"
 	"heddle/internal/compile"
-	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
+	"heddle/internal/print/fortran"
 	"heddle/internal/remark"
 )
 
@@ -40,6 +40,12 @@ func (s *Session) derive(ctx context.Context, line gccargs.Line, sources []*Sour
 	if err := checkOutputs([]string{d.Output, d.Test, d.Page}, read); err != nil {
 		return err
 	}
+	var dialect compile.Dialect
+	if s.IsFortran {
+		if dialect, err = s.prepareFortran(ctx, sources, &d); err != nil {
+			return s.showRefusal(err, remark.NewSources(s.readMarked))
+		}
+	}
 	options := optionsFor(line, macros)
 	options.Strict, d.Views = s.Strict, d.Page != ""
 	shown := remark.NewSources(s.readMarked)
@@ -47,7 +53,7 @@ func (s *Session) derive(ctx context.Context, line gccargs.Line, sources []*Sour
 	defer files.discard()
 	write := func(path string, request ad.Request) (*ad.Result, error) {
 		request.IncludeAs = func(source string) string { return relativeTo(path, source) }
-		result, err := start(func() (*ad.Result, error) { return compile.Derivatives(texts, options, request) }).wait(ctx)
+		result, err := start(func() (*ad.Result, error) { return compile.Derivatives(texts, options, dialect, request) }).wait(ctx)
 		if err != nil {
 			return nil, s.showRefusal(err, shown)
 		}
@@ -83,10 +89,35 @@ func (s *Session) derive(ctx context.Context, line gccargs.Line, sources []*Sour
 	return errors.Join(remark.WriteText(s.Streams.Err, result.Notes, shown), files.publish())
 }
 
+// prepareFortran fits a request to that language.
+func (s *Session) prepareFortran(ctx context.Context, sources []*Source, d *Derivation) (compile.Dialect, error) {
+	dialect, output := s.dialectOf(ctx, sources[0]), gccargs.Arg{Role: gccargs.Input, Value: d.Output}
+	for _, source := range sources {
+		if source.unread != nil {
+			return dialect, source.unread
+		}
+		if source.Fortran == nil {
+			return dialect, fmt.Errorf("%s is not in Fortran, as the other files are: a derivative is made from one language", source.Input.Value)
+		}
+	}
+	if d.Test != "" || d.Rules != nil {
+		return dialect, errors.New("--test and --rule are for C only")
+	}
+	dialect.Preprocess = func(text string) ([]byte, error) {
+		return s.Host.Output(ctx, []byte(text), "-w", "-E", "-x", gccargs.LanguageC, gccargs.Stdin)
+	}
+	d.Fortran = &fortran.Program{Layout: fortran.Layout{Fixed: sources[0].line.IsFixedForm(output)}}
+	for i, head := range d.Heads {
+		lower := func(names []string) []string { return strings.Fields(strings.ToLower(strings.Join(names, " "))) }
+		d.Heads[i] = ad.HeadText{Function: strings.ToLower(head.Function), Outputs: lower(head.Outputs), Inputs: lower(head.Inputs), Listed: head.Listed}
+	}
+	return dialect, nil
+}
+
 // withDirectives returns the preprocessed sources, with their comments if any speaks to the differentiator, and all the files that were read.
 func (s *Session) withDirectives(ctx context.Context, line gccargs.Line, sources []*Source) (texts []compile.Source, read []string, err error) {
 	for _, source := range sources {
-		own := append(ctext.UserHeaders(source.Text), source.markedName())
+		own := append(source.Headers(), source.markedName())
 		text := source.Text
 		if source.Input.SourceLanguage() == gccargs.LanguageC && slices.ContainsFunc(own, func(name string) bool {
 			contents, _ := s.readMarked(name) // The host has just read it.
@@ -96,7 +127,7 @@ func (s *Session) withDirectives(ctx context.Context, line gccargs.Line, sources
 				return nil, nil, err
 			}
 		}
-		texts, read = append(texts, compile.Source{Name: source.markedName(), Text: withoutDefinitions(text)}), append(read, own...)
+		texts, read = append(texts, compile.Source{Name: source.markedName(), Text: withoutDefinitions(text), Fortran: source.Fortran}), append(read, own...)
 	}
 	return texts, read, nil
 }
@@ -152,7 +183,13 @@ func (s *Session) checkCompiles(ctx context.Context, line gccargs.Line, path, na
 	if includesSource {
 		flags = line.SourceFlags()
 	}
-	_, err := s.Host.Output(ctx, nil, append(flags, "-std=gnu11", "-Wno-error", "-Werror=implicit-function-declaration", "-fsyntax-only", "-x", "c", path)...)
+	var err error
+	if s.IsFortran {
+		err = s.checkFortran(ctx, line, slices.Concat(line.SourceFlags(), fortranFlags(line, gccargs.Arg{Value: name}), SeamFlags(line),
+			[]string{"-w", "-nocpp", "-fsyntax-only", "-x", gccargs.LanguageFortran, path}))
+	} else {
+		_, err = s.Host.Output(ctx, nil, append(flags, "-std=gnu11", "-Wno-error", "-Werror=implicit-function-declaration", "-fsyntax-only", "-x", "c", path)...)
+	}
 	if rejected, ok := errors.AsType[*host.ToolError](err); ok {
 		return fmt.Errorf("the derivative does not compile, so nothing is written. If its sources have private names that clash, rename one; otherwise Heddle is at fault:\n%s",
 			strings.ReplaceAll(rejected.Messages, path, name))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -136,6 +137,9 @@ func (s *Session) checkSyntax(ctx context.Context, line, inputs gccargs.Line) er
 	var failure *host.ToolError
 	for _, input := range inputs {
 		err := s.toleratingRequests(ctx, line, func(flags []string) error {
+			if input.IsFortran() {
+				return s.checkFortran(ctx, line, sourceArgs(line, input, "-fsyntax-only"))
+			}
 			_, err := s.Host.Output(ctx, s.stdin, sourceArgs(line, input, append(flags, "-fsyntax-only")...)...)
 			return err
 		})
@@ -158,6 +162,28 @@ func (s *Session) checkSyntax(ctx context.Context, line, inputs gccargs.Line) er
 		return &host.ExitError{Status: failure.Status}
 	}
 	return s.checkSyntax(ctx, line, waiting)
+}
+
+// checkFortran runs gfortran where its modules go. It looks in its working directory first, and the user's may hold older ones.
+func (s *Session) checkFortran(ctx context.Context, line gccargs.Line, args []string) error {
+	workDir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	compiler, prefix := s.Host, workDir+string(filepath.Separator)
+	compiler.Dir = line.Values("-J")[0]
+	words := []string{"-I", workDir}
+	for _, arg := range gccargs.Parse(args) {
+		if isPath := arg.Role == gccargs.Input && arg.Value != gccargs.Stdin || arg.Name == "-I" || arg.Name == "-isystem"; isPath && !filepath.IsAbs(arg.Value) {
+			arg.Words = []string{arg.Name + prefix + arg.Value}
+		}
+		words = append(words, arg.Words...)
+	}
+	_, err = compiler.Output(ctx, s.stdin, words...)
+	if rejected, ok := errors.AsType[*host.ToolError](err); ok {
+		rejected.Messages = strings.ReplaceAll(rejected.Messages, prefix, "")
+	}
+	return err
 }
 
 // sourceArgs returns the arguments that take one source through a step, under the user's flags.

@@ -6,6 +6,8 @@ type Origin struct {
 	Part Part
 	// Dim counts from 0, the fastest.
 	Dim int
+	// Derivative is set on what holds those of that part, and has its shape.
+	Derivative bool
 }
 
 // Part is a variable itself, or something that Fortran knows about it.

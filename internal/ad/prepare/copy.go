@@ -61,7 +61,7 @@ func (c *copier) symbol(sym *ir.Symbol) *ir.Symbol {
 		if pointer, ok := t.(ir.Pointer); ok {
 			t = ir.Pointer{Elem: pointer.Elem, Const: pointer.Const}
 		}
-		c.locals[sym] = &ir.Symbol{Name: sym.Name, Type: t, Storage: sym.Storage, Span: sym.Span}
+		c.locals[sym] = &ir.Symbol{Name: sym.Name, Type: t, Storage: sym.Storage, Span: sym.Span, Origin: sym.Origin}
 	}
 	return c.locals[sym]
 }

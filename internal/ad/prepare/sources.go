@@ -162,6 +162,10 @@ func (s *Sources) Outer(sym *ir.Symbol) *ir.Symbol {
 	}
 	outer, known := *sym, *sym.Declaration
 	outer.Declaration, s.outer[sym], s.original[&outer] = &known, &outer, sym
+	if sym.Origin != nil {
+		// Only in Fortran can the rows of a lasting array vary in length.
+		outer.Type = flatType(sym.Type)
+	}
 	fn := s.Bodies[sym]
 	if fn != nil && sym.Escaped {
 		// Code with no source may call it back.

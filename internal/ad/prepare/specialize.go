@@ -43,7 +43,7 @@ func (s *Sources) Specialize(head Head) *code.Program {
 	p := &code.Program{Bodies: map[*ir.Symbol]*ir.Function{}, Rules: map[*ir.Symbol]*code.Rule{}, Kept: s.kept, Notes: &s.Notes}
 	z := &specializer{Sources: s, program: p, chain: map[*ir.Function]*ir.Function{}, latest: map[*ir.Function]*ir.Function{}}
 	c := &copier{Sources: s}
-	p.Entry = c.function(head.Function, &ir.Symbol{Name: head.Function.Symbol.Name, Type: ir.FunctionType, Storage: ir.External})
+	p.Entry = c.function(head.Function, &ir.Symbol{Name: head.Function.Symbol.Name, Type: ir.FunctionType, Storage: ir.External, Origin: head.Function.Symbol.Origin})
 	z.count(p.Entry)
 	params := z.shieldParameters(head.Function, c)
 	if p.Entry.Result != ir.Type(ir.Void) {
@@ -85,7 +85,9 @@ func (z *specializer) shieldParameters(original *ir.Function, c *copier) map[*ir
 	var copies []ir.Stmt
 	for i, param := range original.Params {
 		own := entry.Params[i]
-		if params[param] = own; isRegister(own) && !assigned[own] && !code.IsFloat(own.Type) && len(ir.Bounds(param.Type)) == len(ir.Bounds(own.Type)) {
+		// Fortran's callers do not see the lengths of rows.
+		keepsType := len(ir.Bounds(param.Type)) == len(ir.Bounds(own.Type)) || param.Origin != nil
+		if params[param] = own; isRegister(own) && !assigned[own] && !code.IsFloat(own.Type) && keepsType {
 			continue
 		}
 		passed := *own

@@ -124,6 +124,9 @@ func (s *Shadows) Twin(sym *ir.Symbol) *ir.Symbol {
 	}
 	if twins[sym] == nil {
 		twin := &ir.Symbol{Name: s.twinName(sym), Type: s.twinType(sym), Storage: sym.Storage}
+		if sym.Origin != nil {
+			twin.Origin = &ir.Origin{Variable: sym.Origin.Variable, Part: sym.Origin.Part, Derivative: true}
+		}
 		if twins[sym] = twin; !sym.IsAutomatic() {
 			if twin.Storage, twin.Declaration = ir.Static, (&ir.Declaration{}); s.IsInHead(sym) {
 				twin.Storage = ir.External

@@ -100,6 +100,8 @@ func (l *lowerer) subroutine(s *syntax.Call) {
 	case l.config.Redeclares && l.targets(name.Name) == nil:
 		l.callOutside(name.Name, s.Args, false)
 		return
+	case l.config.Redeclares && !slices.ContainsFunc(l.targets(name.Name), (*procedure).doesMoreThanPrint):
+		return
 	}
 	callee, actuals := l.choose(name.Name, s.Args)
 	if callee.unit.Kind != syntax.Subroutine {

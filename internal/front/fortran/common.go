@@ -84,6 +84,12 @@ func (use *commonUse) storageOf(e *entity) *storage {
 		isStub := len(bounds) > 0 && bounds[len(bounds)-1] == bounds[len(bounds)-2] && !e.scope.config.Redeclares
 		shared[at] = e.newStorage(isStub || use.varies || e.module != "" && !e.scope.config.Redeclares || slices.ContainsFunc(use.members, func(m *entity) bool { return m.overlaid }))
 		shared[at].variable.Common, use.layout.Members[at] = use.layout, shared[at].symbols[0]
+		// Whoever declares the block again needs all of it.
+		for _, other := range use.members {
+			if e.scope.config.Redeclares && other != e {
+				other.mentioned()
+			}
+		}
 	}
 	return shared[at]
 }

@@ -125,6 +125,9 @@ func (p *procedure) prepare() {
 		signature := &ir.Signature{Result: p.function.Result}
 		known := &ir.Declaration{Signature: signature}
 		for _, param := range p.function.Params {
+			if o := param.Origin; o.Part > ir.Data || o.ByValue {
+				p.function.Symbol.Origin.Binding = ir.AssumedShape
+			}
 			signature.Params, known.Names = append(signature.Params, param.Type), append(known.Names, param.Name)
 		}
 		p.function.Symbol.Declaration = known
@@ -244,6 +247,13 @@ func (p *procedure) reached() []*procedure {
 
 func (p *procedure) mayHaveEffects() bool {
 	return !p.unit.Attributes.Has(syntax.Pure|syntax.Elemental) && slices.ContainsFunc(p.reached(), func(r *procedure) bool { return r.hasEffects })
+}
+
+// doesMoreThanPrint reports whether a call of the procedure matters to a derivative, which prints nothing.
+func (p *procedure) doesMoreThanPrint() bool {
+	p.prepare()
+	return p.uncallable == "" || p.hasEffects || slices.ContainsFunc(p.sortedEntities(), func(e *entity) bool { return e.passed && e.typ().class != syntax.Character }) ||
+		slices.ContainsFunc(p.callees, (*procedure).mayHaveEffects)
 }
 
 // mayName reports whether a call of the procedure, which may be nil, may use a lasting variable.

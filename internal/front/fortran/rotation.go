@@ -118,11 +118,7 @@ func (l *lowerer) rotate(spare string, ring []*storage) {
 		l.add(rare)
 		return
 	}
-	for i := 1; i < len(ring[0].symbols); i++ {
-		var bounds []ir.Expr
-		for _, s := range ring {
-			bounds = append(bounds, ir.Ref(s.symbols[i]))
-		}
-		cycle(bounds)
-	}
+	l.when(ir.Negate(rare.Unless), func() {
+		l.add(ir.CallOf("heddle_unexpected", &ir.Text{Value: "the arrays that are swapped have different bounds"}))
+	})
 }

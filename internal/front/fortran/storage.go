@@ -149,7 +149,7 @@ func (e *entity) needsAddress() bool {
 }
 
 func (m maker) pointerType() ir.Type {
-	return ir.Pointer{Elem: rowsOf(m.elem, m.pitch), Const: m.isReadOnly()}
+	return ir.Pointer{Elem: rowsOf(m.elem, m.pitch), Const: !m.mayChange()}
 }
 
 func (m maker) pointTo(pointer *ir.Symbol) {

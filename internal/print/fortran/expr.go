@@ -39,7 +39,7 @@ const (
 func TypeName(t ir.Scalar) string {
 	switch {
 	case t == ir.Bool:
-		return "logical(4)"
+		return "logical(1)"
 	case t.IsComplex():
 		return fmt.Sprintf("complex(%d)", t.Part().Size())
 	case t.IsReal():
@@ -57,7 +57,15 @@ func TypeOf(v *ir.Variable, t ir.Scalar) string {
 }
 
 // Expr prints one. It bails if Fortran has no way to say it.
-func (s Speller) Expr(e ir.Expr) string { return s.at(e, anyLevel) }
+func (s Speller) Expr(e ir.Expr) string {
+	text, depth := s.at(e, anyLevel), 0
+	for i := range len(text) - 1 {
+		if depth += map[byte]int{'(': 1, ')': -1}[text[i]]; depth == 0 {
+			return text
+		}
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(text, "("), ")")
+}
 
 // Call spells a call of an intrinsic function.
 func (s Speller) Call(name string, args ...string) string {
