@@ -122,7 +122,7 @@ func (s *Session) dialectOf(ctx context.Context, source *Source) compile.Dialect
 	}
 	d := compile.Dialect{Meaning: compile.Meaning{
 		Integer: 4, Real: 4, Double: 8,
-		SavesLocals: !isOn("automatic", true), FillsLocals: line.Has("-finit-*"), ForSize: slices.Contains([]string{"-Os", "-Oz"}, line.Last("-O*")),
+		SavesLocals: !isOn("automatic", true), FillsLocals: line.Has("-finit-*"), ForSize: slices.Contains([]string{"", "-Os", "-Oz"}, line.Last("-O*")),
 		KeepsShapes: !isOn("realloc-lhs", !line.Has("-std=f95")), WrapsSigned: isOn("wrapv", false),
 		Module: func(name string) ([]byte, error) {
 			_, contents, err := s.findBeside(ctx, source, name+".mod", ".", filepath.Dir(source.Input.Value))

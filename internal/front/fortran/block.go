@@ -39,6 +39,7 @@ func (l *lowerer) associate(e *entity, body syntax.Body) {
 	}
 	isSteady := v.isPlace && len(steps) == 0
 	syntax.Visit(func(part syntax.Expr) {
+		isSteady = isSteady && !l.mayMoveIn(part, body)
 		if apply, ok := part.(*syntax.Apply); ok {
 			for _, arg := range apply.Args {
 				isSteady = isSteady && l.isUnchangedIn(arg.Value, body)
@@ -66,6 +67,27 @@ func (l *lowerer) associate(e *entity, body syntax.Body) {
 	if remark.Catch(func() { e.stored() }) != nil {
 		e.attributes, e.selector = syntax.Exotic, nil
 	}
+}
+
+// mayMoveIn reports whether some statements may make a pointer or an allocatable stand for other storage.
+func (l *lowerer) mayMoveIn(designator syntax.Expr, body syntax.Body) (moves bool) {
+	if name, ok := designator.(*syntax.Name); ok && l.lookup(name.Name) == nil {
+		return false
+	}
+	e := l.component(designator)
+	if e == nil || !e.has(syntax.Pointer|syntax.Allocatable) {
+		return false
+	}
+	syntax.Walk(func(s syntax.Stmt) {
+		_, isCall := s.(*syntax.Call)
+		action, _ := s.(*syntax.Action)
+		if to, from := l.move(s); to != nil {
+			moves = moves || l.component(to) == e || isCall && l.component(from) == e
+		} else if e.has(syntax.Pointer) {
+			moves = moves || isCall || action != nil && !isOutput(action)
+		}
+	}, body.Stmts...)
+	return moves
 }
 
 // isUnchangedIn reports whether a subscript is made of constants, and of local scalars that some statements only read.

@@ -49,7 +49,12 @@ func elementsOf(v value, t typ, shape []ir.Expr) (elements []ir.Expr) {
 		unsupported("a large constant")
 	}
 	for i := range size {
-		element := convert(v.at(unravel(ir.Int(i), shape)), v.typ, t)
+		index := unravel(ir.Int(i), shape)
+		if len(v.shape) == 1 {
+			// A module's file lists a matrix in storage order.
+			index = []ir.Expr{ir.Int(i)}
+		}
+		element := convert(v.at(index), v.typ, t)
 		if ir.Any(element, ir.IsPlace) {
 			unsupported("a constant that Heddle cannot work out")
 		}

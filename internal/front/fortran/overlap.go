@@ -148,7 +148,11 @@ func (l *lowerer) conflicts(nest ir.Stmt, mayOverlap bool) (found bool) {
 		call, ok := s.(*ir.Call)
 		return ok && slices.ContainsFunc(o.stores, func(store ir.Expr) bool {
 			root, _ := path(store)
-			return !root.IsAutomatic() && l.byFunction[call.Callee].mayName(root) ||
+			isNamed := !root.IsAutomatic() && l.byFunction[call.Callee].mayName(root)
+			if isNamed && !l.config.Redeclares {
+				unsupported("an assignment of an array that a function in it reads, which gfortran does not copy")
+			}
+			return isNamed ||
 				slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return ir.IsPointer(arg.Type()) && (mayOverlap || ir.Mentions(arg, root)) })
 		})
 	}) != nil

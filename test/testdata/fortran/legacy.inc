@@ -1,0 +1,2 @@
+      PARAMETER (MAXN = 50)
+      COMMON /GRID/ X(MAXN), Y(MAXN), N
