@@ -28,6 +28,11 @@ const (
 	byHand      contender = "by-hand"       // MPI written by hand, whose loops heddle cc compiles
 	byHandPlain contender = "by-hand-plain" // the same, built by gcc
 
+	// The builds that -fortran compares with Heddle's of the C, and with the gradient of that.
+	gfortran        contender = "gfortran"
+	heddleFortran   contender = "heddle-fc"
+	fortranGradient contender = "fortran-gradient"
+
 	// The builds that -gpu compares.
 	direct contender = "direct" // a thread for each independent iteration, and no more
 	onGPU  contender = "cuda"
@@ -78,6 +83,10 @@ func (c contender) toolchain(opts options) toolchain {
 		if t.remedy = "build it with make, and put nvcc on the path"; c == direct {
 			t.env = append(t.env, "HEDDLE_STRATEGY=direct")
 		}
+	case gfortran, fortranGradient:
+		t.command, t.remedy = []string{"gfortran"}, "install the Debian package gfortran"
+	case heddleFortran:
+		t.command, t.env, t.remedy = []string{opts.heddle, "fc"}, []string{"HEDDLE_STRICT=1"}, "build it with make, and install the Debian package gfortran"
 	case byHandPlain:
 		t.command = []string{"mpicc"}
 	}

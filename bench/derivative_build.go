@@ -48,7 +48,7 @@ func (r runner) driverFile(name string) string {
 }
 
 func (r runner) differentiate(ctx context.Context, p program, mode string) generated {
-	source := filepath.Join(r.scratch, p.name+"_"+mode+".c")
+	source := filepath.Join(r.scratch, p.name+"_"+mode+filepath.Ext(p.source))
 	argv := slices.Concat(
 		[]string{r.opts.heddle, "ad", "--mode=" + mode, "--head", "objective(y)/(x)", "-o", source, p.source, "--"},
 		r.opts.flags)

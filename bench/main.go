@@ -2,7 +2,7 @@
 // and checks that their results agree. With -portable it compares Heddle's builds with and without
 // -march=native instead. With -derivatives it times the derivatives that heddle ad writes for the
 // objectives in bench/derivatives, beside ADOL-C's. With -ranks it times the MPI target,
-// and with -gpu the CUDA target.
+// with -gpu the CUDA target, and with -fortran the twins in bench/fortran.
 //
 // Usage:
 //
@@ -50,6 +50,9 @@ func run(opts options) (err error) {
 	}
 	if opts.gpu {
 		find, plan = findGPUPrograms, runner.gpuSuites
+	}
+	if opts.fortran {
+		find, plan = findTwins, runner.fortranSuites
 	}
 	programs, err := find(opts.dir, opts.names)
 	if err != nil {

@@ -20,6 +20,7 @@ type options struct {
 	derivatives bool
 	ranks       bool
 	gpu         bool
+	fortran     bool
 	sizes       []size
 	repeat      int
 	threads     int
@@ -44,6 +45,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	set.BoolVar(&o.derivatives, "derivatives", false, "time the derivatives that heddle ad writes")
 	set.BoolVar(&o.ranks, "ranks", false, "time the MPI target, beside MPI written by hand, and on a simulated cluster")
 	set.BoolVar(&o.gpu, "gpu", false, "time the CUDA target, beside a direct translation, cuBLAS and a copy")
+	set.BoolVar(&o.fortran, "fortran", false, "time the twins in Fortran, and their gradients, beside the C")
 	set.IntVar(&o.repeat, "repeat", 3, "timed runs of each build")
 	set.IntVar(&o.threads, "threads", 2, "threads for each run")
 	set.DurationVar(&o.timeout, "timeout", time.Minute, "time limit for each build and each run")
@@ -66,7 +68,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	given := map[string]bool{}
 	set.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	if o.portable {
-		for _, name := range []string{"flags", "peers", "derivatives", "ranks", "gpu"} {
+		for _, name := range []string{"flags", "peers", "derivatives", "ranks", "gpu", "fortran"} {
 			if given[name] {
 				return options{}, fmt.Errorf("-portable chooses its own flags and contenders: leave out -%s", name)
 			}
@@ -75,6 +77,13 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 		return o, nil
 	}
 
+	if o.fortran {
+		if given["peers"] || o.derivatives || o.ranks || o.gpu {
+			return options{}, errors.New("-fortran chooses its own contenders: leave out -peers, -derivatives, -ranks and -gpu")
+		}
+		o.contenders = []contender{heddle, gfortran, heddleFortran}
+		return o, nil
+	}
 	if o.gpu {
 		if given["peers"] || o.derivatives || o.ranks {
 			return options{}, errors.New("-gpu chooses its own contenders: leave out -peers, -derivatives and -ranks")

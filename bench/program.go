@@ -12,7 +12,7 @@ import (
 type program struct {
 	name   string
 	source string
-	twin   string // source of the OpenBLAS version, or empty
+	twin   string // source of the version with OpenBLAS, with MPI or in Fortran, or empty
 }
 
 // sourceFor returns the file that c compiles, or "" if c sits this program out.
