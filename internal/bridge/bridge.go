@@ -83,6 +83,7 @@ func Build(kernel *region.Kernel, site Site) *Bridge {
 	for _, fn := range kernel.Functions {
 		b.refuseAssumptionsIn(fn.Body)
 	}
+	castPointers(attempt)
 	b.checkComponents(attempt)
 	b.survey(attempt)
 	b.evaluateInFortran(attempt)
@@ -91,6 +92,23 @@ func Build(kernel *region.Kernel, site Site) *Bridge {
 	b.Function.Body = ir.Seq(slices.Concat(b.steps, attempt.Stmts, []ir.Stmt{&ir.Assign{Place: ir.At(ir.Ref(answer), ir.Int(0)), Value: ir.Ref(kernel.Ran)}})...)
 	b.writeSeam(name, kernel.Worthwhile)
 	return &b.Bridge
+}
+
+// castPointers spells out the conversions to and from untyped pointers that a seam leaves to C.
+func castPointers(attempt ir.Stmt) {
+	ir.Walk(attempt, func(s ir.Stmt) bool {
+		switch s := s.(type) {
+		case *ir.Declare:
+			if s.Init != nil && ir.IsPointer(s.Symbol.Type) {
+				s.Init = ir.Cast(s.Symbol.Type, s.Init)
+			}
+		case *ir.Assign:
+			if ir.IsPointer(s.Place.Type()) {
+				s.Value = ir.Cast(s.Place.Type(), s.Value)
+			}
+		}
+		return true
+	})
 }
 
 // pass adds a parameter.

@@ -75,13 +75,13 @@ func (p *printer) bare(e ir.Expr) (string, level) {
 		return p.names.lookup(e.Symbol), postfixLevel
 	case *ir.Index:
 		if pointer := dereferenced(e); pointer != nil {
-			return "*" + p.expr(pointer, prefixLevel), prefixLevel
+			return "*" + p.pointer(pointer, prefixLevel), prefixLevel
 		}
 		at := e.At
 		if widened, ok := at.(*ir.Convert); ok && widened.To == ir.Int64 && ir.ScalarOf(widened.X.Type()).IsInteger() && widened.X.Type() != ir.Int8 {
 			at = widened.X
 		}
-		return p.expr(e.Base, postfixLevel) + "[" + p.expr(at, anyLevel) + "]", postfixLevel
+		return p.pointer(e.Base, postfixLevel) + "[" + p.expr(at, anyLevel) + "]", postfixLevel
 	case *ir.Field:
 		return p.field(e), postfixLevel
 	case *ir.Address:
@@ -130,6 +130,14 @@ func dereferenced(e *ir.Index) ir.Expr {
 	return nil
 }
 
+// pointer is like expr, and gives a member the type that its record's definition leaves out.
+func (p *printer) pointer(e ir.Expr, least level) string {
+	if _, isMember := e.(*ir.Field); isMember && !p.hosted && p.whole == nil && ir.IsPointer(e.Type()) && ir.ScalarOf(ir.ElemOf(e.Type())) == 0 {
+		e = &ir.Convert{To: e.Type(), X: e}
+	}
+	return p.expr(e, least)
+}
+
 func (p *printer) field(e *ir.Field) string {
 	base := e.Base
 	// The user's own text cannot name an anonymous member.
@@ -137,7 +145,7 @@ func (p *printer) field(e *ir.Field) string {
 		base = outer.Base
 	}
 	if index, ok := base.(*ir.Index); ok && dereferenced(index) != nil {
-		return p.expr(index.Base, postfixLevel) + "->" + p.memberName(e.Member)
+		return p.pointer(index.Base, postfixLevel) + "->" + p.memberName(e.Member)
 	}
 	return p.expr(base, postfixLevel) + "." + p.memberName(e.Member)
 }

@@ -108,6 +108,14 @@ func (l *lowerer) subroutine(s *syntax.Call) {
 		unsupported("a call of `%s` that does not match its definition", name.Name)
 	}
 	shape := elementalShape(callee, actuals)
+	for _, arg := range s.Args {
+		// Expressions are worked out before any element changes.
+		if shape != nil && syntax.Root(arg.Value) != nil && slices.ContainsFunc(s.Args, func(other syntax.Arg) bool {
+			return other.Value != arg.Value && l.sharesName(arg.Value, other.Value)
+		}) {
+			unsupported("an elemental call whose arguments overlap")
+		}
+	}
 	nest := l.inline(func() {
 		l.each(shape, func(index []ir.Expr) {
 			if shape != nil {
