@@ -19,7 +19,8 @@ import (
 // Site is the place in the user's text where a seam goes.
 type Site struct {
 	// Name returns what the text calls a variable, or "". If that takes a USE statement, it returns that too.
-	Name func(*ir.Variable) (name, use string)
+	// With no name, it may allow the variable's COMMON block to be declared there.
+	Name func(*ir.Variable) (name, use string, mayDeclare bool)
 	// Hides reports whether an intrinsic's name means something else there.
 	Hides func(intrinsic string) bool
 	// Integer and Real are the default kinds, and Suffix is what the linker's name of a subroutine ends with.
@@ -143,13 +144,33 @@ func innermost(t ir.Type) ir.Type {
 }
 
 func (b *builder) nameOf(v *ir.Variable) string {
-	name, use := b.Name(v)
+	name, use, mayDeclare := b.Name(v)
+	if mayDeclare {
+		name = b.declareCommon(v)
+	}
 	if name == "" {
 		remark.Bail(b.span, "it uses `%s`, which cannot be named where the loop starts", v.Name)
 	}
 	if use != "" {
 		b.Uses = append(b.Uses, use)
 	}
+	return name
+}
+
+// declareCommon gives the procedure a block that only its callees have, and returns its name for one member, or "".
+func (b *builder) declareCommon(wanted *ir.Variable) (name string) {
+	var names, declarations []string
+	for i, member := range wanted.Common.Members {
+		if member == nil || member.Origin.Part != ir.Whole || ir.ScalarOf(innermost(member.Type)) == 0 {
+			return ""
+		}
+		v := member.Origin.Variable
+		if names = append(names, fmt.Sprintf("heddle_%.20s_%.20s_%d", wanted.Common.Name, v.Name, i+1)); v == wanted {
+			name = names[i]
+		}
+		declarations = append(declarations, fortran.TypeOf(v, ir.ScalarOf(innermost(member.Type)))+" :: "+names[i]+b.speller.Bounds(v))
+	}
+	b.Locals = slices.Concat(b.Locals, declarations, []string{"common /" + wanted.Common.Name + "/ " + strings.Join(names, ", ")})
 	return name
 }
 

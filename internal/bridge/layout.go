@@ -60,13 +60,7 @@ func assumptions(e ir.Expr) ir.Expr {
 		if !ok || field.Member.Origin == nil || field.Member.Origin.Part != ir.Data || field.Member.Origin.Rank() == 0 {
 			return
 		}
-		v, record := field.Member.Origin.Variable, field.Base.Type().(*ir.Record)
-		part := func(part ir.Part, dim int) ir.Expr {
-			at := slices.IndexFunc(record.Members, func(m *ir.Member) bool {
-				return m.Origin != nil && *m.Origin == ir.Origin{Variable: v, Part: part, Dim: dim}
-			})
-			return &ir.Field{Base: field.Base, Member: record.Members[at]}
-		}
+		v, part := field.Member.Origin.Variable, field.Beside
 		var own ir.Expr = ir.Truth(true)
 		equal := func(actual, expected ir.Expr) {
 			if expected != nil {

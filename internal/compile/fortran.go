@@ -12,6 +12,7 @@ import (
 	"heddle/internal/front/fortran"
 	"heddle/internal/front/fortran/syntax"
 	"heddle/internal/ir"
+	"heddle/internal/machine"
 	"heddle/internal/place"
 	printfortran "heddle/internal/print/fortran"
 	"heddle/internal/region"
@@ -44,6 +45,7 @@ func LoadFortran(name string, text []byte, form Form, include func(name string) 
 // Fortran is like [C], for a source that gfortran has accepted. The result's seams have no text, since it has all of that in Rewritten.
 func Fortran(name string, source *FortranSource, dialect Dialect, options Options) (*Result, error) {
 	return concluding(name, options, func() (*Result, []error, error) {
+		dialect.HasSpaces, dialect.Fuses = options.Target.HasSpaces(), options.Contracts && machine.Versions(options.Macros, options.NamesProcessor)[0].FMA
 		file, program, err := readFortran(name, source, dialect)
 		if file != nil {
 			options.Loops = fortran.Loops(file)
@@ -99,7 +101,7 @@ type rewriter struct {
 func (r *rewriter) adapt(kernel *region.Kernel) {
 	at := kernel.Span.Start
 	b := bridge.Build(kernel, bridge.Site{
-		Name:    func(v *ir.Variable) (string, string) { return r.NameAt(v, at) },
+		Name:    func(v *ir.Variable) (string, string, bool) { return r.NameAt(v, at) },
 		Hides:   func(intrinsic string) bool { return r.Hides(intrinsic, at) },
 		Integer: int64(r.dialect.Integer), Real: int64(r.dialect.Real), Suffix: r.dialect.Suffix,
 	})
@@ -145,7 +147,7 @@ func (r *rewriter) rewrite(name string, kernels []*region.Kernel, options Option
 		need := needs[header]
 		insertions = append(insertions,
 			syntax.Insertion{At: header.End, Follows: header.Start < header.End, Lines: text(r.source, need.first.Start, slices.Compact(slices.Sorted(slices.Values(need.uses))))},
-			syntax.Insertion{At: need.first.Start, Lines: text(r.source, need.first.Start, need.locals)})
+			syntax.Insertion{At: need.first.Start, Lines: text(r.source, need.first.Start, slices.Compact(slices.Sorted(slices.Values(need.locals))))})
 	}
 	return r.source.Insert(append(insertions, seams...), options.Unit == "")
 }

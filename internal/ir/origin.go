@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Origin says which part of one of Fortran's variables or components a symbol or a member is.
 type Origin struct {
 	*Variable
@@ -54,6 +56,8 @@ type Variable struct {
 	Polymorphic, Optional bool
 	// Data is the symbol of that part, if it has one.
 	Data *Symbol
+	// Length, if not nil, is the true extent of the last dimension of what Data points to.
+	Length Expr
 	// Elements are the values of a named constant.
 	Elements []Expr
 	// Module is the one that declares it, if any, and Private is set if no other unit can name it.
@@ -70,3 +74,23 @@ type Common struct {
 
 // Rank is the number of dimensions.
 func (v *Variable) Rank() int { return len(v.Lowers) }
+
+// LengthOf returns how many elements a pointer leads to, if it is the data of a descriptor that says, and otherwise nil.
+func LengthOf(pointer Expr) Expr {
+	if sym := SymbolOf(pointer); sym != nil && sym.Origin != nil && sym.Origin.Data == sym {
+		return sym.Origin.Length
+	}
+	field, ok := pointer.(*Field)
+	if !ok || field.Member.Origin == nil || field.Member.Origin.Part != Data || field.Member.Origin.Rank() != 1 {
+		return nil
+	}
+	return Bin(Add, Bin(Sub, field.Beside(Upper, 0), field.Beside(Lower, 0)), Int(1))
+}
+
+// Beside returns another part of the component that a field is part of.
+func (e *Field) Beside(part Part, dim int) Expr {
+	record, _ := e.Base.Type().(*Record)
+	wanted := Origin{Variable: e.Member.Origin.Variable, Part: part, Dim: dim}
+	at := slices.IndexFunc(record.Members, func(m *Member) bool { return m.Origin != nil && *m.Origin == wanted })
+	return &Field{Base: e.Base, Member: record.Members[at]}
+}

@@ -75,7 +75,7 @@ func offsetFrom(pointer, at ir.Expr) location {
 			return l
 		}
 	}
-	return pointedTo(pointer, at, nil)
+	return pointedTo(pointer, at, ir.LengthOf(pointer))
 }
 
 // sameArray reports whether two locations differ at most in their subscripts.

@@ -86,7 +86,7 @@ func (use *commonUse) storageOf(e *entity) *storage {
 		shared[at].variable.Common, use.layout.Members[at] = use.layout, shared[at].symbols[0]
 		// Whoever declares the block again needs all of it.
 		for _, other := range use.members {
-			if e.scope.config.Redeclares && other != e {
+			if other != e {
 				other.mentioned()
 			}
 		}

@@ -24,6 +24,8 @@ type Config struct {
 	// KeepsShapes is set if an assignment never allocates.
 	KeepsShapes bool
 	WrapsSigned bool
+	// HasSpaces is set if arrays may be copied to other memory spaces, and Fuses if multiplies and adds may be fused, so that no bits are promised.
+	HasSpaces, Fuses bool
 	// Module returns the contents of a module's file.
 	Module func(name string) ([]byte, error)
 	// InVectors, if not nil, reports whether gfortran calls its vector math library on some of these lines.

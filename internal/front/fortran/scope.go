@@ -157,8 +157,8 @@ func (p *Program) scopeAt(offset int) *scope {
 }
 
 // NameAt returns what a statement at the given offset calls a variable, or "" if it cannot name it.
-// If its procedure needs another USE statement for that, it returns that too.
-func (p *Program) NameAt(v *ir.Variable, offset int) (name, use string) {
+// If its procedure needs another USE statement for that, it returns that too. Declare is set if it needs the variable's COMMON block.
+func (p *Program) NameAt(v *ir.Variable, offset int) (name, use string, declare bool) {
 	at := p.scopeAt(offset)
 	for _, e := range p.entities[v] {
 		names := []string{e.name}
@@ -169,15 +169,15 @@ func (p *Program) NameAt(v *ir.Variable, offset int) (name, use string) {
 		}
 		for _, name := range names {
 			if at.lookup(name) == e {
-				return name, ""
+				return name, "", false
 			}
 		}
 	}
 	if module := p.modules[v.Module]; module != nil && module.End <= offset && !v.Private {
 		name = fmt.Sprintf("heddle_%.20s_%.24s_%d", v.Module, v.Name, p.entities[v][0].at.Start)
-		return name, "use " + v.Module + ", only: " + name + " => " + v.Name
+		return name, "use " + v.Module + ", only: " + name + " => " + v.Name, false
 	}
-	return "", ""
+	return "", "", v.Common != nil && !slices.Contains(at.owner.commons, p.commons[v.Common.Name]) && !at.owner.unit.Attributes.Has(syntax.Pure|syntax.Elemental)
 }
 
 // Hides reports whether the name of an intrinsic means something else at the given offset.

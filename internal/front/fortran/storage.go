@@ -137,6 +137,10 @@ func (e *entity) newStorage(overlaid bool) *storage {
 	default:
 		m.declareWhole()
 	}
+	// The last row of a section may end where its array does, and all of a row is moved to another space.
+	if v.Binding != ir.Fixed && v.Rank() > 0 && (!v.Strided || v.Rank() == 1 || !e.scope.config.HasSpaces) {
+		v.Length = m.extent[v.Rank()-1]
+	}
 	if v.Optional || v.Binding >= ir.Allocatable {
 		m.exists = ir.Cast(ir.Bool, ir.Ref(m.part("_exists", ir.Int32, ir.Exists, 0, nil)))
 	}

@@ -331,3 +331,16 @@ func (s Speller) Element(designator string, v *ir.Variable, dim int) string {
 	}
 	return designator + "(" + strings.Join(subscripts, ", ") + ")"
 }
+
+// Bounds spells those of a lasting array of fixed shape, and is empty for any other variable.
+func (s Speller) Bounds(v *ir.Variable) string {
+	var bounds []string
+	for d := 0; d < v.Rank() && v.Binding == ir.Fixed; d++ {
+		text := s.Subscript(ir.Bin(ir.Sub, ir.Bin(ir.Add, v.Lowers[d], v.Extents[d]), ir.Int(1)))
+		if !ir.Equal(v.Lowers[d], ir.Int(1)) {
+			text = s.Subscript(v.Lowers[d]) + ":" + text
+		}
+		bounds = append(bounds, text)
+	}
+	return parenthesized(bounds)
+}

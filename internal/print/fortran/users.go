@@ -26,11 +26,11 @@ func (f *file) reachVariable(sym *ir.Symbol) {
 	switch {
 	case sym.Origin.Derivative:
 		f.lasting[sym], f.derivatives = f.names.take(sym.Name), append(f.derivatives, sym)
-		attributes, bounds := ", target", f.boundsOf(v)
+		attributes, bounds := ", target", f.speller().Bounds(v)
 		if v.Binding >= ir.Allocatable || f.Directions {
-			attributes, bounds = ", allocatable, target", slices.Repeat([]string{":"}, f.rankOf(sym))
+			attributes, bounds = ", allocatable, target", parenthesized(slices.Repeat([]string{":"}, f.rankOf(sym)))
 		}
-		f.variables.line("%s%s :: %s%s", f.userType(v, heldType(sym), sym.Span), attributes, f.lasting[sym], parenthesized(bounds))
+		f.variables.line("%s%s :: %s%s", f.userType(v, heldType(sym), sym.Span), attributes, f.lasting[sym], bounds)
 	case f.users[v] != "":
 	case v.Common != nil:
 		f.declareCommon(v.Common, sym.Span)
@@ -45,7 +45,7 @@ func (f *file) reachVariable(sym *ir.Symbol) {
 		}
 		text := fmt.Sprintf("integer(8), target, bind(c, name='%s') :: %s(%d)", linkerName(v), f.users[v], (bytes+7)/8)
 		if f.isPlain(sym) {
-			text = fmt.Sprintf("%s, target, bind(c, name='%s') :: %s%s", f.typeName(sym.Type), linkerName(v), f.users[v], parenthesized(f.boundsOf(v)))
+			text = fmt.Sprintf("%s, target, bind(c, name='%s') :: %s%s", f.typeName(sym.Type), linkerName(v), f.users[v], f.speller().Bounds(v))
 		}
 		f.variables.line("%s", text)
 	}
@@ -66,20 +66,6 @@ func (f *file) isPlain(sym *ir.Symbol) bool {
 	return sym.Origin.Part == ir.Whole && !sym.Origin.Logical && ir.ScalarOf(elementOf(sym.Type)) != 0
 }
 
-func (f *file) boundsOf(v *ir.Variable) (bounds []string) {
-	for d, lower := range v.Lowers {
-		if v.Binding != ir.Fixed {
-			break
-		}
-		text := f.speller().Subscript(ir.Bin(ir.Sub, ir.Bin(ir.Add, lower, v.Extents[d]), ir.Int(1)))
-		if !ir.Equal(lower, ir.Int(1)) {
-			text = f.speller().Subscript(lower) + ":" + text
-		}
-		bounds = append(bounds, text)
-	}
-	return bounds
-}
-
 func (f *file) declareCommon(block *ir.Common, at ir.Span) {
 	var names []string
 	for _, member := range block.Members {
@@ -88,7 +74,7 @@ func (f *file) declareCommon(block *ir.Common, at ir.Span) {
 		}
 		v := member.Origin.Variable
 		f.users[v] = f.names.take(v.Name)
-		f.variables.line("%s, target :: %s%s", f.userType(v, member.Type, at), f.users[v], parenthesized(f.boundsOf(v)))
+		f.variables.line("%s, target :: %s%s", f.userType(v, member.Type, at), f.users[v], f.speller().Bounds(v))
 		names = append(names, f.users[v])
 	}
 	f.variables.line("common /%s/ %s", block.Name, strings.Join(names, ", "))
