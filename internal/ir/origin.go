@@ -54,6 +54,8 @@ type Variable struct {
 	Strided               bool
 	Logical, ByValue      bool
 	Polymorphic, Optional bool
+	// Unclamped is set if its extents may be negative, as an ALLOCATE gives them.
+	Unclamped bool
 	// Data is the symbol of that part, if it has one.
 	Data *Symbol
 	// Length, if not nil, is the true extent of the last dimension of what Data points to.

@@ -22,6 +22,8 @@ func Cost(e ir.Expr) (cost float64) {
 			cost += division
 		case IsCall(e):
 			cost += library
+		case binary != nil && binary.Type() == ir.Int64:
+			// It is mostly a subscript's, which compilers keep up to date with one addition.
 		case binary != nil && !code.IsReal(binary.X):
 			cost += 0.1
 		case binary != nil, apply != nil, code.Is[*ir.Index](e):

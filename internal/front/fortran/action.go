@@ -108,7 +108,7 @@ func (l *lowerer) allocate(s *storage, lowers, shape []ir.Expr) {
 		elem = ir.ElemOf(elem)
 	}
 	for d := range shape {
-		l.set(s.extent[d], atLeastZero(shape[d]))
+		l.set(s.extent[d], shape[d])
 		l.set(s.lower[d], lowers[d])
 	}
 	block := l.invent("tmp", ir.Pointer{Elem: ir.Void})

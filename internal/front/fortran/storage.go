@@ -118,7 +118,7 @@ func (e *entity) newStorage(overlaid bool) *storage {
 	isLocal := !e.isSaved() || e.scope.owner != nil && e.common == nil && slices.Contains(v.Extents, nil) && v.Binding == ir.Fixed
 	m.isPassed = e.dummy || e.result && v.Rank() > 0
 	m.isDerived = isLocal && !overlaid && (v.Binding <= ir.AssumedShape || e.scope.config.Redeclares && v.Binding == ir.Allocatable && !m.isPassed)
-	switch {
+	switch v.Unclamped = m.isDerived && v.Binding == ir.Allocatable; {
 	case v.Binding >= ir.Allocatable:
 		m.describeByDescriptor()
 	case v.Rank() > 0:

@@ -174,7 +174,7 @@ func stepped(first, step, steps ir.Expr) ir.Expr {
 }
 
 func atLeastZero(extent ir.Expr) ir.Expr {
-	if sym := ir.SymbolOf(extent); sym != nil && sym.Origin != nil && sym.Origin.Part == ir.Extent && sym.Origin.Binding != ir.Fixed {
+	if sym := ir.SymbolOf(extent); sym != nil && sym.Origin != nil && sym.Origin.Part == ir.Extent && sym.Origin.Binding != ir.Fixed && !sym.Origin.Unclamped {
 		return extent
 	}
 	return ir.Bin(ir.Max, extent, ir.Int(0))
