@@ -141,3 +141,11 @@ func withoutDefinitions(text []byte) []byte {
 	}
 	return blanked
 }
+
+// Outline returns that of a source in Fortran.
+func (s *Source) Outline() (compile.FortranOutline, error) {
+	if s.unread != nil {
+		return compile.FortranOutline{}, fmt.Errorf("%s: %w", remark.PlaceOf(s.unread.At), s.unread)
+	}
+	return compile.OutlineFortran(s.Fortran), nil
+}

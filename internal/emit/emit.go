@@ -35,6 +35,8 @@ type project struct {
 	files tree
 	// pinned holds the documents that need #line directives.
 	pinned map[*document]bool
+	// moreFlags are what Fortran needs in the output directory, beyond the user's flags.
+	moreFlags []string
 }
 
 // unit is one source file and what was made of it.
@@ -43,6 +45,7 @@ type unit struct {
 	source  *driver.Source
 	locator *locator
 	result  *compile.Result
+	outline compile.FortranOutline
 	// id names the unit's symbols and generated files, and path is where its copy goes.
 	id, path string
 }
@@ -63,8 +66,8 @@ func (u *unit) kernelHeaderPath() string {
 // Run writes the command line's sources into dir, and prints what it did.
 func Run(ctx context.Context, session *driver.Session, line gccargs.Line, dir string) error {
 	for _, input := range line.Sources() {
-		if input.Value == gccargs.Stdin || input.SourceLanguage() != gccargs.LanguageC {
-			return fmt.Errorf("emit edits C source files, and %s is not one", input.Value)
+		if input.Value == gccargs.Stdin || input.SourceLanguage() != gccargs.LanguageC && !input.IsFortran() {
+			return fmt.Errorf("emit edits source files in C or Fortran, and %s is not one", input.Value)
 		}
 	}
 	return session.Load(ctx, line, func(sources []*driver.Source) error { return write(ctx, session, line, sources, dir) })
@@ -79,7 +82,11 @@ func write(ctx context.Context, session *driver.Session, line gccargs.Line, sour
 		return err
 	}
 	for _, u := range p.units {
-		if err := p.transform(ctx, u); err != nil {
+		transform := p.transform
+		if u.isFortran() {
+			transform = p.transformFortran
+		}
+		if err := transform(ctx, u); err != nil {
 			return err
 		}
 		if u.result.Device != "" {
@@ -113,13 +120,21 @@ func newProject(session *driver.Session, line gccargs.Line, sources []*driver.So
 		if p.documents[p.layout.absolute(source.Input.Value)] != nil {
 			return nil, fmt.Errorf("%s is given twice, or also included by another source", source.Input.Value)
 		}
-		if err := p.read(source.Input.Value); err != nil {
+		if err := p.read(source.Input.Value, source); err != nil {
 			return nil, err
 		}
 	}
-	for _, source := range sources {
-		for _, header := range ctext.UserHeaders(source.Text) {
-			if err := p.read(header); err != nil {
+	outlines := make([]compile.FortranOutline, len(sources))
+	for i, source := range sources {
+		headers := ctext.UserHeaders(source.Text)
+		if source.Input.IsFortran() {
+			if outlines[i], err = source.Outline(); err != nil {
+				return nil, err
+			}
+			headers = includedBy(source, outlines[i].Files, line, p.layout)
+		}
+		for _, header := range headers {
+			if err := p.read(header, source); err != nil {
 				return nil, err
 			}
 		}
@@ -133,27 +148,37 @@ func newProject(session *driver.Session, line gccargs.Line, sources []*driver.So
 		}
 		p.files[path] = []byte(d.text)
 	}
-	for _, source := range sources {
-		p.addUnit(source)
+	for i, source := range sources {
+		p.addUnit(source, outlines[i])
 	}
+	p.moreFlags = p.libraryModuleFlags(line)
 	return p, nil
 }
 
-func (p *project) read(name string) error {
+func (p *project) read(name string, reader *driver.Source) error {
 	path := p.layout.absolute(name)
 	if p.documents[path] != nil {
 		return nil
 	}
 	text, err := os.ReadFile(name)
-	p.documents[path] = newDocument(name, withRequestsAsComments(name, text))
+	if reader.Input.IsFortran() {
+		p.documents[path] = &document{name: name, text: string(text)}
+	} else {
+		p.documents[path] = newDocument(name, withRequestsAsComments(name, text))
+	}
 	return err
 }
 
 // addUnit gives a source an identifier under which none of its files clashes with another.
-func (p *project) addUnit(source *driver.Source) {
+func (p *project) addUnit(source *driver.Source, outline compile.FortranOutline) {
 	d := p.documents[p.layout.absolute(source.Input.Value)]
-	u := &unit{document: d, source: source, path: p.layout.place(d.name), locator: newLocator(d.name, []byte(d.text), source.Text)}
+	u := &unit{document: d, source: source, path: p.layout.place(d.name), outline: outline}
 	stem := regexp.MustCompile(`\W`).ReplaceAllString(source.Input.Stem(), "_")
+	if u.isFortran() {
+		stem = strings.ToLower(stem[:min(len(stem), longestFortranID)])
+	} else {
+		u.locator = newLocator(d.name, []byte(d.text), source.Text)
+	}
 	u.id = ir.Distinct(stem, func(id string) bool {
 		u.id = id
 		return p.files.has(u.kernelSource()) || p.files.has(u.kernelHeaderPath()) ||

@@ -46,6 +46,9 @@ func newLayout(workDir string, documents []*document, line gccargs.Line) layout 
 
 // includesByPath reports whether the document may include one of the named files through a directory.
 func includesByPath(d *document, bases map[string]bool) bool {
+	if slices.ContainsFunc(includeByPath.FindAllStringSubmatch(d.text, -1), func(parts []string) bool { return bases[parts[1]] }) {
+		return true
+	}
 	return slices.ContainsFunc(d.tokens, func(token ctext.Token) bool {
 		if token.DirectiveName() != "include" {
 			return false
