@@ -143,17 +143,22 @@ func (c explainCommand) Run(ctx context.Context, session *driver.Session, flags 
 
 type emitCommand struct {
 	sourceArgs
-	Output string `short:"o" required:"" placeholder:"DIR" help:"The directory to write."`
+	Output  string        `short:"o" required:"" placeholder:"DIR" help:"The directory to write."`
+	Fortran compile.Style `placeholder:"STYLE" help:"Keep Fortran in Fortran, with its independent loops marked: openmp, concurrent or hpf."`
 }
 
 func (emitCommand) Help() string {
-	return `Example:
+	return `Examples:
 
 	heddle emit -o fast main.c solver.c -- -O2 -Iinclude
-	make -C fast`
+	make -C fast
+	heddle emit --fortran=openmp -o marked grid.f90 solver.f90 -- -O2`
 }
 
 func (c emitCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
+	if c.Fortran != "" {
+		return emit.Annotate(ctx, session, c.line(flags), c.Fortran, c.Output)
+	}
 	return emit.Run(ctx, session, c.line(flags), c.Output)
 }
 

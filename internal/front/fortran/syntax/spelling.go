@@ -26,7 +26,9 @@ func NewSpelling(source *Source) *Spelling {
 }
 
 func (s *Spelling) codeIn(r Range) []int32 {
-	from := func(offset int) int { return sort.Search(len(s.code), func(i int) bool { return int(s.code[i]) >= offset }) }
+	from := func(offset int) int {
+		return sort.Search(len(s.code), func(i int) bool { return int(s.code[i]) >= offset })
+	}
 	return s.code[from(r.Start):from(max(r.Start, r.End))]
 }
 
@@ -36,13 +38,18 @@ func (s *Spelling) Of(r Range) string {
 	code := s.codeIn(r)
 	for i, at := range code {
 		// A name or an operator may go on from one line to the next.
-		if i > 0 && at > code[i-1]+1 && (!bytes.Contains(s.Text[code[i-1]:at], []byte("\n")) || strings.IndexByte(",+-", text[len(text)-1]) >= 0) {
+		if i > 0 && at > code[i-1]+1 && (!bytes.Contains(s.Text[code[i-1]:at], []byte("\n")) || strings.ContainsAny(string([]byte{text[len(text)-1], s.Text[at]}), ",+-") && !inNumber(text)) {
 			text = append(text, ' ')
 		}
 		text = append(text, s.Text[at])
 	}
 	return string(text)
 }
+
+var openExponent = regexp.MustCompile(`[\d.][eEdDqQ][+-]?$`)
+
+// inNumber reports whether text may end within the exponent of one.
+func inNumber(text []byte) bool { return openExponent.Match(text[max(len(text)-3, 0):]) }
 
 // Lines returns the whole lines that a range touches.
 func (s *Spelling) Lines(r Range) (lines []Range) {
