@@ -41,7 +41,9 @@ type Manuscript struct {
 
 // Annotated is what became of a [Manuscript].
 type Annotated struct {
-	Text    string
+	Text string
+	// Origins holds, for each line of Text, the number of the manuscript's that it is or stands at.
+	Origins []int
 	Remarks []remark.Remark
 	// Warnings describe internal failures, after which loops were left as they are.
 	Warnings []string
@@ -80,6 +82,7 @@ func Annotate(manuscripts []Manuscript, style Style, dialect Dialect, options Op
 		}
 	}
 	program.Finish()
+	restoreLimits(program.Unit)
 	judge := &region.Judge{
 		Unit: program.Unit, Facts: analysis.Analyze(program.Unit), Solver: library,
 		Reassociates: options.Reassociates, MayOverlap: program.Aliases().MayOverlap,
@@ -94,7 +97,8 @@ func Annotate(manuscripts []Manuscript, style Style, dialect Dialect, options Op
 		for _, nest := range program.Nests(parsed[i]) {
 			a.search(nest, "")
 		}
-		results[i] = Annotated{Text: a.text(), Remarks: a.remarks, HasLargeLocals: hasLargeLocals}
+		results[i] = Annotated{Remarks: a.remarks, HasLargeLocals: hasLargeLocals}
+		results[i].Text, results[i].Origins = a.text()
 		for _, fault := range a.faults {
 			if options.Strict {
 				return nil, fault
@@ -103,6 +107,28 @@ func Annotate(manuscripts []Manuscript, style Style, dialect Dialect, options Op
 		}
 	}
 	return results, nil
+}
+
+// restoreLimits undoes the copies of limits that the front end made for fear of calls, where inlining has shown those to be harmless.
+func restoreLimits(unit *ir.Unit) {
+	isOpaque := func(s ir.Stmt) bool { _, is := s.(*ir.Opaque); return is }
+	for _, fn := range unit.Functions {
+		ir.Walk(fn.Body, func(s ir.Stmt) bool {
+			block, ok := s.(*ir.Block)
+			if !ok || !block.Inline || len(block.Stmts) != 2 {
+				return true
+			}
+			limit, _ := block.Stmts[0].(*ir.Declare)
+			loop, _ := block.Stmts[1].(*ir.For)
+			if limit == nil || loop == nil || limit.Init == nil || ir.SymbolOf(loop.Limit) != limit.Symbol || ir.Find(loop, isOpaque) != nil {
+				return true
+			}
+			if changed := analysis.AssignedIn(loop); !ir.Any(limit.Init, func(e ir.Expr) bool { return changed[ir.SymbolOf(e)] }) {
+				loop.Limit, loop.Span = limit.Init, block.Span
+			}
+			return true
+		})
+	}
 }
 
 func hasThreadPrivate(file *syntax.File) bool {
@@ -175,11 +201,13 @@ func (a *annotator) levelOf(nest *fortran.Nest) level {
 	ir.Walk(nest.Function.Body, func(s ir.Stmt) bool {
 		if loop, ok := s.(*ir.For); ok && loop.Span == nest.Span {
 			loops = append(loops, loop)
+		} else if s.Pos() == nest.Span && ir.Find(s, ir.IsLoop) != nil {
+			a.judge.Screen(nest.Function, s)
 		}
 		return true
 	})
 	if len(loops) != 1 {
-		remark.Bail(nest.Span, "its step is not constant, its bounds take more than an expression, or it never runs")
+		remark.Bail(nest.Span, "its step is not constant, or its bounds are changed in it or take more than an expression")
 	}
 	found := level{nest, a.judge.Independence(nest.Function, loops[0])}
 	nest.RequirePlainControl()
@@ -258,5 +286,5 @@ func (a *annotator) settleCounter(l level) {
 		remark.Bail(l.Span, "its last statement also ends the loop around it")
 	}
 	a.requireOwnLines(l.Nest, l.Closing)
-	a.insertAfter(l.Closing, a.statement(l.Nest, 0, a.spelling.Of(l.Counters[0].Name.Range)+" = "+a.cased(l.Nest, l.ValueAfter(a.spelling))))
+	a.insertAfter(l.Closing, a.statement(l.Start, a.spelling.Of(l.Counters[0].Name.Range)+" = "+a.cased(l.Nest, l.ValueAfter(a.spelling))))
 }

@@ -51,7 +51,7 @@ func (a *annotator) asSections(levels []level) bool {
 	for _, inner := range levels {
 		a.replace(l.Nest, inner.Opening, "")
 	}
-	a.replace(l.Nest, assign.Range, a.statement(l.Nest, 0, text))
+	a.replace(l.Nest, assign.Range, a.statement(l.Start, text))
 	for _, inner := range closedLevels(levels) {
 		if inner.Closing.End != assign.End {
 			a.replace(l.Nest, inner.Closing, "")
@@ -93,7 +93,7 @@ func (a *annotator) asConcurrent(levels []level) string {
 		name, _, _ := strings.Cut(a.spelling.Of(l.Opening), ":")
 		header, end = name+": "+header, end+" "+name
 	}
-	a.replace(l.Nest, l.Opening, a.statement(l.Nest, 0, header))
+	a.replace(l.Nest, l.Opening, a.statement(l.Start, header))
 	for _, inner := range levels[1:] {
 		a.replace(l.Nest, inner.Opening, "")
 	}
@@ -107,7 +107,7 @@ func (a *annotator) asConcurrent(levels []level) string {
 		}
 		a.dropClosing(inner)
 	}
-	a.insertAfter(l.Closing, closing+a.statement(l.Nest, 0, end))
+	a.insertAfter(l.Closing, closing+a.statement(l.Start, end))
 	return done
 }
 
@@ -154,10 +154,9 @@ func (a *annotator) blockFor(levels []level) (opening, closing string) {
 	}
 	// The body keeps its place, so the BLOCK takes that of a loop that has gone, or else the header's.
 	at, body := levels[min(1, len(levels)-1)].Nest, levels[len(levels)-1].Body.Stmts[0].Header().Start
-	deeper := max(len(a.margin(body))-len(a.margin(at.Start)), 0)
-	opening = a.statement(at, 0, a.cased(l.Nest, "block"))
+	opening = a.statement(at.Start, a.cased(l.Nest, "block"))
 	for _, typeName := range types {
-		opening += a.statement(at, deeper, a.cased(l.Nest, typeName+" :: "+strings.Join(declarators[typeName], ", ")))
+		opening += a.statement(body, a.cased(l.Nest, typeName+" :: "+strings.Join(declarators[typeName], ", ")))
 	}
-	return opening, a.statement(at, 0, a.cased(l.Nest, "end block"))
+	return opening, a.statement(at.Start, a.cased(l.Nest, "end block"))
 }

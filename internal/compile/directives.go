@@ -212,6 +212,9 @@ func (a *annotator) speller(l level) (s printfortran.Speller) {
 		if ir.ScalarOf(e.Type()) == 0 || o.Logical || o.Part <= ir.Data && o.Rank() > 0 {
 			refuse()
 		}
+		if function := map[ir.Part]string{ir.Lower: "lbound", ir.Upper: "ubound", ir.Extent: "size"}[o.Part]; function != "" {
+			return s.Call(function, text, fmt.Sprint(o.Dim+1))
+		}
 		return s.Part(text, o)
 	}
 	return s

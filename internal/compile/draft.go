@@ -30,17 +30,26 @@ func newDraft(m Manuscript) *draft {
 	return &draft{Manuscript: m, spelling: syntax.NewSpelling(m.Source), layout: printfortran.Layout{Fixed: m.Source.Form.Fixed}, lines: slices.Collect(strings.Lines(m.Text))}
 }
 
-func (d *draft) text() string {
+// text returns the changed file, and for each of its lines the number of the user's that it is or stands at.
+func (d *draft) text() (text string, origins []int) {
 	var out strings.Builder
 	copied := 0
+	copyUpTo := func(end int) {
+		for ; copied < end; copied++ {
+			out.WriteString(d.lines[copied])
+			origins = append(origins, copied+1)
+		}
+	}
 	for _, e := range slices.SortedStableFunc(slices.Values(d.edits), func(a, b lineEdit) int { return a.first - b.first }) {
-		out.WriteString(strings.Join(d.lines[copied:max(copied, e.first)], ""))
+		copyUpTo(e.first)
 		if copied = max(copied, e.end); strings.HasSuffix(d.lines[max(e.first-1, 0)], "\r\n") {
 			e.text = strings.ReplaceAll(e.text, "\n", "\r\n")
 		}
 		out.WriteString(e.text)
+		origins = append(origins, slices.Repeat([]int{e.first + 1}, strings.Count(e.text, "\n"))...)
 	}
-	return out.String() + strings.Join(d.lines[copied:], "")
+	copyUpTo(len(d.lines))
+	return out.String(), origins
 }
 
 // original returns a line as the user's file has it, or "".
@@ -122,7 +131,7 @@ func (d *draft) replace(nest *fortran.Nest, statement syntax.Range, text string)
 		case len(lines) == 1 && strings.Count(text, "\n") == 1:
 			text = strings.TrimSuffix(text, "\n") + comment + "\n"
 		default:
-			ahead += d.margin(statement.Start) + strings.TrimSpace(comment) + "\n"
+			ahead += d.margin(nest.Start) + strings.TrimSpace(comment) + "\n"
 		}
 	}
 	at := d.Source.Span(statement)
@@ -138,9 +147,9 @@ func (d *draft) margin(offset int) string {
 	return margin
 }
 
-// indent returns the blanks past the form's own margin at which a loop starts.
-func (d *draft) indent(nest *fortran.Nest) int {
-	margin := d.margin(nest.Start)
+// indent returns the blanks past the form's own margin at which the statement at an offset starts.
+func (d *draft) indent(offset int) int {
+	margin := d.margin(offset)
 	if _, rest, hasTab := strings.Cut(margin, "\t"); d.layout.Fixed && hasTab {
 		return len(rest)
 	} else if d.layout.Fixed {
@@ -149,13 +158,13 @@ func (d *draft) indent(nest *fortran.Nest) int {
 	return len(margin)
 }
 
-// aligned gives lines that were laid out at a loop's indent the tabs that it has there.
-func (d *draft) aligned(nest *fortran.Nest, text string) string {
-	margin := d.margin(nest.Start)
+// aligned gives lines that were laid out at a statement's indent the tabs that it has there.
+func (d *draft) aligned(offset int, text string) string {
 	if d.layout.Fixed {
 		return text
 	}
 	var out strings.Builder
+	margin := d.margin(offset)
 	for line := range strings.Lines(text) {
 		if rest, ok := strings.CutPrefix(line, strings.Repeat(" ", len(margin))); ok {
 			line = margin + rest
@@ -165,13 +174,13 @@ func (d *draft) aligned(nest *fortran.Nest, text string) string {
 	return out.String()
 }
 
-// statement lays one out, so many blanks deeper than a loop.
-func (d *draft) statement(nest *fortran.Nest, deeper int, text string) string {
-	return d.aligned(nest, d.layout.Statement(d.indent(nest)+deeper, text))
+// statement lays one out under the one at an offset.
+func (d *draft) statement(offset int, text string) string {
+	return d.aligned(offset, d.layout.Statement(d.indent(offset), text))
 }
 
 func (d *draft) directive(nest *fortran.Nest, sentinel, text string) string {
-	return d.aligned(nest, d.layout.Directive(sentinel, d.indent(nest), d.cased(nest, text)))
+	return d.aligned(nest.Start, d.layout.Directive(sentinel, d.indent(nest.Start), d.cased(nest, text)))
 }
 
 // cased puts Heddle's own words in the case of a loop's keyword.

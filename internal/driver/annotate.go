@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"sync"
 
 	"heddle/internal/compile"
 	"heddle/internal/ir"
@@ -35,12 +33,20 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 		}
 		manuscripts[i] = compile.Manuscript{Name: source.Input.Value, Source: source.Fortran, Text: texts[i], Obstacle: cmp.Or(line.Obstacle(), targetObstacle(macros))}
 	}
-	dialect, shuns := s.dialectOf(ctx, sources[0]), map[string]bool{}
-	checksVectors := gccMayVectorize(line) && line.Has("-O*") && (!opts.Contracts || !macros.Defines("__FMA__")) && !opts.Reassociates
-	if checksVectors {
-		dialect.InVectors = s.inVectors(ctx, sources, shuns)
+	dialect := s.dialectOf(ctx, sources[0])
+	proofs := make([]*proof, len(sources))
+	for i, source := range sources {
+		proofs[i] = &proof{Session: s, source: source, manuscript: &manuscripts[i], files: source.Fortran.Files()}
+		if gccMayVectorize(line) && line.Has("-O*") && (!opts.Contracts || !macros.Defines("__FMA__")) && !opts.Reassociates {
+			if proofs[i].plain, err = proofs[i].listed(ctx, texts[i], nil); err != nil {
+				return nil, nil, err
+			}
+			proofs[i].avoided = proofs[i].plain.inVectors()
+			dialect.InVectors = func(span ir.Span) bool {
+				return slices.ContainsFunc(proofs, func(p *proof) bool { return slices.Contains(p.files, span.File) && hasLine(span, p.avoided) })
+			}
+		}
 	}
-	// Each round gives up more of a source that the host takes otherwise than the original.
 	for {
 		results, err := start(func() ([]compile.Annotated, error) { return compile.Annotate(manuscripts, style, dialect, opts) }).wait(ctx)
 		if err != nil {
@@ -55,30 +61,12 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 			}
 		}
 		settled := true
-		for i, source := range sources {
-			if results[i].Text == texts[i] {
-				continue
-			}
-			after, err := s.vectorCalls(ctx, source, results[i].Text, flags)
+		for i, p := range proofs {
+			passes, err := p.passes(ctx, results[i], flags)
 			if err != nil {
-				if s.Strict || ctx.Err() != nil {
-					return nil, nil, fmt.Errorf("compiling the marked %s: %w", source.Input.Value, err)
-				}
-				settled, manuscripts[i].Obstacle = false, "the compiler rejects the file with its loops marked, which is a fault of Heddle's"
-				continue
-			}
-			if !checksVectors {
-				continue
-			}
-			if before, err := s.vectorCalls(ctx, source, texts[i], nil); err != nil {
 				return nil, nil, err
-			} else if before == after {
-				continue
 			}
-			if settled = false; shuns[source.Input.Value] {
-				manuscripts[i].Obstacle = "marking the file's loops would change where gfortran calls its vector math library, which rounds in its own way"
-			}
-			shuns[source.Input.Value] = true
+			settled = settled && passes
 		}
 		if settled {
 			return results, flags, nil
@@ -86,32 +74,64 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 	}
 }
 
-// inVectors returns a test for the lines on which gfortran calls its vector math library. All those of a shunned file count.
-func (s *Session) inVectors(ctx context.Context, sources []*Source, shuns map[string]bool) func(ir.Span) bool {
-	tests := map[string][]func() func(ir.Span) bool{}
-	for _, source := range sources {
-		test := sync.OnceValue(func() func(ir.Span) bool { return s.linesInVectors(ctx, source) })
-		for _, file := range source.Fortran.Files() {
-			tests[file] = append(tests[file], test)
-		}
-	}
-	return func(span ir.Span) bool {
-		return shuns[span.File] || slices.ContainsFunc(tests[span.File], func(test func() func(ir.Span) bool) bool { return test()(span) })
-	}
+// proof has the host try what is made of one source.
+type proof struct {
+	*Session
+	source     *Source
+	manuscript *compile.Manuscript
+	files      []string
+	// plain is the original's listing, if its vector calls must be kept. No loop is marked that calls the math library on the avoided lines.
+	plain    listing
+	avoided  []int
+	failures int
 }
 
-// vectorCalls compiles a text in place of a source, and counts its calls of the vector math library.
-func (s *Session) vectorCalls(ctx context.Context, source *Source, text string, flags []string) (calls int, err error) {
-	err = WithTempDir(func(dir string) error {
-		input := source.Input
+// passes reports whether the host takes a result as it does the original. If not, the next attempt will do less.
+func (p *proof) passes(ctx context.Context, result compile.Annotated, flags []string) (bool, error) {
+	const mostFailures = 3
+	if result.Text == p.manuscript.Text {
+		return true, nil
+	}
+	marked, err := p.listed(ctx, result.Text, flags)
+	switch {
+	case err != nil && (p.Strict || ctx.Err() != nil):
+		return false, fmt.Errorf("compiling the marked %s: %w", p.manuscript.Name, err)
+	case err != nil:
+		p.manuscript.Obstacle = "the compiler rejects the file with its loops marked, which is a fault of Heddle's"
+		return false, nil
+	case p.plain.calls == nil:
+		return true, nil
+	}
+	lines := linesAroundChanges(p.plain, marked.renumbered(result.Origins))
+	if p.avoided, p.failures = append(p.avoided, lines...), p.failures+min(len(lines), 1); p.failures == mostFailures {
+		p.manuscript.Obstacle = "marks in this file would change how gfortran calls its vector math library, which rounds in its own way"
+	}
+	return lines == nil, nil
+}
+
+// listed compiles a text in place of the source.
+func (p *proof) listed(ctx context.Context, text string, flags []string) (listing, error) {
+	return p.list(ctx, func(dir string) ([]string, error) {
+		input := p.source.Input
 		input.Value = filepath.Join(dir, filepath.Base(input.Value))
-		if err := os.WriteFile(input.Value, []byte(text), 0o600); err != nil {
-			return err
-		}
-		step := slices.Concat(flags, []string{"-I", filepath.Dir(source.Input.Value), "-w", "-fno-lto", "-S", "-o", "-"})
-		assembly, err := s.Host.Output(ctx, nil, sourceArgs(withModulesIn(source.line, dir), input, step...)...)
-		calls = bytes.Count(assembly, []byte("_ZGV"))
-		return err
+		args := slices.Concat([]string{"-I", filepath.Dir(p.source.Input.Value)}, sourceArgs(withModulesIn(p.source.line, dir), input, flags...))
+		return args, os.WriteFile(input.Value, []byte(text), 0o600)
 	})
-	return calls, err
+}
+
+// renumbered returns a listing in terms of the lines that its own come from.
+func (l listing) renumbered(origins []int) listing {
+	origin := func(line int) int { return origins[min(max(line, 1), len(origins))-1] }
+	moved := listing{calls: map[int][]string{}}
+	for line, callees := range l.calls {
+		moved.calls[origin(line)] = slices.Sorted(slices.Values(append(moved.calls[origin(line)], callees...)))
+	}
+	for _, function := range l.functions {
+		lines := map[int]bool{}
+		for line := range function {
+			lines[origin(line)] = true
+		}
+		moved.functions = append(moved.functions, lines)
+	}
+	return moved
 }

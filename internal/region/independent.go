@@ -57,11 +57,19 @@ type hearing struct {
 	own    *poly.Loop
 }
 
-// Independence bails out unless the loop has it.
-func (j *Judge) Independence(fn *ir.Function, loop *ir.For) *Independence {
-	if refusal := (&finder{facts: j.Facts, function: fn}).screen(loop); refusal != nil {
+// Screen bails out on the first thing in a statement of fn that no model can hold.
+func (j *Judge) Screen(fn *ir.Function, s ir.Stmt) {
+	if fn.Frozen != "" {
+		remark.Bail(s.Pos(), "all of `%s` is left alone, because %s", fn.Symbol.Name, fn.Frozen)
+	}
+	if refusal := (&finder{facts: j.Facts, function: fn}).unmodelled(s, false); refusal != nil {
 		panic(refusal)
 	}
+}
+
+// Independence bails out unless the loop has it.
+func (j *Judge) Independence(fn *ir.Function, loop *ir.For) *Independence {
+	j.Screen(fn, loop)
 	if ir.JumpsOut[*ir.Break](loop.Body) {
 		remark.Bail(loop.Span, "a test can end the loop early")
 	}

@@ -67,7 +67,7 @@ func (a *Aliases) meet(x, y *entity) bool {
 // overlay reports whether declarations may give two variables the same storage.
 func overlay(x, y *entity) bool {
 	if x.common == nil || y.common == nil {
-		return x == y || (x.overlaid || y.overlaid) && (x.overlaid || x.common != nil) && (y.overlaid || y.common != nil)
+		return x == y || x.isEquivalenced() && y.isEquivalenced()
 	}
 	// A member that the IR reaches through a pointer may run into the next.
 	isLoose := func(e *entity) bool {
@@ -75,6 +75,13 @@ func overlay(x, y *entity) bool {
 	}
 	return x.common.commonBlock == y.common.commonBlock &&
 		(x.common.varies || isLoose(x) || isLoose(y) || slices.Index(x.common.members, x) == slices.Index(y.common.members, y))
+}
+
+// isEquivalenced reports whether an EQUIVALENCE names a variable, or any member of its COMMON block.
+func (e *entity) isEquivalenced() bool {
+	return e.overlaid || e.common != nil && slices.ContainsFunc(e.common.uses, func(use *commonUse) bool {
+		return slices.ContainsFunc(use.members, func(m *entity) bool { return m.overlaid })
+	})
 }
 
 // argumentsOf returns those of a call, for each procedure that it may run.

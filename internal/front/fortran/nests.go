@@ -211,7 +211,7 @@ func (n *Nest) entityOf(v *ir.Variable) (name string, found *entity) {
 
 // Owns reports whether a variable belongs to a construct inside the loop.
 func (n *Nest) Owns(sym *ir.Symbol) bool {
-	return slices.ContainsFunc(n.at.entities[sym.Origin.Variable], func(e *entity) bool {
+	return sym.IsAutomatic() && slices.ContainsFunc(n.at.entities[sym.Origin.Variable], func(e *entity) bool {
 		return e.scope.owner == n.at.owner && n.Start < e.scope.Start && e.scope.End <= n.End
 	})
 }

@@ -124,7 +124,7 @@ func (s *sectioner) element(e *syntax.Apply) {
 		if c.Step != nil {
 			text += ":" + s.spelling.Of(c.Step.Pos())
 		}
-		order, s.changes = append(order, name), append(s.changes, change{arg.Value.Pos(), text})
+		order, s.changes = append(order, name), append(s.changes, change{arg.Value.Pos(), strings.ReplaceAll(text, " ", "")})
 	}
 	if s.order == nil {
 		s.order = order
