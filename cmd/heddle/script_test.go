@@ -11,14 +11,16 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// buildHeddle returns a directory that holds heddle and heddle-cc.
+// buildHeddle returns a directory that holds heddle, heddle-cc and heddle-fc.
 func buildHeddle(t *testing.T) string {
 	bin := t.TempDir()
 	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", bin, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	if err := os.Symlink("heddle", filepath.Join(bin, "heddle-cc")); err != nil {
-		t.Fatal(err)
+	for _, link := range []string{"heddle-cc", "heddle-fc"} {
+		if err := os.Symlink("heddle", filepath.Join(bin, link)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return bin
 }

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +10,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"heddle/internal/compile"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
+	"heddle/internal/ir"
 	"heddle/internal/remark"
 )
 
@@ -43,11 +46,40 @@ func fortranFlags(line gccargs.Line, input gccargs.Arg) []string {
 }
 
 // SeamFlags returns those under which seams compile, whatever standard the user holds the source to.
-func SeamFlags(line gccargs.Line) []string {
+func SeamFlags(line gccargs.Line) (flags []string) {
 	if line.Has("-std=f*") {
-		return []string{"-std=gnu"}
+		if flags = []string{"-std=gnu"}; !reallocates(line) {
+			flags = append(flags, "-fno-realloc-lhs")
+		}
 	}
-	return nil
+	if line.Has("-std=f95 -fmax-identifier-length=*") {
+		flags = append(flags, "-fmax-identifier-length=63")
+	}
+	return flags
+}
+
+// reallocates reports whether an assignment may allocate its variable.
+func reallocates(line gccargs.Line) bool {
+	flag := line.Last("-frealloc-lhs -fno-realloc-lhs")
+	return flag == "-frealloc-lhs" || flag == "" && line.Last("-std=*") != "-std=f95"
+}
+
+// seamObstacle returns why no seam would compile as the rest of a source does, or "".
+func (s *Session) seamObstacle(ctx context.Context, source *Source) string {
+	const widestFixedSeam, widestFreeSeam = 72, 100
+	line, form := source.line, source.Fortran.Form
+	if form.Width > 0 && form.Width < map[bool]int{true: widestFixedSeam, false: widestFreeSeam}[form.Fixed] {
+		return "its lines are too short for the call of a kernel"
+	}
+	loud := slices.DeleteFunc(slices.Clone(line), func(a gccargs.Arg) bool { return a.Words[0] == "-w" })
+	// Seams compile under -std=gnu, where such a name would mean gfortran's procedure.
+	if line.Has("-std=f*") && WithTempDir(func(modules string) error {
+		_, err := s.Host.Output(ctx, s.stdin, sourceArgs(withModulesIn(loud, modules), source.Input, "-fsyntax-only", "-Wno-error", "-Werror=intrinsics-std")...)
+		return err
+	}) != nil {
+		return "the file calls a procedure that has the name of one of gfortran's extensions, and does not declare it EXTERNAL"
+	}
+	return ""
 }
 
 func formOf(line gccargs.Line, input gccargs.Arg, macros host.Macros) compile.Form {
@@ -123,7 +155,7 @@ func (s *Session) dialectOf(ctx context.Context, source *Source) compile.Dialect
 	d := compile.Dialect{Meaning: compile.Meaning{
 		Integer: 4, Real: 4, Double: 8,
 		SavesLocals: !isOn("automatic", true), FillsLocals: line.Has("-finit-*"), ForSize: slices.Contains([]string{"", "-Os", "-Oz"}, line.Last("-O*")),
-		KeepsShapes: !isOn("realloc-lhs", !line.Has("-std=f95")), WrapsSigned: isOn("wrapv", false),
+		KeepsShapes: !reallocates(line), WrapsSigned: isOn("wrapv", false),
 		Module: func(name string) ([]byte, error) {
 			_, contents, err := s.findBeside(ctx, source, name+".mod", ".", filepath.Dir(source.Input.Value))
 			return contents, err
@@ -152,7 +184,14 @@ func (s *Session) translateFortran(ctx context.Context, source *Source, opts com
 	if source.unread != nil {
 		return compile.Unread(source.unread), nil
 	}
-	dialect := s.dialectOf(ctx, source)
+	dialect, given := s.dialectOf(ctx, source), opts.Editable
+	obstacle := sync.OnceValue(func() string { return s.seamObstacle(ctx, source) })
+	opts.Editable = func(span ir.Span) string {
+		if given == nil {
+			return obstacle()
+		}
+		return cmp.Or(given(span), obstacle())
+	}
 	// Where multiplies and adds are fused, no bits are promised anyway.
 	if (!opts.Contracts || !source.macros.Defines("__FMA__")) && gccMayVectorize(source.line) && source.line.Has("-O*") {
 		return s.translateAroundVectors(ctx, source, dialect, opts)

@@ -108,8 +108,6 @@ func (s *Session) translateAroundVectors(ctx context.Context, source *Source, di
 		own.Unit, own.Editable = unit, func(span ir.Span) string {
 			if refuses(span) {
 				return seamsMoveVectors
-			} else if opts.Editable == nil {
-				return ""
 			}
 			return opts.Editable(span)
 		}

@@ -74,7 +74,8 @@ var roles = map[Role]string{
 		-finit-* -fimplicit-none -fdollar-ok -fbackslash -fmodule-private -fcray-pointer -frange-check -fbacktrace -funderscoring
 		-fsecond-underscore -frecursive -fstack-arrays -fmax-stack-var-size=* -fallow-* -fconvert=* -frecord-marker=* -fall-intrinsics
 		-frealloc-lhs -fprotect-parens -ffrontend-* -fexternal-blas -fblas-matmul-limit=* -finline-matmul-limit=* -fcoarray=* -falign-commons
-		-fintrinsic-modules-path_ -fintrinsic-modules-path=* -fpre-include=* -fpad-source -std=f* -std=legacy -std=gnu -fcheck=* -ffpe-*`,
+		-fintrinsic-modules-path_ -fintrinsic-modules-path=* -fpre-include=* -fpad-source -std=f* -std=legacy -std=gnu -fcheck=* -ffpe-*
+		-fmax-identifier-length=* -fmax-array-constructor=* -fsign-zero -finline-arg-packing -fcheck-array-temporaries`,
 	Modules: `-J+`,
 	// These take a value, or would otherwise match a shorter name above.
 	Compile: `--param_ --param=* -mllvm_ -Xclang_ -wrapper_ --config_ -fopenmp=libgomp -gen-* -object`,
@@ -114,7 +115,7 @@ var obstacles = []struct{ patterns, why string }{
 		-fgnu-tm -fblocks`, "selects a dialect of C that Heddle does not read"},
 	{`-fcheck=all -fcheck=bounds* -fcheck=*,* -fcheck=do -fcheck=pointer -fcheck=bits -fbounds-check -ffpe-trap=*`, "checks each step of the program as it is written"},
 	{`-freal-* -finteger-* -fdefault-real-10 -fdefault-real-16 -fpack-derived -fcoarray=lib -fno-sign-zero -frepack-arrays -ff2c -fdec*
-		-fno-pad-source -fbackslash`, "changes what Fortran means in a way that Heddle does not model"},
+		-fno-pad-source -fbackslash -fmodule-private`, "changes what Fortran means in a way that Heddle does not model"},
 	{`-emit-llvm -fsplit-stack -mabi=ms`, "makes objects that kernels cannot be joined to"},
 	{`-Xclang -fplugin=* -fpass-plugin=* -wrapper --config*`, "may change the meaning of the code in ways that Heddle cannot see"},
 }

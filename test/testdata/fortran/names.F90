@@ -61,6 +61,9 @@ do = 0
 if (n > 3) do = do + a
 print *, do
 if (n > 99) do = 0
+k = 0
+5 k = k + 1; do = do*k; print *, k; a = a + do; k = k + 1 ! runs
+if (k < 4) go to 5
 rows: do j = 1, n
   do i = 1, n
     if (i > j + 1) cycle rows

@@ -32,10 +32,13 @@ func (s *Source) Insert(insertions []Insertion, marked bool) []byte {
 		at := max(insertion.At, copied)
 		out = append(out, s.Text[copied:at]...)
 		start := bytes.LastIndexByte(out, '\n') + 1
-		if lead := bytes.TrimSpace(out[start:]); len(lead) == 0 {
+		switch lead := bytes.TrimSpace(out[start:]); {
+		case len(lead) == 0:
 			out = out[:start]
-		} else if out = append(bytes.TrimRight(out, "; \t"), '\n'); !bytes.HasSuffix(lead, []byte(";")) {
-			out = append(append(out[:start], s.Text[s.lineAt(at).start:at]...), "continue\n"...)
+		case bytes.HasSuffix(lead, []byte(";")):
+			out = append(bytes.TrimRight(out, "; \t"), '\n')
+		default:
+			out = append(out, "continue\n"...)
 		}
 		if out, copied = append(out, insertion.Lines...), at; insertion.Until > 0 {
 			copied = s.after(insertion.Until)
