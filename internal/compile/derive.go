@@ -86,7 +86,7 @@ func (d Dialect) read(sources []Source, _ Options) ([]*ir.Unit, error) {
 		}
 		names, files = append(names, source.Name), append(files, file)
 	}
-	d.Redeclares = true
+	d.Redeclares, d.ForSize = true, false
 	program, err := fortran.Read(strings.Join(names, ", "), files, d.Meaning)
 	if err != nil {
 		return nil, err

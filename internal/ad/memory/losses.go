@@ -50,6 +50,9 @@ func (a *Activity) refuseCall(call *ir.Call, prototype func(*ir.Call) string) {
 	if !a.Passes(call) {
 		reason = "`" + name + "` may overwrite the active `" + f.to[overwritten].Name() + "`, and it has neither source nor a rule"
 	}
+	if call.Callee.Origin != nil {
+		panic(remark.Refuse(call.Span, "%s", reason).Helped("give the file that defines it"))
+	}
 	panic(remark.Refuse(call.Span, "%s", reason).Helped("give the file that defines it, or declare its derivative in one of the files: %s;", prototype(call)))
 }
 
