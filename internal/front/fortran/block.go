@@ -12,9 +12,11 @@ import (
 // block lowers a BLOCK or an ASSOCIATE.
 func (l *lowerer) block(s *syntax.Block) {
 	inner := l.inner[s]
-	for _, association := range s.Associations {
-		l.associate(inner.names[association.Keyword], s.Body)
-	}
+	steps := l.capture(func() {
+		for _, association := range s.Associations {
+			l.associate(inner.names[association.Keyword], s.Body)
+		}
+	})
 	var body *ir.Block
 	l.within(inner, func() {
 		for _, e := range inner.sortedEntities() {
@@ -22,7 +24,7 @@ func (l *lowerer) block(s *syntax.Block) {
 		}
 		body = l.body(s.Body)
 	})
-	l.add(append(l.owner.blockLocals[inner], body)...)
+	l.add(slices.Concat(l.owner.blockLocals[inner], steps, []ir.Stmt{body})...)
 }
 
 // associate lets a name stand for its selector if that means the same throughout the body, and otherwise gives it storage.

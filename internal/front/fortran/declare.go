@@ -133,6 +133,18 @@ func (e *entity) describe(d *syntax.Declaration, given syntax.Entity) {
 	if given.Dims != nil {
 		e.dims = given.Dims
 	}
+	if len(e.dims) != 1 || e.init == nil || !e.has(syntax.Parameter) {
+		return
+	}
+	// A constant may take its length from its value.
+	lower, upper := boundsOf(e.dims[0].Value)
+	if _, isImplied := upper.(*syntax.Other); isImplied {
+		upper = &syntax.Apply{Base: &syntax.Name{Name: "size"}, Args: []syntax.Arg{{Value: e.init}}}
+		if lower != nil {
+			upper = &syntax.Operation{Op: "+", X: upper, Y: &syntax.Operation{Op: "-", X: lower, Y: &syntax.Number{Digits: "1"}}}
+		}
+		e.dims = []syntax.Arg{{Value: &syntax.Triplet{Lower: lower, Upper: upper}}}
+	}
 }
 
 func (s *scope) list(list *syntax.List) {

@@ -150,6 +150,9 @@ func (l *lowerer) subscripted(array value, apply *syntax.Apply) value {
 			continue
 		}
 		subscript := l.expr(arg.Value)
+		if len(subscript.shape) > 1 {
+			unsupported("a matrix as a subscript")
+		}
 		if v.constant = v.constant && subscript.constant; subscript.shape != nil {
 			v.inRows, v.shape = false, append(v.shape, subscript.sized()[0])
 			positions = append(positions, func(next func() ir.Expr) ir.Expr { return minus(subscript.at([]ir.Expr{next()}), lower) })

@@ -127,6 +127,7 @@ func (l *lowerer) complexNumber(name string, args arguments) value {
 	if t = l.kindOr(args[2], t); args[1] == nil {
 		return converted(l.expr(args[0]), t)
 	}
+	l.mustBePresent(args[1])
 	part := typ{class: syntax.Real, kind: t.kind}
 	return elementwise(t, func(x ...ir.Expr) ir.Expr { return makeComplex(t.mustBeScalar(), x[0], x[1]) }, converted(l.expr(args[0]), part), converted(l.expr(args[1]), part))
 }
@@ -141,6 +142,7 @@ func beats(name string) ir.Op {
 
 // extreme leaves ties and NaNs, on which gfortran promises nothing, to a constant or to the variable that is being assigned.
 func (l *lowerer) extreme(name string, args arguments) value {
+	l.mustBePresent(args[min(len(args), 2):]...)
 	values, t := l.operands(args)
 	op := beats(name)
 	return elementwise(t, func(x ...ir.Expr) ir.Expr {

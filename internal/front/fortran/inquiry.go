@@ -10,7 +10,8 @@ import (
 // inspect returns an argument of which only the type and the true shape matter.
 func (l *lowerer) inspect(arg syntax.Expr) (v value) {
 	defer func(exact, inConstant bool) { l.exact, l.inConstant = exact, inConstant }(l.exact, l.inConstant)
-	l.exact, l.inConstant = true, false
+	_, isList := arg.(*syntax.Constructor)
+	l.exact, l.inConstant = true, l.inConstant && isList
 	if steps := l.capture(func() { v = l.expr(arg) }); v.shape != nil && ir.Any(plus(ir.Int(0), product(v.shape[:len(v.shape)-1])), isTemporary) ||
 		v.shape != nil && v.shape[len(v.shape)-1] != nil && ir.Any(v.shape[len(v.shape)-1], isTemporary) {
 		l.steps = append(l.steps, steps...)

@@ -119,6 +119,15 @@ func (f *intrinsic) arrange(name string, given []syntax.Arg) arguments {
 	return args
 }
 
+// mustBePresent refuses the optional arguments of an intrinsic that are optional dummies themselves.
+func (l *lowerer) mustBePresent(args ...syntax.Expr) {
+	for _, arg := range args {
+		if name, ok := arg.(*syntax.Name); ok && l.variable(name).has(syntax.Optional) {
+			unsupported("an intrinsic whose argument `%s` may be absent", name.Name)
+		}
+	}
+}
+
 // kindOr returns t with the kind that an argument gives, if there is one.
 func (l *lowerer) kindOr(kind syntax.Expr, t typ) typ {
 	t.kind = int(l.integerOr(kind, int64(t.kind)))

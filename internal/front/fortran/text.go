@@ -47,14 +47,11 @@ func (p *Program) Editable() func(ir.Span) string {
 func (p *Program) Openings(offset int) (header, firstStatement syntax.Range) {
 	proc := p.scopeAt(offset).owner
 	stmts := proc.unit.Body.Stmts
-	first := slices.IndexFunc(stmts, proc.isExecutable)
-	// A CONTINUE is executable too, and may come first.
-	for first > 0 {
-		if nothing, ok := stmts[first-1].(*syntax.Nothing); !ok || !nothing.Runs {
-			break
-		}
-		first--
-	}
+	first := slices.IndexFunc(stmts, func(s syntax.Stmt) bool {
+		// A CONTINUE is executable too.
+		nothing, _ := s.(*syntax.Nothing)
+		return nothing != nil && nothing.Runs || proc.isExecutable(s)
+	})
 	firstStatement = stmts[first].Header().Range
 	if label := stmts[first].Header().LabelAt; label.End > 0 {
 		firstStatement.Start = label.Start

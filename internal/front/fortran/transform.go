@@ -27,6 +27,7 @@ func (l *lowerer) reduced(name string, args arguments) (array value, dim int, ma
 		l.exact = true
 		array = l.array(args[0])
 	}
+	l.mustBePresent(args[1:]...)
 	for i, arg := range args[1:] {
 		if arg == nil || array.class == syntax.Boolean && i == 1 {
 			continue
@@ -254,7 +255,7 @@ func (l *lowerer) shifted(name string, args arguments) value {
 		})
 	}
 	var boundary ir.Expr = ir.Number(v.typ.scalar(), 0)
-	if args[2] != nil {
+	if l.mustBePresent(args[2]); args[2] != nil {
 		boundary = converted(l.expr(args[2]), v.typ).scalar()
 	}
 	return value{typ: v.typ, shape: v.shape, at: func(index []ir.Expr) ir.Expr {

@@ -69,6 +69,7 @@ contains
   subroutine transforms(a, b, m, s, n)
     integer :: n, i
     real(8) :: a(n), b(n), m(n, n), s(n, n)
+    real, parameter :: taps(0:*) = [0.1, 0.2, 0.7]
     s = cshift(m, 1, 1) + cshift(m, -2, dim=2) + eoshift(m, -1) + eoshift(m, 2, 9d0, 2) ! runs
     print *, s
     a = cshift(a, 5 - 2*n) + [(b(i)*i, i=1, n)] ! runs
@@ -77,6 +78,8 @@ contains
     print *, m
     s = matmul(m, s) ! stays
     print *, s
+    a = [(taps(mod(i, 3)), i=1, n)]*size(taps) ! runs
+    print *, a
     a = sum(s, 1) + product(m, dim=2, mask=m < 9) + maxval(s, 2) + minloc(s, 1) + count(s > 100, 2)
     print *, a
   end subroutine

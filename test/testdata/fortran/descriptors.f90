@@ -38,6 +38,12 @@ contains
     end do
   end subroutine
 
+  integer function total(a, mask)
+    real(8) :: a(:)
+    logical, optional :: mask(:)
+    total = sum(int(9*a), mask=mask) ! stays
+  end function
+
   subroutine fit(a, b)
     real(8), allocatable :: a(:)
     real(8) :: b(:)
@@ -137,6 +143,12 @@ program descriptors
     whole(:, 2) = h + lbound(whole, 1) ! runs
   end associate
   print *, b
+  do k = 1, n ! runs
+    associate (weight => 1.5d0*k)
+      b(:, k) = b(:, k)*weight
+    end associate
+  end do
+  print *, b, total(d), total(d, d > 0)
   block
     real(8) :: d(n), k
     k = 0.25

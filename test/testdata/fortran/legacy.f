@@ -143,6 +143,9 @@ C
 C
       SUBROUTINE STEPS(X, Y, N, INC)
       DIMENSION X(*), Y(*)
+      CONTINUE
+    5 FORMAT(5H;A!'B)
+      PRINT 5
       M = N
       IF (INC .LT. 0) GO TO 15
       M = N - 1

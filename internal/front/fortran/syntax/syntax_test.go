@@ -133,6 +133,7 @@ func FuzzRead(f *testing.F) {
 		"real a(9), b(3,3); a(2:) = sum(b, 1)*cshift(a, 1) + size(b, dim=2)",
 		"integer, parameter :: k(2) = [(i, i=1,2)]; real(kind(1d0)) x(k(2)); data x /2*1./; forall (i=1:2) x(i) = max(i, 1)**2",
 		"type t; real, pointer :: p(:); end type; type(t) a; associate (b => a%p); where (b > 0) b = 1; end associate",
+		"real a(2), m(2,2); a = a/a(m)",
 		"common /c/ a(2); equivalence (a, b); f(x) = x; do 1 i = 1, 2; goto (1) i; 1 a(i) = f(b)",
 	} {
 		f.Add(text+"\nend\n", false)
