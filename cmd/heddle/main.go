@@ -35,6 +35,10 @@ func run(ctx context.Context, program string, args []string) error {
 		args = []string{"--help"}
 	}
 	own, rest := splitArgs(args)
+	if at := slices.Index(rest, "-module"); at >= 0 && own[0] == "fc" {
+		// fpm says this to a compiler whose name it does not know.
+		rest[at] = "-J"
+	}
 	parser, err := kong.New(&commands{},
 		kong.Name("heddle"),
 		kong.Description("Heddle compiles unmodified C and Fortran into a program that uses every core and vector unit, with the same results."),
