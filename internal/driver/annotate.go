@@ -97,7 +97,8 @@ func (p *proof) passes(ctx context.Context, result compile.Annotated, flags []st
 	case err != nil && (p.Strict || ctx.Err() != nil):
 		return false, fmt.Errorf("compiling the marked %s: %w", p.manuscript.Name, err)
 	case err != nil:
-		p.manuscript.Obstacle = "the compiler rejects the file with its loops marked, which is a fault of Heddle's"
+		p.Warn(fmt.Sprintf("%s is left as it is, after a fault of Heddle's: %v", p.manuscript.Name, err))
+		p.manuscript.Obstacle = "the compiler rejects the file with its loops marked"
 		return false, nil
 	case p.plain.calls == nil:
 		return true, nil

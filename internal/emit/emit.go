@@ -2,6 +2,7 @@
 package emit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -48,6 +49,8 @@ type unit struct {
 	outline compile.FortranOutline
 	// id names the unit's symbols and generated files, and path is where its copy goes.
 	id, path string
+	// program is what to call the one that it starts, if any.
+	program string
 }
 
 func (u *unit) hasKernels() bool     { return len(u.result.Seams) > 0 }
@@ -175,7 +178,7 @@ func (p *project) addUnit(source *driver.Source, outline compile.FortranOutline)
 	u := &unit{document: d, source: source, path: p.layout.place(d.name), outline: outline}
 	stem := regexp.MustCompile(`\W`).ReplaceAllString(source.Input.Stem(), "_")
 	if u.isFortran() {
-		stem = strings.ToLower(stem[:min(len(stem), longestFortranID)])
+		u.program, stem = stem, strings.ToLower(stem[:min(len(stem), longestFortranID)])
 	} else {
 		u.locator = newLocator(d.name, []byte(d.text), source.Text)
 	}
@@ -184,7 +187,7 @@ func (p *project) addUnit(source *driver.Source, outline compile.FortranOutline)
 		return p.files.has(u.kernelSource()) || p.files.has(u.kernelHeaderPath()) ||
 			slices.ContainsFunc(p.units, func(other *unit) bool { return other.id == id || other.id+"_kernels" == id })
 	})
-	source.Unit = u.id
+	source.Unit, u.program = u.id, cmp.Or(u.program, u.id)
 	p.units = append(p.units, u)
 }
 

@@ -68,7 +68,7 @@ func (p *project) makefile(ctx context.Context) []byte {
 			images = append(images, u.result.Image)
 		}
 		if u.outline.HasMain || !u.isFortran() && ctext.DefinesMain(u.locator.expanded) {
-			mains[ir.Distinct(u.id, func(name string) bool {
+			mains[ir.Distinct(u.program, func(name string) bool {
 				return name == "all" || name == "clean" || name == makefileName || p.files.has(name) || mains[name] != nil
 			})] = own
 		} else {
