@@ -35,6 +35,8 @@ type Manuscript struct {
 	Source *FortranSource
 	// Text is the user's file, before any preprocessor.
 	Text string
+	// Pinned asks that the preprocessor count its lines as before.
+	Pinned bool
 	// Obstacle, if not empty, says why it must stay as it is.
 	Obstacle string
 }
@@ -42,7 +44,7 @@ type Manuscript struct {
 // Annotated is what became of a [Manuscript].
 type Annotated struct {
 	Text string
-	// Origins holds, for each line of Text, the number of the manuscript's that it is or stands at.
+	// Origins holds, for each line of Text, the number of the manuscript's that it is or stands at. It is nil if they are pinned.
 	Origins []int
 	Remarks []remark.Remark
 	// Warnings describe internal failures, after which loops were left as they are.

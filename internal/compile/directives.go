@@ -2,6 +2,8 @@ package compile
 
 import (
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +21,12 @@ const (
 	fewTrips = 32
 	// largestPrivate is the bytes that a copy may take of a thread's stack.
 	largestPrivate = 1 << 18
+	// longestAmount is the characters past which an estimate of work is no longer read at a glance.
+	longestAmount = 60
 )
+
+// plainSize matches a SIZE whose kind an estimate does not need: it is no argument of a function that wants two alike.
+var plainSize = regexp.MustCompile(`((?:^|^real\(|\)\*)size\([\w%]+, \d+), 8\)`)
 
 // markForThreads puts a directive of OpenMP's in front of a loop, and says what it did.
 func (a *annotator) markForThreads(l level) string {
@@ -131,10 +138,14 @@ func (a *annotator) testFor(l level) string {
 		remark.Bail(l.Span, tooLittleWork)
 	}
 	if least := int64(leastWork / scale); len(factors) > 0 && least > 1 {
-		// A loop whose sizes have no name here is taken to be long.
-		remark.Catch(func() {
-			tests = append(tests, fmt.Sprintf("%s > %d", a.amount(l, ir.Fold(ir.Mul, factors...), false), least))
-		})
+		var amount string
+		if remark.Catch(func() { amount = a.amount(l, ir.Fold(ir.Mul, factors...), false) }) != nil || len(amount) > longestAmount {
+			// The loop's own length stands for those that have no short name here.
+			amount, least = l.Length(a.spelling), int64(math.Pow(float64(least), 1/float64(len(factors))))
+		}
+		if amount != "" {
+			tests = append(tests, fmt.Sprintf("%s > %d", plainSize.ReplaceAllString(amount, "$1)"), least))
+		}
 	}
 	return strings.Join(tests, " .and. ")
 }
@@ -211,9 +222,6 @@ func (a *annotator) speller(l level) (s printfortran.Speller) {
 		text, o := designator(e)
 		if ir.ScalarOf(e.Type()) == 0 || o.Logical || o.Part <= ir.Data && o.Rank() > 0 {
 			refuse()
-		}
-		if function := map[ir.Part]string{ir.Lower: "lbound", ir.Upper: "ubound", ir.Extent: "size"}[o.Part]; function != "" {
-			return s.Call(function, text, fmt.Sprint(o.Dim+1))
 		}
 		return s.Part(text, o)
 	}

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,13 +43,18 @@ func (d *draft) text() (text string, origins []int) {
 	}
 	for _, e := range slices.SortedStableFunc(slices.Values(d.edits), func(a, b lineEdit) int { return a.first - b.first }) {
 		copyUpTo(e.first)
-		if copied = max(copied, e.end); strings.HasSuffix(d.lines[max(e.first-1, 0)], "\r\n") {
+		if copied = max(copied, e.end); d.Pinned {
+			e.text += fmt.Sprintf("#line %d\n", copied+1)
+		}
+		if strings.HasSuffix(d.lines[max(e.first-1, 0)], "\r\n") {
 			e.text = strings.ReplaceAll(e.text, "\n", "\r\n")
 		}
 		out.WriteString(e.text)
 		origins = append(origins, slices.Repeat([]int{e.first + 1}, strings.Count(e.text, "\n"))...)
 	}
-	copyUpTo(len(d.lines))
+	if copyUpTo(len(d.lines)); d.Pinned {
+		origins = nil
+	}
 	return out.String(), origins
 }
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"heddle/internal/compile"
 	"heddle/internal/ir"
@@ -31,7 +32,7 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 		if style == compile.OpenMP && !hasOpenMP && (dormant.MatchString(texts[i]) || dormant.Match(source.Fortran.Text)) {
 			return nil, nil, fmt.Errorf("%s has lines for OpenMP already, which the build would switch on: add -fopenmp after --", source.Input.Value)
 		}
-		manuscripts[i] = compile.Manuscript{Name: source.Input.Value, Source: source.Fortran, Text: texts[i], Obstacle: cmp.Or(line.Obstacle(), targetObstacle(macros))}
+		manuscripts[i] = compile.Manuscript{Name: source.Input.Value, Source: source.Fortran, Text: texts[i], Pinned: source.countsLines(), Obstacle: cmp.Or(line.Obstacle(), targetObstacle(macros))}
 	}
 	dialect := s.dialectOf(ctx, sources[0])
 	proofs := make([]*proof, len(sources))
@@ -72,6 +73,18 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 			return results, flags, nil
 		}
 	}
+}
+
+// countsLines reports whether the preprocessor may put the number of a line into a source in Fortran.
+func (s *Source) countsLines() bool {
+	flag := s.line.Last("-cpp -nocpp")
+	if flag == "-nocpp" || flag == "" && !strings.HasSuffix(s.Input.SourceLanguage(), "cpp-input") {
+		return false
+	}
+	return slices.ContainsFunc(compile.OutlineFortran(s.Fortran).Files, func(name string) bool {
+		text, err := os.ReadFile(name)
+		return err == nil && strings.Contains(string(text), "__LINE__")
+	})
 }
 
 // proof has the host try what is made of one source.
@@ -122,6 +135,9 @@ func (p *proof) listed(ctx context.Context, text string, flags []string) (listin
 
 // renumbered returns a listing in terms of the lines that its own come from.
 func (l listing) renumbered(origins []int) listing {
+	if origins == nil {
+		return l
+	}
 	origin := func(line int) int { return origins[min(max(line, 1), len(origins))-1] }
 	moved := listing{calls: map[int][]string{}}
 	for line, callees := range l.calls {

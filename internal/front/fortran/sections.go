@@ -187,6 +187,24 @@ func (n *Nest) ValueAfter(spelling *syntax.Spelling) string {
 	return fmt.Sprintf("%[1]s + max((%[2]s - (%[1]s) + (%[3]s)) / (%[3]s), 0) * (%[3]s)", lower, upper, step)
 }
 
+// Length returns an expression for about how far the loop's counter goes, or "".
+func (n *Nest) Length(spelling *syntax.Spelling) string {
+	c := n.Counters[0]
+	from, to := spelling.Of(c.Lower.Pos()), spelling.Of(c.Upper.Pos())
+	if c.Step != nil && strings.HasPrefix(spelling.Of(c.Step.Pos()), "-") {
+		from, to = to, from
+	}
+	switch {
+	case strings.ContainsAny(from+to, `'"`):
+		return ""
+	case len(from) == 1 && from[0] <= '9':
+		return to
+	case strings.ContainsAny(from, "+-"):
+		from = "(" + from + ")"
+	}
+	return to + " - " + from
+}
+
 // OnlyUpdates reports whether the loop names a variable only in assignments to it.
 func (n *Nest) OnlyUpdates(name string) bool {
 	only := true
