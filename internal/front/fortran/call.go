@@ -187,6 +187,9 @@ func (p *procedure) match(args []syntax.Arg, values []value, elemental, generic 
 func elementalShape(callee *procedure, actuals []*value) (shape []ir.Expr) {
 	for _, v := range actuals {
 		if v != nil && callee.unit.Attributes.Has(syntax.Elemental) {
+			if v.shape != nil && v.whole != nil && v.whole.variable.Optional {
+				unsupported("an elemental call with an array that may be absent")
+			}
 			shape = conform(shape, v.sized())
 		}
 	}

@@ -288,6 +288,8 @@ func (m maker) declareWhole() {
 	isVariable := slices.Contains(m.variable.Extents, nil)
 	var sym *ir.Symbol
 	switch {
+	case isVariable && (owner == nil || m.has(syntax.Save|syntax.Parameter) || m.init != nil || m.data != nil):
+		unsupported("`%s`, whose bounds Heddle cannot work out", m.name)
 	case m.isAutomatic() || isVariable:
 		sym = m.scope.automatic(m.name, t, ir.Local)
 		if m.scope == owner.scope {
