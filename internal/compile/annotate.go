@@ -79,7 +79,7 @@ func Annotate(manuscripts []Manuscript, style Style, dialect Dialect, options Op
 	}
 	for _, pass := range passes(true) {
 		// The loops will run as they are written, with their induction variables.
-		if pass.name != "substitute-inductions" {
+		if pass.name != substituteInductions {
 			pass.run(program.Unit)
 		}
 	}

@@ -25,6 +25,9 @@ import (
 // ErrNoISL means that the solver could not be loaded. Its text says what to install.
 var ErrNoISL = isl.ErrMissing
 
+// substituteInductions names the pass that must be left out where the source's own loops will run.
+const substituteInductions = "substitute-inductions"
+
 type pass struct {
 	name string
 	run  func(*ir.Unit)
@@ -45,7 +48,7 @@ func passes(makesNoCalls bool) []pass {
 		{"inline-helpers", inline},
 		{"expand-block-calls", normalize.ExpandBlockCalls},
 		{"count-loops", normalize.CountLoops},
-		{"substitute-inductions", normalize.SubstituteInductions},
+		{substituteInductions, normalize.SubstituteInductions},
 	}
 }
 

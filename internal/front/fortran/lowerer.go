@@ -5,6 +5,7 @@ import (
 
 	"heddle/internal/front/fortran/syntax"
 	"heddle/internal/ir"
+	"heddle/internal/remark"
 )
 
 // lowerer turns the statements of one procedure into IR. Expressions add the steps that they need to the statement in hand.
@@ -141,3 +142,6 @@ func (s *scope) mentions(exprs ...syntax.Expr) (symbols []*ir.Symbol) {
 	visit(s, exprs...)
 	return symbols
 }
+
+// asFarAsPossible runs work up to the first thing that is unsupported.
+func asFarAsPossible(work func()) { _ = remark.Catch(work) }

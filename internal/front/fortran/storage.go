@@ -70,7 +70,7 @@ func (e *entity) newVariable() *ir.Variable {
 		if upper == nil {
 			v.Binding, v.Strided = ir.AssumedShape, !e.has(syntax.Contiguous) && !e.scope.config.Redeclares
 		}
-		remark.Catch(func() {
+		asFarAsPossible(func() {
 			v.Lowers[d] = ir.Int(e.scope.integerOr(lower, 1))
 			v.Extents[d] = ir.Bin(ir.Max, count(v.Lowers[d], ir.Int(e.scope.integer(upper))), ir.Int(0))
 		})
@@ -124,6 +124,20 @@ func (e *entity) newStorage(overlaid bool) *storage {
 	case v.Rank() > 0:
 		m.describeByDeclaration()
 	}
+	m.locate(overlaid)
+	// The last row of a section may end where its array does, and all of a row is moved to another space.
+	if v.Binding != ir.Fixed && v.Rank() > 0 && (!v.Strided || v.Rank() == 1 || !e.scope.config.HasSpaces) {
+		v.Length = m.extent[v.Rank()-1]
+	}
+	if v.Optional || v.Binding >= ir.Allocatable {
+		m.exists = ir.Cast(ir.Bool, ir.Ref(m.part("_exists", ir.Int32, ir.Exists, 0, nil)))
+	}
+	return m.storage
+}
+
+// locate gives the variable its place.
+func (m maker) locate(overlaid bool) {
+	e, v := m.entity, m.variable
 	isCopied := v.Rank() == 0 && ir.ScalarOf(m.elem) != 0 && !v.Optional && (v.ByValue || !e.has(syntax.Target) && !e.needsAddress())
 	switch {
 	case overlaid || v.Binding >= ir.Allocatable || m.isPassed && !isCopied:
@@ -137,14 +151,6 @@ func (e *entity) newStorage(overlaid bool) *storage {
 	default:
 		m.declareWhole()
 	}
-	// The last row of a section may end where its array does, and all of a row is moved to another space.
-	if v.Binding != ir.Fixed && v.Rank() > 0 && (!v.Strided || v.Rank() == 1 || !e.scope.config.HasSpaces) {
-		v.Length = m.extent[v.Rank()-1]
-	}
-	if v.Optional || v.Binding >= ir.Allocatable {
-		m.exists = ir.Cast(ir.Bool, ir.Ref(m.part("_exists", ir.Int32, ir.Exists, 0, nil)))
-	}
-	return m.storage
 }
 
 // needsAddress reports whether a scalar dummy must be passed by reference in the IR too.
@@ -346,7 +352,7 @@ func (t *derivedType) member(base ir.Expr, c *entity) *storage {
 
 // mentioned returns the symbols of a variable, or none if the IR does not have it.
 func (e *entity) mentioned() (symbols []*ir.Symbol) {
-	remark.Catch(func() {
+	asFarAsPossible(func() {
 		if e.storage != nil || e.bound == nil && e.selector == nil && !e.has(syntax.Parameter) && e.fixedValue() == nil {
 			symbols = e.stored().symbols
 		}

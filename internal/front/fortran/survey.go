@@ -5,7 +5,6 @@ import (
 
 	"heddle/internal/front/fortran/syntax"
 	"heddle/internal/ir"
-	"heddle/internal/remark"
 )
 
 // usage is what the statements may do to a variable or a component, as far as their spelling shows.
@@ -235,7 +234,7 @@ func isOutput(stmt *syntax.Action) bool { return stmt.Keyword == "print" || stmt
 
 // component returns the variable or the component that a designator ends with, or nil if that is not known.
 func (s *scope) component(designator syntax.Expr) (found *entity) {
-	remark.Catch(func() {
+	asFarAsPossible(func() {
 		switch e := designator.(type) {
 		case *syntax.Name:
 			if found = s.variable(e); found.selector != nil {
@@ -279,7 +278,7 @@ func (e *entity) guess() (lowers, extents []ir.Expr) {
 	for i, a := range e.allocations {
 		for d := range min(len(a.bounds), len(e.dims)) {
 			var lower, extent ir.Expr
-			remark.Catch(func() {
+			asFarAsPossible(func() {
 				first, last := boundsOf(a.bounds[d].Value)
 				lower = ir.Int(a.scope.integerOr(first, 1))
 				extent = ir.Bin(ir.Max, count(lower, ir.Int(a.scope.integer(last))), ir.Int(0))

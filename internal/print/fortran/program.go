@@ -252,7 +252,8 @@ func symbolsIn(fn *ir.Function) []*ir.Symbol {
 func isUsers(sym *ir.Symbol) bool { return sym.Storage == ir.External && sym.Origin != nil }
 
 func (f *file) noteRecords(t ir.Type) {
-	for ; ir.ElemOf(t) != nil; t = ir.ElemOf(t) {
+	for ir.ElemOf(t) != nil {
+		t = ir.ElemOf(t)
 	}
 	record, ok := t.(*ir.Record)
 	if !ok || f.records[record] != "" {
