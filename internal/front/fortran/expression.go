@@ -229,7 +229,7 @@ func (l *lowerer) power(base, exponent value) value {
 			return choice(ir.Bin(ir.And, ir.Bin(ir.Ge, y, ir.Number(s, 0)), ir.Bin(ir.Lt, y, ir.Number(s, 8*s.Size()))), ir.Bin(ir.Shl, one, y), ir.Number(s, 0))
 		case !isKnown:
 			unsupported("a power with a variable integer exponent, which gfortran rounds by what it knows of that")
-		case max(n, -n) >= int64(len(firstFactors)) || n < 0 && s.IsInteger() || (n > 2 || n < -1) && (s.IsComplex() || s.IsReal() && (l.config.ForSize || exponent.kind > 4 && !l.config.Redeclares)):
+		case max(n, -n) >= int64(len(firstFactors)) || n < 0 && s.IsInteger() || (n > 2 || n < -1) && (s.IsComplex() || s.IsReal() && (l.config.ForSize || (exponent.kind > 4 || !exponent.constant) && !l.config.Redeclares)):
 			unsupported("a power that gfortran leaves to its library")
 		}
 		powers := map[int64]ir.Expr{0: one, 1: l.bind("base", x)}

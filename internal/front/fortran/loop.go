@@ -82,6 +82,9 @@ func (l *lowerer) loop(s *syntax.Do, next int) {
 		if c.cycle != nil {
 			block.Stmts = append(block.Stmts, c.cycle)
 		}
+		if branchesManyWays(s.Body) && !l.config.Redeclares {
+			return l.withoutJumps(block)
+		}
 		return block
 	}
 	l.inConstruct(c, func() {

@@ -56,12 +56,19 @@ func (s *scope) isExecutable(stmt syntax.Stmt) bool {
 
 // statement returns one statement for one of the text, or nil if that does nothing. next is the label that follows it, or 0.
 func (l *lowerer) statement(s syntax.Stmt, next int) ir.Stmt {
-	if !l.isExecutable(s) {
+	declaration, _ := s.(*syntax.Declaration)
+	if declaration == nil && !l.isExecutable(s) {
 		return nil
 	}
 	node := ir.Node{Span: l.span(s.Header().Range)}
 	defer func(outer ir.Node) { l.here = outer }(l.here)
 	l.here = ir.Node{Span: ir.Span{File: node.Span.File, Line: node.Span.Line, EndLine: node.Span.EndLine}}
+	if declaration != nil {
+		if steps := l.defaults(declaration); len(steps) > 0 {
+			return &ir.Block{Node: l.here, Stmts: steps, Inline: true}
+		}
+		return nil
+	}
 	steps := l.capture(func() {
 		switch s := s.(type) {
 		case *syntax.If:

@@ -99,7 +99,7 @@ C
 C
       SUBROUTINE JUMPS(X, Y, N)
       DIMENSION X(N), Y(N)
-      DO 40 I = 1, N
+      DO 40 I = 1, N ! runs
          IF (X(I) - 0.5) 10, 20, 30
    10    Y(I) = -X(I)
          GO TO 40
@@ -108,7 +108,7 @@ C
    30    Y(I) = X(I)*2
    40 CONTINUE
       PRINT *, Y, I
-      DO 80 I = 1, N
+      DO 80 I = 1, N ! runs
          GO TO (50, 60, 80), MOD(I, 5)
          Y(I) = Y(I) + 1
    50    Y(I) = Y(I)*3

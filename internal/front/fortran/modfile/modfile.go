@@ -5,6 +5,7 @@ package modfile
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ type Symbol struct {
 	Derived    *Symbol
 	Attributes syntax.Attributes
 	Dims       []syntax.Arg
-	// Value is set on a constant, if it is a number or an array of them.
+	// Value is set on a constant, if it is a number or an array of them, and on a component that has a default.
 	Value      syntax.Expr
 	Components []*Symbol
 	// Overlaid is set if it is in COMMON or in an EQUIVALENCE, and Extends if its first component is its parent.
@@ -176,6 +177,9 @@ func (r *reader) define(s *Symbol, body *item) {
 		for _, part := range body.at(1).list {
 			component := &Symbol{Name: part.at(1).word, Dims: dimensions(part.at(3))}
 			r.describe(component, part.at(6), part.at(2))
+			if given := part.at(8); len(given.list) > 0 {
+				component.Value = cmp.Or[syntax.Expr](constant(given), &syntax.Other{})
+			}
 			if part.at(7).word == "PRIVATE" || part.at(7).word != "PUBLIC" && rest.at(0).word == "PRIVATE" {
 				component.Attributes |= syntax.Private
 			}

@@ -27,7 +27,7 @@ func sample(t testing.TB) []byte {
 		common /block/ shared
 		equivalence (twin, other)
 		type base
-			integer, private :: id
+			integer, private :: id = 7
 		end type
 		type, extends(base) :: cell
 			real, pointer :: p(:)
@@ -59,6 +59,7 @@ func TestReadsWhatGfortranWrites(t *testing.T) {
 		"private names are absent": names["hidden"] == nil,
 		"shared storage is marked": names["shared"].Overlaid && names["twin"].Overlaid && !names["row"].Overlaid,
 		"a type has its parent":    cell == names["Cell"] && cell.Extends && cell.Components[0].Derived == names["Base"],
+		"defaults are read":        names["Base"].Components[0].Value.(*syntax.Number).Digits == "7" && cell.Components[1].Value == nil,
 		"components have access":   names["Base"].Components[0].Attributes.Has(syntax.Private) && cell.Components[1].Attributes == syntax.Pointer,
 	} {
 		if !holds {
