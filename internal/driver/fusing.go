@@ -39,10 +39,15 @@ func (b *build) replace(ctx context.Context, plain, transformed string) error {
 	return replaceFile(plain, transformed)
 }
 
+var complexInFortran = regexp.MustCompile(`(?im)^[^!\n]*(complex|cmplx)`)
+
 // complexObstacle refuses a file with complex numbers if the host may fuse them in code that Heddle never sees.
 func complexObstacle(source *Source) string {
 	if !source.mayFuse || source.Editable == nil && !source.line.Has("-flto*") {
 		return ""
+	}
+	if source.Fortran != nil && complexInFortran.Match(source.Fortran.Text) {
+		return errFused.Error()
 	}
 	for token := range ctext.Scan(source.markedName(), source.Text) {
 		if token.Text == "_Complex" && (!token.System || token.File == source.markedName()) {

@@ -8,7 +8,7 @@ module tallies
   type, extends(total) :: longer
     real(8) :: unset
   end type
-  real(8) :: shared(12)
+  real(8) :: shared(12), unmodelled(len('five')*3)
 contains
   real(8) function fresh(x)
     real(8), intent(in) :: x
@@ -38,6 +38,19 @@ contains
   pure real(8) function mirrored(i)
     integer, intent(in) :: i
     mirrored = shared(13 - i)
+  end function
+
+  elemental real(8) function preferred(x, y)
+    real(8), intent(in) :: x
+    real(8), intent(in), optional :: y
+    preferred = x
+    if (present(y)) preferred = 2*y
+  end function
+
+  function either(x, y)
+    real(8) :: x(:), either(size(x))
+    real(8), optional :: y(size(x))
+    either = preferred(x, y)
   end function
 
   elemental subroutine add(x, y)
@@ -85,4 +98,6 @@ program calls
   print *, shared
   call add(x(:n), (x(1))) ! stays
   print *, x
+  unmodelled(:n) = x(:n) + 1
+  print *, unmodelled, either(x(:n)), either(x(:n), x)
 end program
