@@ -257,7 +257,7 @@ func (b *builder) pointer(sym *ir.Symbol) *ir.Symbol {
 		address = b.descriptor(sym, name)
 	case o.Part != ir.Whole:
 		remark.Bail(b.span, "it changes where `%s` is, or its shape", o.Name)
-	case sym.ReadOnly:
+	case sym.ReadOnly && o.Rank() > 0:
 		// One element of a constant is a constant of its own.
 		address = ir.Ref(b.pass(sym.Name+"_at", ir.Pointer{Elem: ir.Void}, "type(*), dimension(*), intent(in)", name))
 	case b.written[sym] && !b.addressed[sym]:
