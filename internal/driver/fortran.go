@@ -181,7 +181,7 @@ func (s *Session) dialectOf(ctx context.Context, source *Source) compile.Dialect
 }
 
 func (s *Session) translateFortran(ctx context.Context, source *Source, opts compile.Options) (*compile.Result, error) {
-	if source.unread != nil {
+	if source.Fortran == nil {
 		return compile.Unread(source.unread), nil
 	}
 	dialect, given := s.dialectOf(ctx, source), opts.Editable

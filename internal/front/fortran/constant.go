@@ -215,11 +215,11 @@ func (m maker) initialize(sym *ir.Symbol) {
 }
 
 // realConstant returns v rounded to a real or complex type.
-func realConstant(t ir.Scalar, v, imag float64) *ir.Const {
+func realConstant(t ir.Scalar, v, im float64) *ir.Const {
 	if t.Part() == ir.Float32 {
-		v, imag = float64(float32(v)), float64(float32(imag))
+		v, im = float64(float32(v)), float64(float32(im))
 	}
-	return &ir.Const{Of: t, Float: v, Imag: imag}
+	return &ir.Const{Of: t, Float: v, Imag: im}
 }
 
 // fold works out an operation on real constants, where Go rounds as gfortran does.

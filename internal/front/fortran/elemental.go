@@ -213,11 +213,11 @@ func (l *lowerer) difference(name string, args arguments) value {
 }
 
 // bitsOf returns the type of an integer whose bits C treats as Fortran does.
-func bitsOf(v value) (signed, unsigned ir.Scalar) {
+func bitsOf(v value) ir.Scalar {
 	if !isInteger(v) || v.kind < 4 {
 		unsupported("an operation on the bits of a small integer")
 	}
-	return v.mustBeScalar(), ir.IntegerOfSize(int64(v.kind), false)
+	return v.mustBeScalar()
 }
 
 func (l *lowerer) bitwise(name string, args arguments) value {
@@ -236,7 +236,7 @@ func shiftBy(op ir.Op, x, by ir.Expr) ir.Expr {
 
 func (l *lowerer) shift(name string, args arguments) value {
 	v := l.expr(args[0])
-	s, _ := bitsOf(v)
+	s := bitsOf(v)
 	return elementwise(v.typ, func(x ...ir.Expr) ir.Expr {
 		bits, by := l.bind("bits", x[0]), l.bind("shift", ir.Cast(ir.Int32, x[1]))
 		switch name {
@@ -257,7 +257,7 @@ func (l *lowerer) bit(name string, args arguments) value {
 		values = append(values, l.expr(arg))
 	}
 	t := values[0].typ
-	s, _ := bitsOf(values[0])
+	s := bitsOf(values[0])
 	if name == "btest" {
 		t = l.defaultOf(syntax.Boolean)
 	}

@@ -215,7 +215,7 @@ func (p *parser) selection(name string, byValue bool) Stmt {
 		if s.Associate = on.Keyword; on.Keyword == "" && Root(on.Value) != nil {
 			s.Associate = Root(on.Value).Name
 		}
-		closers = []string{"typeis", "classis", "classdefault", "rankdefault", "rank", "endselect"}
+		closers = []string{"typeis", "class", "rankdefault", "rank", "endselect"}
 	}
 	for _, closer := p.body(0, closers...); closer != "endselect"; {
 		var c Case

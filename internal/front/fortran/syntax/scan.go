@@ -225,7 +225,7 @@ func (s *scanner) startHollerith() bool {
 		return false
 	}
 	s.hollerith, _ = strconv.Atoi(string(text[len(before):]))
-	s.current.text, s.current.offsets = append(before, '\''), s.current.offsets[:len(before)+1]
+	s.current.text, s.current.offsets = append(s.current.text[:len(before)], '\''), s.current.offsets[:len(before)+1]
 	return true
 }
 
