@@ -13,7 +13,7 @@ import (
 
 // defaults returns the steps that do that for the variables of a declaration.
 func (l *lowerer) defaults(d *syntax.Declaration) []ir.Stmt {
-	if d.Type == nil || d.Type.Class != syntax.Derived || l.config.Redeclares || l.owner.isMain && l.scope == l.owner.scope {
+	if d.Type == nil || d.Type.Class != syntax.Derived || l.owner.isMain && l.scope == l.owner.scope {
 		return nil
 	}
 	return l.capture(func() {

@@ -227,6 +227,8 @@ func (l *lowerer) power(base, exponent value) value {
 				return ir.Number(s, 1<<n)
 			}
 			return choice(ir.Bin(ir.And, ir.Bin(ir.Ge, y, ir.Number(s, 0)), ir.Bin(ir.Lt, y, ir.Number(s, 8*s.Size()))), ir.Bin(ir.Shl, one, y), ir.Number(s, 0))
+		case !isKnown && s.IsReal() && l.config.Fuses:
+			return l.repeatedSquares(x, y)
 		case !isKnown:
 			unsupported("a power with a variable integer exponent, which gfortran rounds by what it knows of that")
 		case max(n, -n) >= int64(len(firstFactors)) || n < 0 && s.IsInteger() || (n > 2 || n < -1) && (s.IsComplex() || s.IsReal() && (l.config.ForSize || (exponent.kind > 4 || !exponent.constant) && !l.config.Redeclares)):
@@ -248,6 +250,20 @@ func (l *lowerer) power(base, exponent value) value {
 		}
 		return l.arithmetic(ir.Mul, raise(firstFactors[n]), raise(n-firstFactors[n]))
 	}, base, exponent)
+}
+
+// repeatedSquares returns a real to the power of an integer, as libgcc works it out.
+func (l *lowerer) repeatedSquares(x, n ir.Expr) ir.Expr {
+	n = l.temporary("exponent", ir.Cast(ir.Int64, n))
+	one := ir.Number(ir.ScalarOf(x.Type()), 1)
+	square, power, bits := l.temporary("square", x), l.temporary("power", one), l.temporary("bits", absolute(n))
+	none := func() *ir.Block { return l.inline(func() {}) }
+	l.add(&ir.Loop{Node: l.here, Init: none(), Head: none(), Post: none(), Cond: truth(bits), Body: l.inline(func() {
+		l.set(power, choice(truth(ir.Bin(ir.BitAnd, bits, ir.Int(1))), ir.Bin(ir.Mul, power, square), power))
+		l.set(square, ir.Bin(ir.Mul, square, square))
+		l.set(bits, ir.Bin(ir.Shr, bits, ir.Int(1)))
+	})})
+	return choice(ir.Bin(ir.Lt, n, ir.Int(0)), ir.Bin(ir.Div, one, power), power)
 }
 
 func (l *lowerer) constructor(e *syntax.Constructor) value {

@@ -14,8 +14,17 @@ type construct struct {
 	isLoop bool
 	// last is the label of a CONTINUE that ends a loop's body, and next that of the statement after the loop. Either may be 0.
 	last, next int
-	// exit and cycle are made when they are first jumped to.
-	exit, cycle *ir.Label
+	// exit is made when a construct that is no loop is first left.
+	exit *ir.Label
+	// escapes are the jumps that pass through a loop, on their way to one around it.
+	escapes []escape
+}
+
+// escape is a jump out of several loops. Each ends, and tests the flag.
+type escape struct {
+	flag   *ir.Symbol
+	target *construct
+	cycles bool
 }
 
 // inConstruct calls work inside one, and then adds its exit.
@@ -37,13 +46,29 @@ func (l *lowerer) innermostLoop() *construct {
 }
 
 func (l *lowerer) goTo(label int) {
-	switch loop := l.innermostLoop(); label {
-	case loop.last:
+	for _, c := range slices.Backward(l.constructs) {
+		if c.isLoop && (label == c.last || label == c.next) {
+			l.escape(escape{target: c, cycles: label == c.last})
+			return
+		}
+	}
+	l.add(&ir.Goto{Node: l.here, Label: labelName(label)})
+}
+
+// escape adds the part of a jump that is in the innermost loop.
+func (l *lowerer) escape(e escape) {
+	loop := l.innermostLoop()
+	if loop != e.target {
+		if e.flag == nil {
+			e.flag = l.invent("leaves", ir.Bool)
+			l.set(ir.Ref(e.flag), ir.Truth(true))
+		}
+		loop.escapes = append(loop.escapes, e)
+	}
+	if loop == e.target && e.cycles {
 		l.add(&ir.Continue{Node: l.here})
-	case loop.next:
+	} else {
 		l.add(&ir.Break{Node: l.here})
-	default:
-		l.add(&ir.Goto{Node: l.here, Label: labelName(label)})
 	}
 }
 
@@ -54,19 +79,16 @@ func (l *lowerer) leave(s *syntax.Leave) {
 			c = outer
 		}
 	}
-	label := map[bool]**ir.Label{false: &c.exit, true: &c.cycle}[s.Cycles]
-	switch isInnermost := c == l.innermostLoop() && c.isLoop; {
-	case isInnermost && s.Cycles:
-		l.add(&ir.Continue{Node: l.here})
-	case isInnermost:
-		l.add(&ir.Break{Node: l.here})
+	switch {
+	case c.isLoop:
+		l.escape(escape{target: c, cycles: s.Cycles})
 	case !slices.Contains(l.constructs, c):
 		l.owner.freeze("it leaves a construct that Heddle does not know")
 	default:
-		if *label == nil {
-			*label = &ir.Label{Name: fmt.Sprint(s.Name, "_", s.Start)}
+		if c.exit == nil {
+			c.exit = &ir.Label{Name: fmt.Sprint(s.Name, "_", s.Start)}
 		}
-		l.add(&ir.Goto{Node: l.here, Label: (*label).Name})
+		l.add(&ir.Goto{Node: l.here, Label: c.exit.Name})
 	}
 }
 
@@ -79,9 +101,6 @@ func (l *lowerer) loop(s *syntax.Do, next int) {
 	}
 	body := func() *ir.Block {
 		block := l.body(s.Body)
-		if c.cycle != nil {
-			block.Stmts = append(block.Stmts, c.cycle)
-		}
 		if branchesManyWays(s.Body) && !l.config.Redeclares {
 			return l.withoutJumps(block)
 		}
@@ -104,6 +123,12 @@ func (l *lowerer) loop(s *syntax.Do, next int) {
 			l.add(loop)
 		}
 	})
+	for _, e := range c.escapes {
+		if l.innermostLoop() == e.target {
+			l.steps = slices.Insert(l.steps, 0, ir.Stmt(&ir.Declare{Node: l.here, Symbol: e.flag, Init: ir.Truth(false)}))
+		}
+		l.when(ir.Ref(e.flag), func() { l.escape(e) })
+	}
 }
 
 // concurrent nests the loops as gfortran does, the first innermost.

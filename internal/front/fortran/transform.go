@@ -178,7 +178,7 @@ func (l *lowerer) dotProduct(_ string, args arguments) value {
 
 // byDefinition refuses a function whose rounding is libgfortran's own, unless only its meaning matters.
 func (l *lowerer) byDefinition(name string) {
-	if !l.config.Redeclares {
+	if !l.config.Redeclares && !l.config.Fuses {
 		unsupported("`%s`, which gfortran's library rounds in its own way", name)
 	}
 }
@@ -186,7 +186,7 @@ func (l *lowerer) byDefinition(name string) {
 func (l *lowerer) matrixProduct(name string, args arguments) value {
 	l.byDefinition(name)
 	values, t := l.operands(args)
-	a, b := values[0], values[1]
+	a, b := l.forReuse(values[0]), l.forReuse(values[1])
 	// The terms have the dimensions of a, and then the last of b.
 	shared := len(a.sized()) - 1
 	terms := value{typ: t, shape: slices.Concat(a.shape, b.sized()[1:]), at: func(index []ir.Expr) ir.Expr {
@@ -196,10 +196,26 @@ func (l *lowerer) matrixProduct(name string, args arguments) value {
 }
 
 func (l *lowerer) norm(name string, args arguments) value {
-	l.byDefinition(name)
+	if !l.config.Redeclares {
+		unsupported("`%s`, which gfortran scales against overflow", name)
+	}
 	v := l.array(args[0])
 	squares := l.sumOf(elementwise(v.typ, func(x ...ir.Expr) ir.Expr { return fold(ir.Mul, x[0], x[0]) }, v), -1)
 	return scalarValue(v.typ, call(ir.Sqrt, v.typ.scalar(), squares.scalar()))
+}
+
+// forReuse returns an array whose elements will each be asked for many times, in a temporary if they take work.
+func (l *lowerer) forReuse(v value) value {
+	if v.shape == nil || l.inConstant {
+		return v
+	}
+	anywhere := slices.Repeat([]ir.Expr{ir.Ref(ir.NewLocal("i", ir.Int64))}, len(v.shape))
+	if len(l.capture(func() { l.bind("element", v.at(anywhere)) })) == 0 {
+		return v
+	}
+	own := l.temporaryArray("operand", v.typ, v.sized())
+	l.assignArray(own, v, nil)
+	return own
 }
 
 // rearranged returns an array whose elements are those of another.
@@ -214,7 +230,7 @@ func (l *lowerer) transpose(_ string, args arguments) value {
 }
 
 func (l *lowerer) spread(_ string, args arguments) value {
-	v := l.expr(args[0])
+	v := l.forReuse(l.expr(args[0]))
 	dim := l.dimension(args[1], len(v.shape)+1)
 	return rearranged(v, slices.Insert(slices.Clone(v.sized()), dim, l.index(args[2])), func(index []ir.Expr) []ir.Expr { return slices.Delete(index, dim, dim+1) })
 }
