@@ -136,6 +136,15 @@ func (b *builder) passAddress(name string, elem ir.Type, actual string) ir.Expr 
 	return ir.At(ir.Ref(b.pass(name+"_at", ir.Pointer{Elem: untyped}, "class(*), target, intent(in)", actual)), ir.Int(0))
 }
 
+// passFirst is like passAddress, for the first element of a variable.
+func (b *builder) passFirst(sym *ir.Symbol, elem ir.Type, actual string) ir.Expr {
+	if v := sym.Origin.Variable; !v.Unshared || v.Rank() == 0 || ir.ScalarOf(innermost(elem)) == 0 {
+		return b.passAddress(sym.Name, elem, actual)
+	}
+	// With TARGET, gfortran would have to test whether it overlaps other arrays in each of the procedure's own loops.
+	return ir.Ref(b.pass(sym.Name+"_at", ir.Pointer{Elem: ir.Void}, "type(*), dimension(*), intent(inout)", actual))
+}
+
 func innermost(t ir.Type) ir.Type {
 	for rows, ok := t.(ir.Array); ok; rows, ok = t.(ir.Array) {
 		t = rows.Elem
@@ -266,7 +275,7 @@ func (b *builder) pointer(sym *ir.Symbol) *ir.Symbol {
 		b.Locals, b.copiesIn, b.copiesOut = append(b.Locals, t+" :: "+own), append(b.copiesIn, own+" = "+name), append(b.copiesOut, name+" = "+own)
 		address = b.passAddress(sym.Name, sym.Type, own)
 	default:
-		address = b.passAddress(sym.Name, sym.Type, b.speller.Part(name, o))
+		address = b.passFirst(sym, sym.Type, b.speller.Part(name, o))
 	}
 	b.pointers[sym] = b.declare(sym.Name, &ir.Convert{To: ir.Pointer{Elem: b.typed(sym.Type)}, X: address})
 	return b.pointers[sym]

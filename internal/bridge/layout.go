@@ -25,7 +25,7 @@ func (b *builder) data(sym *ir.Symbol) ir.Expr {
 			}
 		}
 	}
-	first := b.passAddress(sym.Name, elem, b.speller.Element(name, v, -1))
+	first := b.passFirst(sym, elem, b.speller.Element(name, v, -1))
 	if !v.Strided {
 		return first
 	}

@@ -56,6 +56,8 @@ type Variable struct {
 	Polymorphic, Optional bool
 	// Unclamped is set if its extents may be negative, as an ALLOCATE gives them.
 	Unclamped bool
+	// Unshared is set on a local variable that no other name, and no other procedure, can reach.
+	Unshared bool
 	// Data is the symbol of that part, if it has one.
 	Data *Symbol
 	// Length, if not nil, is the true extent of the last dimension of what Data points to.

@@ -55,6 +55,8 @@ func (e *entity) newVariable() *ir.Variable {
 	}
 	if e.module != "" {
 		v.Private = e.scope.isPrivate(e.name)
+	} else if e.scope != nil && e.scope.owner != nil && !e.dummy && e.common == nil && e.selector == nil && e.bound == nil {
+		v.Unshared = !e.overlaid && !e.has(syntax.Target|syntax.Pointer|syntax.Parameter) && e.isAutomatic()
 	}
 	if e.has(syntax.Allocatable | syntax.Pointer) {
 		if v.Binding = ir.Allocatable; e.has(syntax.Pointer) {
