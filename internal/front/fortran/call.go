@@ -130,6 +130,9 @@ func (l *lowerer) subroutine(s *syntax.Call) {
 // choose returns the procedure that a call runs, and the argument for each of its dummies, which is nil if there is none.
 func (l *lowerer) choose(name string, args []syntax.Arg) (*procedure, []*value) {
 	targets := l.targets(name)
+	if e := l.lookup(name); targets == nil && slices.Contains(otherIntrinsics, name) && (e == nil || !e.isProcedure()) {
+		unsupported("the intrinsic `%s`, which Heddle does not model", name)
+	}
 	if targets == nil {
 		unsupported("a call of `%s`, which is not defined in this file", name)
 	}
