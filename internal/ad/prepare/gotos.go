@@ -49,6 +49,14 @@ func with(names, others []string) []string { return slices.Concat(names, without
 // leaving returns the labels elsewhere that the statements jump to.
 func (j jumps) leaving() []string { return without(j.order, j.labels) }
 
+// pendingAfter returns the labels that control may be on its way to when s ends. One branch may have jumped to the other.
+func pendingAfter(s ir.Stmt) []string {
+	if choice, ok := s.(*ir.If); ok {
+		return with(jumpsIn(choice.Then).leaving(), jumpsIn(choice.Else).leaving())
+	}
+	return jumpsIn(s).leaving()
+}
+
 func withoutGotos(stmts []ir.Stmt) []ir.Stmt {
 	f := &flagger{total: jumpsIn(stmts...).gotos, flags: map[string]*ir.Var{}}
 	body := ir.Seq(stmts...)
@@ -87,7 +95,7 @@ func (f *flagger) block(stmts []ir.Stmt, pending []string) (result []ir.Stmt) {
 					first, last = min(first, i), max(last, j)
 				}
 			}
-			if choice, ok := s.(*ir.If); ok && slices.Contains(with(jumpsIn(choice.Then).leaving(), jumpsIn(choice.Else).leaving()), label) {
+			if slices.Contains(pendingAfter(s), label) {
 				crosses, first, last = true, min(first, i), max(last, i)
 			}
 			if crosses && f.flags[label] == nil {
@@ -130,14 +138,14 @@ func (f *flagger) sequence(stmts []ir.Stmt, pending []string) (result []ir.Stmt)
 		if choice, ok := s.(*ir.If); ok && len(pending) == 0 {
 			stmts = absorb(choice, stmts)
 		}
-		own := jumpsIn(s)
+		own, leaving := jumpsIn(s), pendingAfter(s)
 		entering, passing := among(pending, own.labels), without(pending, own.labels)
 		if done := f.stmt(s, entering, own); code.Is[*ir.Label](s) {
 			result = append(result, done...)
 		} else {
 			result = append(result, ir.When(ir.Negate(f.any(passing)), done...)...)
 		}
-		pending = with(passing, own.leaving())
+		pending = with(passing, leaving)
 	}
 	return result
 }
