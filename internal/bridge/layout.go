@@ -114,7 +114,20 @@ func (b *builder) checkComponents(block *ir.Block) {
 			holds := assumptions(&ir.Apply{Args: s.Args})
 			block.Stmts[i] = &ir.Block{Stmts: ir.When(holds, s), Inline: true}
 		default:
-			b.refuseAssumptionsIn(s)
+			if !swapsBuffers(s) {
+				b.refuseAssumptionsIn(s)
+			}
 		}
 	}
+}
+
+// swapsBuffers reports whether s is the loop that leaves a kernel's buffers where the source would. It reads none of their elements.
+func swapsBuffers(s ir.Stmt) bool {
+	loop, ok := s.(*ir.For)
+	return ok && !slices.ContainsFunc(loop.Body.Stmts, func(s ir.Stmt) bool {
+		if assign, ok := s.(*ir.Assign); ok {
+			return !ir.IsPointer(assign.Place.Type())
+		}
+		return ir.Declared(s) == nil || !ir.IsPointer(ir.Declared(s).Type)
+	})
 }

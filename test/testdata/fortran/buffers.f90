@@ -1,0 +1,39 @@
+! Time loops that swap the components of a derived type.
+module fields
+  implicit none
+  type field
+    real(8), allocatable :: now(:,:), next(:,:)
+  end type
+contains
+  subroutine advance(f, steps)
+    type(field), intent(inout) :: f
+    integer, intent(in) :: steps
+    real(8), allocatable :: spare(:,:)
+    integer :: t, i, j
+    do t = 1, steps ! runs
+      do j = 2, 29
+        do i = 2, 39
+          f%next(i,j) = (f%now(i-1,j) + f%now(i+1,j) + f%now(i,j-1) + f%now(i,j+1))/4
+        end do
+      end do
+      call move_alloc(f%now, spare)
+      call move_alloc(f%next, f%now)
+      call move_alloc(spare, f%next)
+    end do
+  end subroutine
+end module
+
+program buffers
+  use fields
+  implicit none
+  type(field) :: f
+  integer :: steps
+  allocate (f%now(40,30), f%next(40,30))
+  call random_init(.true., .true.)
+  call random_number(f%now)
+  call random_number(f%next)
+  do steps = 4, 7
+    call advance(f, steps)
+    print *, f%now, f%next
+  end do
+end program
