@@ -66,14 +66,6 @@ func SpacesSource(target, driver string, hasRanks bool) File {
 	return file
 }
 
-// Dialect returns the text that starts a driver's kernels.
-func Dialect(driver string) string {
-	return join("", "device/dialect."+driver, "device/dialect.h").Text
-}
-
-// ComplexDialect returns the text that follows that, for kernels with complex numbers.
-func ComplexDialect() string { return join("", "device/complex.h").Text }
-
 // Symbols returns the external symbols that [Source] defines.
 func Symbols() []string {
 	declaration := regexp.MustCompile(`(?m)^HEDDLE_API [^(;]*?(\w+)[(;]`)

@@ -11,6 +11,7 @@ import (
 	"heddle/internal/print"
 	"heddle/internal/region"
 	kernelruntime "heddle/runtime"
+	"heddle/runtime/dialect"
 )
 
 // newResult returns one with the text of the kernels, and with seams that have none yet.
@@ -84,7 +85,7 @@ func (r *Result) print(name, header string, kernels []*region.Kernel, options Op
 func printBoth(comment, header string, functions []*ir.Function, target Target) (host, device string) {
 	host = print.File(comment, header, slices.DeleteFunc(slices.Clone(functions), func(fn *ir.Function) bool { return fn.OnDevice }))
 	if kernels := slices.DeleteFunc(slices.Clone(functions), func(fn *ir.Function) bool { return !fn.OnDevice }); len(kernels) > 0 {
-		device = print.Device(map[Target]print.Dialect{CUDA: print.CUDA, OpenCL: print.OpenCL}[target.Driver()], comment, kernelruntime.Dialect(string(target.Driver())), kernelruntime.ComplexDialect(), kernels)
+		device = print.Device(map[Target]print.Dialect{CUDA: print.CUDA, OpenCL: print.OpenCL}[target.Driver()], comment, dialect.For(string(target.Driver())), dialect.Complex(), kernels)
 	}
 	return host, device
 }

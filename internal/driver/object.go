@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"heddle/internal/cache"
 	"heddle/internal/compile"
-	"heddle/internal/driver/cache"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
 	heddlert "heddle/runtime"

@@ -12,8 +12,8 @@ import (
 
 	heddlert "heddle/runtime"
 
+	"heddle/internal/cache"
 	"heddle/internal/compile"
-	"heddle/internal/driver/cache"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
 )

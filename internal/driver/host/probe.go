@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"heddle/internal/driver/cache"
+	"heddle/internal/cache"
 )
 
 // Macros are a compiler's predefined macros, by name.
