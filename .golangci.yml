@@ -19,9 +19,15 @@ linters:
     depguard:
       rules:
         libisl:
-          files: ["$all", "!**/internal/isl/**"]
+          files: ["$all", "!**/internal/isl/**", "!**/skel/internal/device/**"]
           deny:
-            - {pkg: github.com/ebitengine/purego, desc: only internal/isl touches libisl}
+            - {pkg: github.com/ebitengine/purego, desc: only internal/isl touches libisl and skel/internal/device the drivers}
+        library:
+          files: ["**/skel/**", "!**/bench/**", "!**/examples/**", "!$test"]
+          list-mode: lax
+          allow: [heddle/skel, heddle/internal/cache, heddle/runtime/dialect]
+          deny:
+            - {pkg: heddle/, desc: programs that use the library link none of the compiler}
         foundations:
           files: ["**/internal/ir/**", "**/internal/remark/**", "**/internal/machine/**", "**/internal/isl/**", "!$test"]
           list-mode: lax
@@ -68,6 +74,7 @@ linters:
             - "!**/internal/emit/**"
             - "!**/internal/check/**"
             - "!**/internal/tune/**"
+            - "!**/internal/skelgen/**"
             - "!$test"
           deny:
             - {pkg: heddle/internal/compile, desc: only the commands call the pass table}

@@ -14,6 +14,7 @@ import (
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/emit"
 	"heddle/internal/remark"
+	"heddle/internal/skelgen"
 	"heddle/internal/tune"
 )
 
@@ -25,6 +26,7 @@ type commands struct {
 	Check   checkCommand   `cmd:"" help:"Build with and without Heddle, run both, and compare output and time."`
 	Tune    tuneCommand    `cmd:"" help:"Measure the shapes of the kernels on this machine's device, into a file for later builds."`
 	AD      adCommand      `cmd:"" name:"ad" help:"Write the derivatives of procedures in C or Fortran, in the same language."`
+	Skel    skelCommand    `cmd:"" help:"For go generate: compile the Go functions that a package gives to the skel library."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
@@ -202,6 +204,24 @@ Example:
 
 func (c tuneCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
 	return tune.Run(ctx, session, check.Program{Files: c.Files, Flags: flags, Args: c.Arg, Input: c.Input}, c.Output)
+}
+
+type skelCommand struct {
+	Packages []string `arg:"" optional:"" name:"package" help:"Packages, as the go command names them. The default is the one in this directory."`
+	Check    bool     `help:"Write nothing, and fail if a file is out of date."`
+}
+
+func (skelCommand) Help() string {
+	return `It writes heddle_skel.go beside the package's own files. A function that no device can run is reported, and runs on the CPU.
+
+Examples:
+
+	//go:generate heddle skel
+	heddle skel --check ./...`
+}
+
+func (c skelCommand) Run(ctx context.Context) error {
+	return skelgen.Run(ctx, c.Packages, c.Check, os.Stderr)
 }
 
 type versionCommand struct{}

@@ -38,6 +38,16 @@ func replaceFile(path, from string) error {
 	return os.Rename(staged.Name(), path)
 }
 
+// WriteFile writes one whole or not at all.
+func WriteFile(path string, contents []byte) error {
+	var files stagedFiles
+	defer files.discard()
+	if _, err := files.add(path, contents); err != nil {
+		return err
+	}
+	return files.publish()
+}
+
 // stagedFiles holds files that are written beside their places, until all are ready.
 type stagedFiles []stagedFile
 

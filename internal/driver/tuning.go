@@ -53,10 +53,5 @@ func WriteTuning(path string, shapes map[string]compile.Shape) error {
 	for _, between := range []string{`"shapes":{`, `],`} {
 		text = bytes.ReplaceAll(text, []byte(between), []byte(between+"\n  "))
 	}
-	var files stagedFiles
-	defer files.discard()
-	if _, err := files.add(path, append(text, '\n')); err != nil {
-		return err
-	}
-	return files.publish()
+	return WriteFile(path, append(text, '\n'))
 }

@@ -31,6 +31,8 @@ const (
 type Pointer struct {
 	Elem            Type
 	Const, Restrict bool
+	// Global is set in a device's functions on one into its main memory.
+	Global bool
 }
 
 // Array is one dimension of an array; the slowest-varying is outermost, so a

@@ -54,7 +54,33 @@ func Device(dialect Dialect, comment, macros, complexMacros string, kernels []*i
 	return top.out.String() + macros + "\n" + p.types.definitions.String() + strings.TrimPrefix(p.out.String(), "\n")
 }
 
+// DeviceFunctions prints functions that kernels in either dialect can call, and returns what the text calls each of some types.
+// Such kernels define GLOBAL, and for CUDA what OpenCL's dialect has for exact floats.
+func DeviceFunctions(functions []*ir.Function, types []ir.Type) (text string, names map[ir.Type]string) {
+	p := newPrinter(false)
+	p.dialect, p.amongMacros = OpenCL, true
+	p.names.isReserved = p.isDeviceWord
+	for _, fn := range functions {
+		p.names.pin(fn.Symbol)
+	}
+	for _, fn := range functions {
+		p.names.open()
+		p.line("FUNCTION " + strings.TrimPrefix(p.signature(fn, p.names.declare), "static "))
+		p.braced("", fn.Body)
+		p.out.WriteByte('\n')
+		p.names.close()
+	}
+	names = map[ir.Type]string{}
+	for _, t := range types {
+		names[t] = p.typeName(t)
+	}
+	return strings.TrimSuffix(p.types.definitions.String()+p.out.String(), "\n"), names
+}
+
 func (p *printer) isDeviceWord(name string) bool {
+	if p.amongMacros && (mayBeMacro.MatchString(name) || strings.HasPrefix(name, SupportPrefix)) {
+		return true
+	}
 	return p.dialect != 0 && (deviceWord.MatchString(name) || ir.Intrinsic(name).Arity() > 0)
 }
 
@@ -129,5 +155,8 @@ func suitsDevices(t ir.Type) bool {
 	if array, ok := t.(ir.Array); ok {
 		return suitsDevices(array.Elem)
 	}
-	return !ir.IsPointer(t) && t != ir.Bool
+	if pointer, ok := t.(ir.Pointer); ok {
+		return pointer.Global
+	}
+	return t != ir.Bool
 }

@@ -132,7 +132,7 @@ func dereferenced(e *ir.Index) ir.Expr {
 
 // pointer is like expr, and gives a member the type that its record's definition leaves out.
 func (p *printer) pointer(e ir.Expr, least level) string {
-	if _, isMember := e.(*ir.Field); isMember && !p.hosted && p.whole == nil && ir.IsPointer(e.Type()) && ir.ScalarOf(ir.ElemOf(e.Type())) == 0 {
+	if _, isMember := e.(*ir.Field); isMember && !p.hosted && p.whole == nil && ir.IsPointer(e.Type()) && ir.ScalarOf(ir.ElemOf(e.Type())) == 0 && !p.amongMacros {
 		e = &ir.Convert{To: e.Type(), X: e}
 	}
 	return p.expr(e, least)

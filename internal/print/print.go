@@ -31,6 +31,8 @@ type printer struct {
 	// dialect is set in a file for devices.
 	dialect     Dialect
 	usesComplex bool
+	// amongMacros is set for text that cannot undefine the macros which its names might be.
+	amongMacros bool
 }
 
 func newPrinter(hosted bool) *printer {

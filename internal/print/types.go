@@ -43,6 +43,9 @@ func (p *printer) qualified(t ir.Type, name string, constant bool) string {
 		case ir.Array, *ir.Signature:
 			name = "(" + name + ")"
 		}
+		if t.Global {
+			return "GLOBAL " + p.qualified(t.Elem, name, t.Const)
+		}
 		return p.qualified(t.Elem, name, t.Const)
 	case *ir.Signature:
 		params := make([]string, len(t.Params))
@@ -167,7 +170,7 @@ func (p *printer) memberName(m *ir.Member) string {
 func withoutPointees(t ir.Type) ir.Type {
 	switch t := t.(type) {
 	case ir.Pointer:
-		if ir.ScalarOf(t.Elem) == 0 {
+		if ir.ScalarOf(t.Elem) == 0 && !t.Global {
 			return ir.Pointer{Elem: ir.Void}
 		}
 	case ir.Array:

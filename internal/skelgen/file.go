@@ -1,0 +1,264 @@
+package skelgen
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/token"
+	"go/types"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/packages"
+
+	"heddle/internal/compile"
+	"heddle/internal/ir"
+	"heddle/internal/remark"
+	"heddle/skel/kernel"
+)
+
+// generator holds the state of one file.
+type generator struct {
+	*packages.Package
+	device   *compile.GoPackage
+	mentions map[*types.Var][]inspector.Cursor
+	calls    []*call
+	callAt   map[*ast.CallExpr]*call
+	// imported holds the paths of the packages that the file may name, and kernel its name for the library's.
+	imported map[string]string
+	kernel   string
+	loops    []string
+}
+
+// generate returns a package's file, or nil if it calls no skeleton.
+func generate(p *packages.Package, report io.Writer) ([]byte, error) {
+	g := &generator{
+		Package: p, device: compile.NewGoPackage(p), mentions: map[*types.Var][]inspector.Cursor{}, callAt: map[*ast.CallExpr]*call{}, imported: map[string]string{},
+	}
+	if g.findCalls(); len(g.calls) == 0 {
+		return nil, nil
+	}
+	g.kernel = g.importing(kernelPath, "kernel")
+	var reported []string
+	for _, c := range g.calls {
+		if c.kind == 0 {
+			continue
+		}
+		line, err := g.compile(c)
+		if err != nil {
+			return nil, err
+		}
+		if line != "" && !slices.Contains(reported, line) {
+			reported = append(reported, line)
+			fmt.Fprintln(report, line)
+		}
+	}
+	// A chain is written from its end, which in the source is the last statement and the outermost call.
+	byEnd := slices.SortedFunc(slices.Values(g.calls), func(a, b *call) int { return int(b.End() - a.End()) })
+	for _, c := range byEnd {
+		g.addLoops(c)
+	}
+	slices.Reverse(g.loops)
+	return g.text()
+}
+
+// compile gives a call its function for devices, or returns the line that says why there is none.
+func (g *generator) compile(c *call) (line string, err error) {
+	function := c.Args[len(c.Args)-1]
+	name := types.ExprString(function)
+	if _, isLiteral := ast.Unparen(function).(*ast.FuncLit); isLiteral {
+		name = "the function literal"
+	}
+	at, reason := function.Pos(), "is not a function that is known here, such as a declared one or a literal"
+	if c.known {
+		c.name = g.functionName(c.callee, c.signature)
+		if c.entry, err = g.device.Add(c.callee, g.Fset.Position(at)); err == nil {
+			return "", nil
+		}
+		if refusal, ok := errors.AsType[*remark.Refusal](err); ok {
+			if reason = refusal.Reason; g.fileAt(token.Pos(refusal.At.Start)) != nil {
+				at = token.Pos(refusal.At.Start)
+			}
+		} else if reason = "has met a fault in Heddle: " + err.Error(); os.Getenv("HEDDLE_STRICT") == "1" {
+			return "", err
+		}
+	}
+	if c.callee.Literal != nil && g.Fset.Position(at).Line != g.Fset.Position(c.callee.Literal.Pos()).Line {
+		name += fmt.Sprintf(" on line %d", g.Fset.Position(c.callee.Literal.Pos()).Line)
+	}
+	return fmt.Sprintf("%s: %s cannot run on a device: it %s", shortened(g.Fset.Position(at).String()), name, reason), nil
+}
+
+func (g *generator) text() ([]byte, error) {
+	source, typeNames := g.device.Source()
+	var functions, sites []string
+	for _, c := range g.calls {
+		if text := g.function(c, typeNames); text != "" && !slices.Contains(functions, text) {
+			functions = append(functions, text)
+		}
+		if text := g.site(c); text != "" && !slices.Contains(sites, text) {
+			sites = append(sites, text)
+		}
+	}
+	body := fmt.Sprintf("func init() {\n%s.Register(&%[1]s.Package{\n", g.kernel)
+	for _, field := range []struct {
+		name  string
+		items []string
+	}{{"Loop", g.loops}, {"Site", sites}, {"Function", functions}} {
+		if len(field.items) > 0 {
+			body += fmt.Sprintf("%ss: []%s.%[1]s{\n%[3]s},\n", field.name, g.kernel, strings.Join(field.items, ""))
+		}
+	}
+	var imports [2]string
+	for _, name := range slices.Sorted(maps.Keys(g.imported)) {
+		if imported := g.imported[name]; regexp.MustCompile(`(^|[^\pL\d_."])` + name + `\.`).MatchString(body) {
+			if name == path.Base(imported) {
+				name = ""
+			}
+			group := 0
+			if strings.Contains(imported, ".") || imported == kernelPath || imported == libraryPath {
+				group = 1
+			}
+			imports[group] += fmt.Sprintf("%s %q\n", name, imported)
+		}
+	}
+	return format.Source(fmt.Appendf(nil, "%s\npackage %s\n\nimport (\n%s\n%s)\n\n%sSource: `\n%s`,\n})\n}\n", header, g.Name, imports[0], imports[1], body, source))
+}
+
+// site returns the entry for how often the result of a call is used. Calls that the library cannot tell apart share one.
+func (g *generator) site(c *call) string {
+	at := g.Fset.Position(c.Lparen)
+	use, alone := c.use, true
+	for _, other := range g.calls {
+		if there := g.Fset.Position(other.Lparen); there.Line != at.Line || there.Filename != at.Filename || other.kind == kernel.Reduce {
+			continue
+		}
+		if alone = alone && other.use == c.use; other.name == c.name && use != kernel.Again && other.use != kernel.Once {
+			use = other.use
+		}
+	}
+	if c.kind == kernel.Reduce || use == kernel.Unknown && (alone || c.name == "") {
+		return ""
+	}
+	code := ""
+	if !alone && c.name != "" {
+		code = fmt.Sprintf(", Code: %s.CodeOf(%s)", g.kernel, c.name)
+	}
+	uses := [...]string{kernel.Unknown: "Unknown", kernel.Once: "Once", kernel.Again: "Again"}
+	return fmt.Sprintf("{File: %q, Line: %d, Use: %s.%s%s},\n", filepath.Base(at.Filename), at.Line, g.kernel, uses[use], code)
+}
+
+// function returns the entry for a call's function on devices.
+func (g *generator) function(c *call, typeNames map[ir.Type]string) string {
+	if c.entry == nil {
+		return ""
+	}
+	typeOf := func(t compile.GoType) string {
+		size, _, _ := ir.Layout(t.Elem)
+		if t.View != nil {
+			return fmt.Sprintf("{Name: %q, Size: %d, View: %q}", typeNames[t.Elem], size, typeNames[t.View])
+		}
+		return fmt.Sprintf("{Name: %q, Size: %d}", typeNames[t.Elem], size)
+	}
+	text := fmt.Sprintf("{\nCode: %s.CodeOf(%s),", g.kernel, c.name)
+	if c.name == "" {
+		text = fmt.Sprintf("{\nLines: %s.Lines{%s},", g.kernel, g.linesOf(c))
+	}
+	text += fmt.Sprintf(" Name: %q, Work: %d,", c.entry.Symbol.Name, c.entry.Work)
+	if c.entry.MayPanic {
+		text += " MayPanic: true,"
+	}
+	if c.entry.Inexact {
+		text += " Inexact: true,"
+	}
+	var signature []string
+	for _, t := range c.entry.Types {
+		signature = append(signature, typeOf(t))
+	}
+	text += fmt.Sprintf("\nTypes: []%s.Type{%s},\n", g.kernel, strings.Join(signature, ", "))
+	if len(c.entry.Variables) > 0 {
+		text += fmt.Sprintf("Variables: []%s.Variable{\n", g.kernel)
+		for _, v := range c.entry.Variables {
+			if !g.canName(v.Var) {
+				return ""
+			}
+			reader := "BytesOf"
+			if v.Type.View != nil {
+				reader = "ElementsOf"
+			}
+			text += fmt.Sprintf("{Type: %s.Type%s, Read: %[1]s.%[3]s(&%s)},\n", g.kernel, typeOf(v.Type), reader, g.objectName(v.Var))
+		}
+		text += "},\n"
+	}
+	return text + "},\n"
+}
+
+// linesOf returns the fields that say where a function is. A literal's first instruction is on one of those lines.
+func (g *generator) linesOf(c *call) string {
+	lines := func(node ast.Node, body *ast.BlockStmt) (first token.Position, last int) {
+		end := body.Lbrace
+		if len(body.List) > 0 {
+			end = body.List[len(body.List)-1].End()
+		}
+		return g.Fset.Position(node.Pos()), g.Fset.Position(end).Line
+	}
+	start := token.Pos(c.entry.Span.Start)
+	file := g.fileAt(start)
+	if file == nil {
+		return ""
+	}
+	for _, declaration := range file.Decls {
+		function, isFunction := declaration.(*ast.FuncDecl)
+		if start < declaration.Pos() || start >= declaration.End() {
+			continue
+		}
+		if c.callee.Literal == nil {
+			first, last := lines(function, function.Body)
+			return fmt.Sprintf("File: %q, First: %d, Last: %d", filepath.Base(first.Filename), first.Line, last)
+		}
+		first, last := lines(c.callee.Literal, c.callee.Literal.Body)
+		text := fmt.Sprintf("File: %q, First: %d, Last: %d", filepath.Base(first.Filename), first.Line, last)
+		for node := range ast.Preorder(declaration) {
+			if other, ok := node.(*ast.FuncLit); ok && isFunction && other != c.callee.Literal && g.Fset.Position(other.Pos()).Line == first.Line {
+				return text + fmt.Sprintf(", Symbol: %q", g.symbolOf(function, c.callee.Literal))
+			}
+		}
+		return text
+	}
+	return ""
+}
+
+// symbolOf returns the linker's name for a literal, which counts those of the function around it.
+func (g *generator) symbolOf(function *ast.FuncDecl, literal *ast.FuncLit) string {
+	symbol := function.Name.Name + ".func"
+	if function.Recv != nil {
+		receiver := types.ExprString(function.Recv.List[0].Type)
+		if strings.HasPrefix(receiver, "*") {
+			receiver = "(" + receiver + ")"
+		}
+		symbol = receiver + "." + symbol
+	}
+	for around := function.Body; ; symbol += "." {
+		count := 0
+		var holder *ast.FuncLit
+		ast.Inspect(around, func(node ast.Node) bool {
+			inner, isLiteral := node.(*ast.FuncLit)
+			if isLiteral && inner.Pos() <= literal.Pos() {
+				count, holder = count+1, inner
+			}
+			return !isLiteral
+		})
+		if symbol += fmt.Sprint(count); holder == literal {
+			return symbol
+		}
+		around = holder.Body
+	}
+}

@@ -1,0 +1,2 @@
+// Package skel is to be described.
+package skel

@@ -1,0 +1,58 @@
+package device
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"weak"
+)
+
+// opener opens one device that has been found.
+type opener func() (driver, error)
+
+// Open opens the devices that a value of HEDDLE_DEVICE names. With an empty one they are all of the fastest kind, which may be none.
+func Open(choice string) ([]*Device, error) {
+	kind, numbers, numbered := strings.Cut(choice, ":")
+	var found []opener
+	var err error
+	switch kind {
+	case "cpu":
+		return nil, nil
+	case "":
+		// Goroutines are faster than OpenCL on the same cores.
+		if kind, found = "cuda", first(findCUDA()); len(found) == 0 {
+			kind, found = "opencl", first(findOpenCL(false))
+		}
+	case "cuda":
+		found, err = findCUDA()
+	case "opencl":
+		found, err = findOpenCL(true)
+	default:
+		return nil, fmt.Errorf("%w: HEDDLE_DEVICE is %q, and not cpu, cuda or opencl", ErrNone, choice)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w for %s: %w", ErrNone, kind, err)
+	}
+	if numbered {
+		all := found
+		found = nil
+		for word := range strings.SplitSeq(numbers, ",") {
+			number, err := strconv.Atoi(word)
+			if err != nil || number < 0 || number >= len(all) {
+				return nil, fmt.Errorf("%w: HEDDLE_DEVICE names %q, and those of %s are numbered from 0 to %d", ErrNone, word, kind, len(all)-1)
+			}
+			found = append(found, all[number])
+		}
+	}
+	var devices []*Device
+	for _, open := range found {
+		opened, err := open()
+		if err != nil {
+			return nil, fmt.Errorf("%w for %s: %w", ErrNone, kind, err)
+		}
+		devices = append(devices, &Device{Kind: kind, driver: opened, programs: map[string]*Program{}, memory: memory{owners: map[*block]weak.Pointer[Buffer]{}}})
+	}
+	return devices, nil
+}
+
+func first(found []opener, _ error) []opener { return found }
