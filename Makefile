@@ -56,4 +56,4 @@ $(LINT):
 	@command -v micromamba >/dev/null || { echo "The tests need nvcc on the path, or micromamba to install it." >&2; exit 1; }
 	@echo "Installing nvcc into .tools/cuda, with micromamba"
 	micromamba create -y -q -p "$(CURDIR)/.tools/cuda" -c conda-forge cuda-version=13.0 cuda-nvcc-tools \
-		cuda-nvcc-dev_linux-64 cuda-nvvm-impl cuda-cudart-dev cuda-cccl
+		cuda-nvcc-dev_linux-64 cuda-nvvm-impl cuda-cudart-dev cuda-cccl cuda-nvrtc-dev

@@ -149,7 +149,7 @@ func structures(seed int64) (hash uint64) {
 
 	var squares [5]int
 	fill(&squares, int(seed%100))
-	i := int(g.next() % 4)
+	i := int(g.next() % 4) //nolint:ineffassign // The next line reads it first.
 	i, squares[i] = 4, -1
 	squares[0], squares[i] = squares[i], squares[0]
 	for at, x := range squares {
@@ -180,7 +180,7 @@ outer:
 			case 1, g.next() % 5:
 				hash++
 				fallthrough
-			default:
+			default: //nolint:gocritic // Go allows it anywhere.
 				if hash%3 == 0 {
 					break
 				}

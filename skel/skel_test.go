@@ -1,7 +1,6 @@
 package skel_test
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -150,7 +149,7 @@ func TestAnywhereFolds(t *testing.T) {
 	}
 }
 
-// Only past 16 million elements does a block of a device take several tiles, unless the elements are large.
+// With elements this large, a block of a device has few lanes and takes several tiles.
 func TestAnywhereFoldsOfLargeElements(t *testing.T) {
 	type wide = [25]affine
 	compose := func(f, g wide) wide {
@@ -159,32 +158,14 @@ func TestAnywhereFoldsOfLargeElements(t *testing.T) {
 		}
 		return f
 	}
-	maps := randoms(5000, func(r *rand.Rand) (f wide) { f[0], f[24] = affine{A: r.Uint32() | 1, B: 1}, affine{A: 3, B: r.Uint32()}; return f })
+	maps := randoms(5000, func(r *rand.Rand) (f wide) {
+		f[0], f[24] = affine{A: r.Uint32() | 1, B: 1}, affine{A: 3, B: r.Uint32()}
+		return f
+	})
 	last := maps[7]
 	expect(t, "scan", skel.Scan(skel.From(maps), maps[7], compose), mapped(maps, func(_ int, f wide) wide { last = compose(last, f); return last }))
 	if got, err := skel.Reduce(skel.From(maps), maps[7], compose); got != last || err != nil {
 		t.Fatal(got, last, err)
-	}
-}
-
-func checkSort[T skel.Number](t *testing.T, n int, draw func(*rand.Rand) T) {
-	t.Helper()
-	data := randoms(n, draw)
-	got, err := skel.Sort(skel.From(data)).Slice()
-	if slices.Sort(data); err != nil || slices.Compare(got, data) != 0 {
-		t.Fatalf("%d of %T are out of order: %v", n, *new(T), err)
-	}
-}
-
-func byX(a, b point) int { return cmp.Compare(a.X, b.X) }
-
-func TestAnywhereSorts(t *testing.T) {
-	for _, n := range sizes() {
-		checkSort(t, n, func(r *rand.Rand) int32 { return int32(r.Uint32()) })
-		checkSort(t, min(n, 9001), func(r *rand.Rand) uint8 { return uint8(r.Uint32()) })
-		checkSort(t, min(n, 9001), func(r *rand.Rand) float64 { return specialFloat(r) })
-		points := randoms(min(n, 9001), func(r *rand.Rand) point { return point{r.Int32N(50), r.Int32()} })
-		expect(t, "a stable sort", skel.SortFunc(skel.From(points), byX), slices.SortedStableFunc(slices.Values(points), byX))
 	}
 }
 

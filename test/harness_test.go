@@ -61,7 +61,7 @@ func withHeddle(m *testing.M) error {
 // dependOnSources makes go test drop its cached results when the compiler changes. It sees only
 // the files that this process looks at while tests run, and not those that go build read.
 var dependOnSources = sync.OnceFunc(func() {
-	for _, root := range []string{"../cmd", "../internal", "../runtime"} {
+	for _, root := range []string{"../cmd", "../internal", "../runtime", "../skel"} {
 		_ = filepath.WalkDir(root, func(string, fs.DirEntry, error) error { return nil })
 	}
 })

@@ -49,7 +49,7 @@ func generate(p *packages.Package, report io.Writer) ([]byte, error) {
 	g.kernel = g.importing(kernelPath, "kernel")
 	var reported []string
 	for _, c := range g.calls {
-		if c.kind == 0 {
+		if c.kind == 0 || p.TypesInfo.Types[c.Args[len(c.Args)-1]].IsNil() {
 			continue
 		}
 		line, err := g.compile(c)

@@ -39,7 +39,7 @@ func (SortNumbers) onCPU(j *job, over span) (*Store, error) {
 	in, out := newFeed(j.root.inputs[0], 0), newStore(j.root.elem, over.len())
 	sort := [...]func(to, from unsafe.Pointer, n int, order sorting.Order){1: sortKeys[uint8], 2: sortKeys[uint16], 4: sortKeys[uint32], 8: sortKeys[uint64]}
 	sort[out.elem.size()](out.host, in.block(over), over.len(), orderOf(out.elem))
-	return out, nil
+	return out, j.ctx.Err()
 }
 
 func sortKeys[K sorting.Key](to, from unsafe.Pointer, n int, order sorting.Order) {

@@ -68,6 +68,13 @@ template <class T> static T __shfl_down_sync(unsigned, T value, int distance)
 
 template <class T> static T atomicAdd(T *at, T term) { return (*at += term) - term; }
 
+static int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+static int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
+static long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
+static double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
+static int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
+static float __int_as_float(int x) { return __builtin_bit_cast(float, x); }
+
 namespace emulator {
 #define EACH(index, count) \
     for (index.z = count.z; index.z--;) for (index.y = count.y; index.y--;) for (index.x = count.x; index.x--;)

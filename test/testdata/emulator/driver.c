@@ -3,6 +3,7 @@
    allocation, and EMULATED_FAULT makes every launch fail. */
 #include <cuda.h>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,8 +30,10 @@ struct CUstream_st {
 
 /* A buffer starts with its context, which must be the current one when it is freed. */
 enum { HEADER = 256, MOST_ARGUMENTS = 256, MOST_QUEUED = 4096 };
-static CUcontext current;
-static CUresult fault;
+static __thread CUcontext current;
+static _Atomic CUresult fault;
+/* A kernel keeps its threads and its shared memory in static variables. */
+static pthread_mutex_t running = PTHREAD_MUTEX_INITIALIZER;
 
 static long setting(const char *name, long otherwise) { return getenv(name) ? atol(getenv(name)) : otherwise; }
 
@@ -39,8 +42,11 @@ static CUresult run_until(CUstream stream, long count)
     while (stream && stream->done < count) {
         struct task *task = stream->first;
         run_until(task->awaited.stream, task->awaited.count);
-        if (task->kernel && !(fault = setting("EMULATED_FAULT", 0) ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS))
+        if (task->kernel && !(fault = setting("EMULATED_FAULT", 0) ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS)) {
+            pthread_mutex_lock(&running);
             task->kernel(task->shape, NULL, task->arguments);
+            pthread_mutex_unlock(&running);
+        }
         for (size_t row = 0; row < task->rows; row++)
             memcpy(task->to + row * task->to_pitch, task->from + row * task->from_pitch, task->bytes);
         stream->first = task->next;
@@ -73,7 +79,12 @@ CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) { return peer == 
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
-    return *value = 2, attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return *value = 2, CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return *value = 9, CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return *value = 0, CUDA_SUCCESS;
+    default: return CUDA_ERROR_INVALID_VALUE;
+    }
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags)
