@@ -65,14 +65,15 @@ var buildEmulatedNVRTC = sync.OnceValue(func() error {
 })
 
 // runSkelTests runs those that match a pattern, with every job forced onto the devices.
-func runSkelTests(t *testing.T, program, pattern string, kind compile.Target, devices int, more ...string) output {
+func runSkelTests(t *testing.T, build func() (string, error), pattern string, kind compile.Target, devices int, more ...string) output {
 	t.Helper()
+	program, buildErr := build()
 	env, err := deviceEnv(kind, devices)
 	if kind == compile.CUDA && !*realGPU {
 		env = append(env, "EMULATED_BUILD="+emulatorFile("build"), "EMULATED_SOURCES="+t.TempDir(), "EMULATED_LIBRARIES="+sharedDir)
 		err = errors.Join(err, buildEmulatedNVRTC())
 	}
-	if err != nil {
+	if err = errors.Join(err, buildErr); err != nil {
 		t.Fatal(err)
 	}
 	always := []string{"HEDDLE_DEVICE=" + string(kind), "HEDDLE_STRICT=1", "HEDDLE_FORCE=1", "HEDDLE_STATS=1", "XDG_CACHE_HOME=" + filepath.Join(sharedDir, "skel")}
@@ -85,12 +86,8 @@ func runSkelTests(t *testing.T, program, pattern string, kind compile.Target, de
 
 func TestSkeletonsOnDevices(t *testing.T) {
 	eachDeviceKind(t, func(t *testing.T, h heddle) {
-		program, err := skelTests()
-		if err != nil {
-			t.Fatal(err)
-		}
 		for _, devices := range []int{1, 3} {
-			got := runSkelTests(t, program, "Anywhere", h.device, devices)
+			got := runSkelTests(t, skelTests, "Anywhere", h.device, devices)
 			if onCPU := regexp.MustCompile(`.*target=cpu .*elements=[1-9].*`).FindString(got.stderr); onCPU != "" {
 				t.Errorf("the CPU has done a job: %s", onCPU)
 			}
@@ -100,8 +97,8 @@ func TestSkeletonsOnDevices(t *testing.T) {
 				}
 			}
 		}
-		runSkelTests(t, program, "OneDevice|AreErrors|LeakIn|Cancelled", h.device, 1)
-		if again := runSkelTests(t, program, "AnywhereMatrices", h.device, 1); again.total("compiled") != 0 || again.bytesMoved() == 0 {
+		runSkelTests(t, skelTests, "OneDevice|AreErrors|LeakIn|Cancelled", h.device, 1)
+		if again := runSkelTests(t, skelTests, "AnywhereMatrices", h.device, 1); again.total("compiled") != 0 || again.bytesMoved() == 0 {
 			t.Errorf("a second run has compiled kernels, or used none:\n%s", again.stderr)
 		}
 	})
@@ -121,23 +118,26 @@ func TestSkeletonsOnTheCPU(t *testing.T) {
 
 func TestSkeletonsHaveNoRace(t *testing.T) {
 	t.Parallel()
-	program, err := buildSkelTests("race.test", "CGO_ENABLED=1", "-race")
-	if err != nil {
-		t.Fatal(err)
+	racing := sync.OnceValues(func() (string, error) { return buildSkelTests("race.test", "CGO_ENABLED=1", "-race") })
+	runSkelTests(t, racing, "Concurrently|Streams", compile.OpenCL, 2)
+	runSkelTests(t, racing, "Concurrently|Stream|Farm|ComputedOnce|Folds|Sorts$/^$|Elementwise", compile.OpenCL, 1, "HEDDLE_DEVICE=cpu")
+}
+
+// Oclgrind cannot run the marks that restrict leaves in inlined code.
+func TestOclgrindFindsNoFaultInSkeletons(t *testing.T) {
+	t.Parallel()
+	got := runSkelTests(t, skelTests, "Concurrently|Matrices", compile.OpenCL, 1,
+		"OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so", "OCLGRIND_DATA_RACES=1", "OCLGRIND_CHECK_API=1", "OCLGRIND_BUILD_OPTIONS=-Drestrict=")
+	if regexp.MustCompile(`Oclgrind|Work-?item|Kernel:|Entity:`).MatchString(got.stderr) {
+		t.Errorf("%.3000s", got.stderr)
 	}
-	runSkelTests(t, program, "Concurrently|Streams", compile.OpenCL, 2)
-	runSkelTests(t, program, "Concurrently|Stream|Farm|ComputedOnce|Folds|Sorts$/^$|Elementwise", compile.OpenCL, 1, "HEDDLE_DEVICE=cpu")
 }
 
 func TestSkeletonsWhenADeviceFails(t *testing.T) {
 	t.Parallel()
-	program, err := skelTests()
-	if err != nil {
-		t.Fatal(err)
-	}
-	runSkelTests(t, program, "FailedDevice", compile.CUDA, 1, "EMULATED_FAULT=1")
+	runSkelTests(t, skelTests, "FailedDevice", compile.CUDA, 1, "EMULATED_FAULT=1")
 	for variable, message := range map[string]string{"EMULATED_BYTES=20000": "too little memory", "EMULATED_DEVICES=0": "no usable device"} {
-		if got := runSkelTests(t, program, "Concurrently", compile.CUDA, 1, "HEDDLE_STRICT=0", variable); strings.Count(got.stderr, message) != 1 {
+		if got := runSkelTests(t, skelTests, "Concurrently", compile.CUDA, 1, "HEDDLE_STRICT=0", variable); strings.Count(got.stderr, message) != 1 {
 			t.Errorf("%s:\n%s", variable, got.stderr)
 		}
 	}

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"heddle/internal/testenv"
@@ -23,6 +25,26 @@ func buildHeddle(t *testing.T) string {
 		}
 	}
 	return bin
+}
+
+// TestSkel drives heddle skel and the go command in a module outside the repository.
+func TestSkel(t *testing.T) {
+	t.Parallel()
+	bin := buildHeddle(t)
+	root, rootErr := filepath.Abs("../..")
+	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	if err = errors.Join(err, rootErr); err != nil {
+		t.Fatal(err)
+	}
+	build, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
+	testscript.Run(t, testscript.Params{
+		Files: []string{filepath.Join("testdata", "skel.txtar")},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
+			env.Vars = append(env.Vars, "HEDDLE_ROOT="+root, "GOCACHE="+build, "GOMODCACHE="+modules, "GOPROXY=off", "XDG_CACHE_HOME="+filepath.Join(env.WorkDir, ".cache"))
+			return nil
+		},
+	})
 }
 
 // TestScripts drives the real binary over each host compiler. Every script

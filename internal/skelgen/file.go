@@ -47,8 +47,10 @@ func generate(p *packages.Package, report io.Writer) ([]byte, error) {
 		return nil, nil
 	}
 	g.kernel = g.importing(kernelPath, "kernel")
+	// In the source, a chain runs from the call that ends first.
+	byEnd := slices.SortedFunc(slices.Values(g.calls), func(a, b *call) int { return int(a.End() - b.End()) })
 	var reported []string
-	for _, c := range g.calls {
+	for _, c := range byEnd {
 		if c.kind == 0 || p.TypesInfo.Types[c.Args[len(c.Args)-1]].IsNil() {
 			continue
 		}
@@ -61,9 +63,7 @@ func generate(p *packages.Package, report io.Writer) ([]byte, error) {
 			fmt.Fprintln(report, line)
 		}
 	}
-	// A chain is written from its end, which in the source is the last statement and the outermost call.
-	byEnd := slices.SortedFunc(slices.Values(g.calls), func(a, b *call) int { return int(b.End() - a.End()) })
-	for _, c := range byEnd {
+	for _, c := range slices.Backward(byEnd) {
 		g.addLoops(c)
 	}
 	slices.Reverse(g.loops)
