@@ -25,10 +25,13 @@ var contests = []contest{
 	{name: "map-map-reduce-100000", calls: 500, ways: func() []way { return chains(100_000) }},
 	{name: "literals", calls: 4, ways: literals},
 	{name: "collatz", ways: collatzes},
-	{name: "scan", ways: scans},
-	{name: "filter", ways: filters},
+	{name: "scan", ways: func() []way { return scans(large) }},
+	{name: "filter", ways: func() []way { return filters(large) }},
 	{name: "blur", ways: blurs},
-	{name: "100-elements", calls: 20000, ways: shortChains},
+	{name: "map-100", calls: 20000, ways: shortMaps},
+	{name: "map-map-reduce-100", calls: 20000, ways: shortChains},
+	{name: "scan-100", calls: 20000, ways: func() []way { return scans(100) }},
+	{name: "filter-100", calls: 20000, ways: func() []way { return filters(100) }},
 }
 
 func randoms[T any](n int, draw func(*rand.Rand) T) []T {
@@ -131,6 +134,19 @@ func literals() []way {
 	}
 }
 
+func shortMaps() []way {
+	data, out := randoms(100, (*rand.Rand).Int64), make([]int64, 100)
+	return []way{
+		{"skel", func() float64 { return sampled(must(skel.Map(skel.From(data), scale).Slice())) }},
+		{"a loop", func() float64 {
+			for i, x := range data {
+				out[i] = scale(x)
+			}
+			return sampled(out)
+		}},
+	}
+}
+
 func shortChains() []way {
 	data := randoms(100, (*rand.Rand).Int64)
 	return []way{
@@ -167,8 +183,8 @@ func collatzes() []way {
 	}
 }
 
-func scans() []way {
-	data := randoms(large, (*rand.Rand).Int64)
+func scans(n int) []way {
+	data := randoms(n, (*rand.Rand).Int64)
 	return []way{
 		{"skel", func() float64 { return sampled(must(skel.Scan(skel.Borrow(data), 0, add).Slice())) }},
 		{"a loop", func() float64 {
@@ -182,8 +198,8 @@ func scans() []way {
 	}
 }
 
-func filters() []way {
-	data := randoms(large, (*rand.Rand).Int64)
+func filters(n int) []way {
+	data := randoms(n, (*rand.Rand).Int64)
 	return []way{
 		{"skel", func() float64 { return sampled(must(skel.Filter(skel.Borrow(data), isEven).Slice())) }},
 		{"a loop", func() float64 {

@@ -10,6 +10,82 @@ func init() {
 	kernel.Register(&kernel.Package{
 		Loops: []kernel.Loop{
 			{
+				Chain: kernel.Of(kernel.Map, skelLiteral1),
+				Run: func(b *kernel.Block) {
+					in0 := kernel.In[int64](b, 0)
+					out := kernel.Out[int64](b)
+					for i := range out {
+						out[i] = skelLiteral1(in0[i])
+					}
+				},
+			},
+			{
+				Chain: kernel.Of(kernel.Map, skelLiteral2),
+				Run: func(b *kernel.Block) {
+					in0 := kernel.In[int64](b, 0)
+					out := kernel.Out[int64](b)
+					for i := range out {
+						out[i] = skelLiteral2(in0[i])
+					}
+				},
+			},
+			{
+				Chain: kernel.Of(kernel.Reduce, skelLiteral3, kernel.Of(kernel.Map, skelLiteral2, kernel.Of(kernel.Map, skelLiteral1))),
+				Run: func(b *kernel.Block) {
+					in0 := kernel.In[int64](b, 0)
+					sums, r := kernel.Sums[int64](b), 0
+					for start := 0; start+kernel.Run <= b.Len; start, r = start+kernel.Run, r+1 {
+						in0Run := (*[kernel.Run]int64)(in0[start:])
+						sum := skelLiteral2(skelLiteral1(in0Run[0]))
+						for i := 1; i < kernel.Run-4; i += 5 {
+							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i])))
+							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i+1])))
+							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i+2])))
+							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i+3])))
+							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i+4])))
+						}
+						sums[r] = sum
+					}
+					for ; r < len(sums); r++ {
+						from, end := b.Run(r)
+						sum := skelLiteral2(skelLiteral1(in0[from]))
+						for i := from + 1; i < end; i++ {
+							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0[i])))
+						}
+						sums[r] = sum
+					}
+					kernel.Climb(sums, skelLiteral3)
+				},
+			},
+			{
+				Chain: kernel.Of(kernel.Reduce, skelLiteral3),
+				Run: func(b *kernel.Block) {
+					in0 := kernel.In[int64](b, 0)
+					sums, r := kernel.Sums[int64](b), 0
+					for start := 0; start+kernel.Run <= b.Len; start, r = start+kernel.Run, r+1 {
+						in0Run := (*[kernel.Run]int64)(in0[start:])
+						sum := in0Run[0]
+						for i := 1; i < kernel.Run-4; i += 5 {
+							sum = skelLiteral3(sum, in0Run[i])
+							sum = skelLiteral3(sum, in0Run[i+1])
+							sum = skelLiteral3(sum, in0Run[i+2])
+							sum = skelLiteral3(sum, in0Run[i+3])
+							sum = skelLiteral3(sum, in0Run[i+4])
+						}
+						sums[r] = sum
+					}
+					for ; r < len(sums); r++ {
+						from, end := b.Run(r)
+						sum := in0[from]
+						for i := from + 1; i < end; i++ {
+							sum = skelLiteral3(sum, in0[i])
+						}
+						sums[r] = sum
+					}
+					kernel.Climb(sums, skelLiteral3)
+				},
+			},
+			{
 				Chain: kernel.Of(kernel.Map, scale),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
@@ -202,17 +278,23 @@ func init() {
 				},
 			},
 		},
+		Copies: []kernel.Copy{
+			{Func: kernel.ValueOf(skelLiteral1), Twin: kernel.ValueOf(skelLiteral1Twin), Of: kernel.Lines{File: "contests.go", First: 129, Last: 129}},
+			{Func: kernel.ValueOf(skelLiteral2), Twin: kernel.ValueOf(skelLiteral2Twin), Of: kernel.Lines{File: "contests.go", First: 130, Last: 130}},
+			{Func: kernel.ValueOf(skelLiteral3), Twin: kernel.ValueOf(skelLiteral3Twin), Of: kernel.Lines{File: "contests.go", First: 131, Last: 131}},
+		},
 		Sites: []kernel.Site{
-			{File: "contests.go", Line: 67, Use: kernel.Once},
-			{File: "contests.go", Line: 81, Use: kernel.Once},
-			{File: "contests.go", Line: 113, Use: kernel.Once},
-			{File: "contests.go", Line: 126, Use: kernel.Once},
-			{File: "contests.go", Line: 127, Use: kernel.Once},
-			{File: "contests.go", Line: 138, Use: kernel.Once},
-			{File: "contests.go", Line: 158, Use: kernel.Once},
-			{File: "contests.go", Line: 173, Use: kernel.Once},
-			{File: "contests.go", Line: 188, Use: kernel.Once},
-			{File: "contests.go", Line: 209, Use: kernel.Once},
+			{File: "contests.go", Line: 70, Use: kernel.Once},
+			{File: "contests.go", Line: 84, Use: kernel.Once},
+			{File: "contests.go", Line: 116, Use: kernel.Once},
+			{File: "contests.go", Line: 129, Use: kernel.Once},
+			{File: "contests.go", Line: 130, Use: kernel.Once},
+			{File: "contests.go", Line: 140, Use: kernel.Once},
+			{File: "contests.go", Line: 154, Use: kernel.Once},
+			{File: "contests.go", Line: 174, Use: kernel.Once},
+			{File: "contests.go", Line: 189, Use: kernel.Once},
+			{File: "contests.go", Line: 204, Use: kernel.Once},
+			{File: "contests.go", Line: 225, Use: kernel.Once},
 			{File: "gpu.go", Line: 41, Use: kernel.Again},
 		},
 		Functions: []kernel.Function{
@@ -233,15 +315,15 @@ func init() {
 				Types: []kernel.Type{{Name: "long", Size: 8}, {Name: "long", Size: 8}},
 			},
 			{
-				Lines: kernel.Lines{File: "contests.go", First: 126, Last: 126}, Name: "go_literal_126", Work: 2,
+				Lines: kernel.Lines{File: "contests.go", First: 129, Last: 129}, Name: "go_literal_129", Work: 2,
 				Types: []kernel.Type{{Name: "long", Size: 8}, {Name: "long", Size: 8}},
 			},
 			{
-				Lines: kernel.Lines{File: "contests.go", First: 127, Last: 127}, Name: "go_literal_127", Work: 3,
+				Lines: kernel.Lines{File: "contests.go", First: 130, Last: 130}, Name: "go_literal_130", Work: 3,
 				Types: []kernel.Type{{Name: "long", Size: 8}, {Name: "long", Size: 8}},
 			},
 			{
-				Lines: kernel.Lines{File: "contests.go", First: 128, Last: 128}, Name: "go_literal_128", Work: 1,
+				Lines: kernel.Lines{File: "contests.go", First: 131, Last: 131}, Name: "go_literal_131", Work: 1,
 				Types: []kernel.Type{{Name: "long", Size: 8}, {Name: "long", Size: 8}, {Name: "long", Size: 8}},
 			},
 			{
@@ -325,17 +407,17 @@ FUNCTION long go_add(long a, long b)
     return (long)((unsigned long)a + (unsigned long)b);
 }
 
-FUNCTION long go_literal_126(long x)
+FUNCTION long go_literal_129(long x)
 {
     return (long)(3ul * (unsigned long)x + 1ul);
 }
 
-FUNCTION long go_literal_127(long x)
+FUNCTION long go_literal_130(long x)
 {
     return (long)(((unsigned long)x * (unsigned long)x) ^ (unsigned long)(x >> 7ul));
 }
 
-FUNCTION long go_literal_128(long a, long b)
+FUNCTION long go_literal_131(long a, long b)
 {
     return (long)((unsigned long)a + (unsigned long)b);
 }
@@ -430,3 +512,23 @@ FUNCTION int go_addNarrow(int a, int b)
 `,
 	})
 }
+
+// The loops call these copies in place of function literals, as long as those compile to the same instructions.
+
+//line contests.go:129
+func skelLiteral1(x int64) int64 { return 3*x + 1 }
+
+//line contests.go:129
+func skelLiteral1Twin(x int64) int64 { return 3*x + 1 }
+
+//line contests.go:130
+func skelLiteral2(x int64) int64 { return x*x ^ x>>7 }
+
+//line contests.go:130
+func skelLiteral2Twin(x int64) int64 { return x*x ^ x>>7 }
+
+//line contests.go:131
+func skelLiteral3(a, b int64) int64 { return a + b }
+
+//line contests.go:131
+func skelLiteral3Twin(a, b int64) int64 { return a + b }

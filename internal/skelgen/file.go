@@ -8,11 +8,8 @@ import (
 	"go/token"
 	"go/types"
 	"io"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -36,12 +33,17 @@ type generator struct {
 	imported map[string]string
 	kernel   string
 	loops    []string
+	// copies declares a function for each of the literals in copyNames, and copyEntries register those.
+	copies      string
+	copyNames   map[*ast.FuncLit]string
+	copyEntries []string
 }
 
 // generate returns a package's file, or nil if it calls no skeleton.
 func generate(p *packages.Package, report io.Writer) ([]byte, error) {
 	g := &generator{
 		Package: p, device: compile.NewGoPackage(p), mentions: map[*types.Var][]inspector.Cursor{}, callAt: map[*ast.CallExpr]*call{}, imported: map[string]string{},
+		copyNames: map[*ast.FuncLit]string{},
 	}
 	if g.findCalls(); len(g.calls) == 0 {
 		return nil, nil
@@ -79,7 +81,9 @@ func (g *generator) compile(c *call) (line string, err error) {
 	}
 	at, reason := function.Pos(), "is not a function that is known here, such as a declared one or a literal"
 	if c.known {
-		c.name = g.functionName(c.callee, c.signature)
+		if c.name = g.functionName(c.callee, c.signature); c.callee.Literal != nil && c.kind != kernel.SortFunc {
+			c.name = g.copyOf(c)
+		}
 		if c.entry, err = g.device.Add(c.callee, g.Fset.Position(at)); err == nil {
 			return "", nil
 		}
@@ -110,27 +114,21 @@ func (g *generator) text() ([]byte, error) {
 	}
 	body := fmt.Sprintf("func init() {\n%s.Register(&%[1]s.Package{\n", g.kernel)
 	for _, field := range []struct {
-		name  string
-		items []string
-	}{{"Loop", g.loops}, {"Site", sites}, {"Function", functions}} {
+		name, of string
+		items    []string
+	}{{"Loops", "Loop", g.loops}, {"Copies", "Copy", g.copyEntries}, {"Sites", "Site", sites}, {"Functions", "Function", functions}} {
 		if len(field.items) > 0 {
-			body += fmt.Sprintf("%ss: []%s.%[1]s{\n%[3]s},\n", field.name, g.kernel, strings.Join(field.items, ""))
+			body += fmt.Sprintf("%s: []%s.%s{\n%s},\n", field.name, g.kernel, field.of, strings.Join(field.items, ""))
 		}
 	}
-	var imports [2]string
-	for _, name := range slices.Sorted(maps.Keys(g.imported)) {
-		if imported := g.imported[name]; regexp.MustCompile(`(^|[^\pL\d_."])` + name + `\.`).MatchString(body) {
-			if name == path.Base(imported) {
-				name = ""
-			}
-			group := 0
-			if strings.Contains(imported, ".") || imported == kernelPath || imported == libraryPath {
-				group = 1
-			}
-			imports[group] += fmt.Sprintf("%s %q\n", name, imported)
-		}
+	if body += fmt.Sprintf("Source: `\n%s`,\n})\n}\n", source); g.copies != "" {
+		body += "\n// The loops call these copies in place of function literals, as long as those compile to the same instructions.\n" + g.copies
 	}
-	return format.Source(fmt.Appendf(nil, "%s\npackage %s\n\nimport (\n%s\n%s)\n\n%sSource: `\n%s`,\n})\n}\n", header, g.Name, imports[0], imports[1], body, source))
+	imports, err := g.importsOf(body)
+	if err != nil {
+		return nil, err
+	}
+	return format.Source(fmt.Appendf(nil, "%s\npackage %s\n\nimport (\n%s)\n\n%s", header, g.Name, imports, body))
 }
 
 // site returns the entry for how often the result of a call is used. Calls that the library cannot tell apart share one.
@@ -169,8 +167,8 @@ func (g *generator) function(c *call, typeNames map[ir.Type]string) string {
 		return fmt.Sprintf("{Name: %q, Size: %d}", typeNames[t.Elem], size)
 	}
 	text := fmt.Sprintf("{\nCode: %s.CodeOf(%s),", g.kernel, c.name)
-	if c.name == "" {
-		text = fmt.Sprintf("{\nLines: %s.Lines{%s},", g.kernel, g.linesOf(c))
+	if c.name == "" || c.callee.Literal != nil {
+		text = fmt.Sprintf("{\nLines: %s.Lines{%s},", g.kernel, g.linesOf(token.Pos(c.entry.Span.Start), c.callee.Literal))
 	}
 	text += fmt.Sprintf(" Name: %q, Work: %d,", c.entry.Symbol.Name, c.entry.Work)
 	if c.entry.MayPanic {
@@ -199,66 +197,4 @@ func (g *generator) function(c *call, typeNames map[ir.Type]string) string {
 		text += "},\n"
 	}
 	return text + "},\n"
-}
-
-// linesOf returns the fields that say where a function is. A literal's first instruction is on one of those lines.
-func (g *generator) linesOf(c *call) string {
-	lines := func(node ast.Node, body *ast.BlockStmt) (first token.Position, last int) {
-		end := body.Lbrace
-		if len(body.List) > 0 {
-			end = body.List[len(body.List)-1].End()
-		}
-		return g.Fset.Position(node.Pos()), g.Fset.Position(end).Line
-	}
-	start := token.Pos(c.entry.Span.Start)
-	file := g.fileAt(start)
-	if file == nil {
-		return ""
-	}
-	for _, declaration := range file.Decls {
-		function, isFunction := declaration.(*ast.FuncDecl)
-		if start < declaration.Pos() || start >= declaration.End() {
-			continue
-		}
-		if c.callee.Literal == nil {
-			first, last := lines(function, function.Body)
-			return fmt.Sprintf("File: %q, First: %d, Last: %d", filepath.Base(first.Filename), first.Line, last)
-		}
-		first, last := lines(c.callee.Literal, c.callee.Literal.Body)
-		text := fmt.Sprintf("File: %q, First: %d, Last: %d", filepath.Base(first.Filename), first.Line, last)
-		for node := range ast.Preorder(declaration) {
-			if other, ok := node.(*ast.FuncLit); ok && isFunction && other != c.callee.Literal && g.Fset.Position(other.Pos()).Line == first.Line {
-				return text + fmt.Sprintf(", Symbol: %q", g.symbolOf(function, c.callee.Literal))
-			}
-		}
-		return text
-	}
-	return ""
-}
-
-// symbolOf returns the linker's name for a literal, which counts those of the function around it.
-func (g *generator) symbolOf(function *ast.FuncDecl, literal *ast.FuncLit) string {
-	symbol := function.Name.Name + ".func"
-	if function.Recv != nil {
-		receiver := types.ExprString(function.Recv.List[0].Type)
-		if strings.HasPrefix(receiver, "*") {
-			receiver = "(" + receiver + ")"
-		}
-		symbol = receiver + "." + symbol
-	}
-	for around := function.Body; ; symbol += "." {
-		count := 0
-		var holder *ast.FuncLit
-		ast.Inspect(around, func(node ast.Node) bool {
-			inner, isLiteral := node.(*ast.FuncLit)
-			if isLiteral && inner.Pos() <= literal.Pos() {
-				count, holder = count+1, inner
-			}
-			return !isLiteral
-		})
-		if symbol += fmt.Sprint(count); holder == literal {
-			return symbol
-		}
-		around = holder.Body
-	}
 }

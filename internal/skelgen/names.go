@@ -1,11 +1,15 @@
 package skelgen
 
 import (
+	"fmt"
 	"go/ast"
 	"go/build"
 	"go/build/constraint"
+	"go/parser"
 	"go/token"
 	"go/types"
+	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +33,28 @@ func (g *generator) importing(path, name string) string {
 	name = g.fresh(name)
 	g.imported[name] = path
 	return name
+}
+
+// importsOf returns the lines for the packages that some declarations name, the standard ones first.
+func (g *generator) importsOf(declarations string) (string, error) {
+	file, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+declarations, 0)
+	if err != nil {
+		return "", err
+	}
+	var groups [2]string
+	for _, name := range slices.Sorted(maps.Keys(g.imported)) {
+		if imported := g.imported[name]; slices.ContainsFunc(file.Unresolved, func(used *ast.Ident) bool { return used.Name == name }) { //nolint:staticcheck // Packages need no types.
+			group := 0
+			if strings.Contains(imported, ".") || imported == kernelPath || imported == libraryPath {
+				group = 1
+			}
+			if name == path.Base(imported) {
+				name = ""
+			}
+			groups[group] += fmt.Sprintf("%s %q\n", name, imported)
+		}
+	}
+	return groups[0] + "\n" + groups[1], nil
 }
 
 func (g *generator) qualifier(p *types.Package) string {
@@ -72,7 +98,11 @@ func (g *generator) canName(object types.Object) bool {
 	case p != g.Types:
 		return object.Exported() && (g.Imports[p.Path()] != nil || !strings.Contains(p.Path()+"/", "internal/"))
 	}
-	file := g.fileAt(object.Pos())
+	return g.isInEveryBuild(object.Pos())
+}
+
+func (g *generator) isInEveryBuild(at token.Pos) bool {
+	file := g.fileAt(at)
 	if file == nil {
 		return false
 	}

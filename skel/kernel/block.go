@@ -55,7 +55,8 @@ var errOutsideWindow = errors.New("an offset is beyond the radius of the window"
 
 // At returns the cell so many rows down and columns to the right of the centre. It panics if either is beyond the radius.
 func (w Window[T]) At(down, right int) T {
-	if uint(down+w.radius) > uint(2*w.radius) || uint(right+w.radius) > uint(2*w.radius) {
+	// For constant offsets this is one comparison, which calls share.
+	if max(uint(max(down, -down)), uint(max(right, -right))) > uint(w.radius) {
 		panic(errOutsideWindow)
 	}
 	return *(*T)(unsafe.Add(unsafe.Pointer(w.centre), (down*w.stride+right)*int(unsafe.Sizeof(*w.centre))))

@@ -4,6 +4,7 @@ package kernel
 
 import (
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"unsafe"
 )
@@ -43,10 +44,13 @@ func (k Kind) ByRows() bool { return k == GenerateMatrix || k == Stencil || k ==
 type Code uintptr
 
 // Value is a function value, of any type.
-type Value struct{ closure *Code }
+type Value struct {
+	closure *Code
+	of      reflect.Type
+}
 
 // ValueOf returns the value of f, which must be a function.
-func ValueOf[F any](f F) Value { return Value{*(**Code)(unsafe.Pointer(&f))} }
+func ValueOf[F any](f F) Value { return Value{*(**Code)(unsafe.Pointer(&f)), reflect.TypeFor[F]()} }
 
 // IsNil reports whether there is no function.
 func (v Value) IsNil() bool { return v.closure == nil }
@@ -72,6 +76,7 @@ type Package struct {
 	Source    string
 	Functions []Function
 	Loops     []Loop
+	Copies    []Copy
 	Sites     []Site
 
 	dir string

@@ -31,6 +31,7 @@ type index struct {
 	loops     map[chainEnd][]Loop
 	sites     map[line]Use
 	functions map[Code][]*Function
+	standIns  map[Code]Code
 	uses      map[call]Use
 }
 
@@ -39,7 +40,7 @@ var registry = index{loops: map[chainEnd][]Loop{}, sites: map[line]Use{}}
 func (x *index) add(p *Package) {
 	x.Lock()
 	defer x.Unlock()
-	x.packages, x.functions, x.uses = append(x.packages, p), nil, nil
+	x.packages, x.functions, x.standIns, x.uses = append(x.packages, p), nil, nil, nil
 	for i := range p.Functions {
 		p.Functions[i].in = p
 	}
@@ -65,10 +66,11 @@ func (c *Chain) length() (n int) {
 }
 
 // LoopsOf returns the loops whose chains end in a function, the longest first.
-func LoopsOf(kind Kind, code Code) []Loop {
+func LoopsOf(kind Kind, f Value) []Loop {
+	end := chainEnd{kind, StandIn(f)}
 	registry.RLock()
 	defer registry.RUnlock()
-	return registry.loops[chainEnd{kind, code}]
+	return registry.loops[end]
 }
 
 // remembered returns the entry for key in one of the registry's tables, which find makes if there is none.
@@ -124,7 +126,7 @@ func (c Code) Frame() runtime.Frame {
 func UseAt(returnAddress uintptr, f Value) Use {
 	key := call{returnAddress: returnAddress}
 	if !f.IsNil() {
-		key.code = f.Code()
+		key.code = StandIn(f)
 	}
 	return remembered(&registry.uses, key, func() Use {
 		frame, _ := runtime.CallersFrames([]uintptr{returnAddress}).Next()

@@ -1,7 +1,9 @@
 package lazy
 
 import (
+	"math"
 	"reflect"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -10,6 +12,7 @@ import (
 type Element interface {
 	size() int
 	reflected() reflect.Type
+	// make returns room for elements, which need not be zero.
 	make(n int) unsafe.Pointer
 	copy(to, from unsafe.Pointer, n int)
 	clear(at unsafe.Pointer, n int)
@@ -23,7 +26,19 @@ type Of[T any] struct{}
 func (Of[T]) size() int               { return int(unsafe.Sizeof(*new(T))) }
 func (Of[T]) reflected() reflect.Type { return reflect.TypeFor[T]() }
 
-func (Of[T]) make(n int) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(make([]T, n))) }
+func (e Of[T]) make(n int) unsafe.Pointer {
+	const severalHugePages = 4 << 20
+	if size := e.size(); size == 0 || n > math.MaxInt/size || n*size < severalHugePages || !isPlain(e) {
+		return unsafe.Pointer(unsafe.SliceData(make([]T, n)))
+	}
+	// A builder's room is the only memory that Go gives without first clearing it, on one core.
+	var room strings.Builder
+	room.Grow(n * e.size())
+	room.WriteByte(0)
+	first := unsafe.Pointer(unsafe.StringData(room.String()))
+	preferHugePages(first, n*e.size())
+	return first
+}
 
 func (Of[T]) copy(to, from unsafe.Pointer, n int) {
 	copy(unsafe.Slice((*T)(to), n), unsafe.Slice((*T)(from), n))

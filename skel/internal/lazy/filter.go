@@ -5,6 +5,7 @@ import (
 
 	"heddle/skel/internal/device"
 	"heddle/skel/internal/parallel"
+	"heddle/skel/kernel"
 )
 
 // Filter gives the elements for which its op, a map, gives true.
@@ -61,10 +62,22 @@ func (Filter) onCPU(j *job, over span) (*Store, error) {
 	return out, nil
 }
 
+func (Filter) inOneBlock(elem Element, test func(*kernel.Block), b *kernel.Block) *Store {
+	keep, out := make([]bool, b.Len), newStore(elem, b.Len)
+	b.Out = unsafe.Pointer(&keep[0])
+	test(b)
+	out.length = elem.compact(out.host, b.Operands[0].Data, keep)
+	return out
+}
+
 // alone returns t with nothing fused into it.
 func (t *term) alone() *term {
 	alone := *t
-	alone.inputs[0] = &term{elem: t.inputs[0].elem}
+	for i, input := range t.inputs {
+		if input != nil {
+			alone.inputs[i] = &term{elem: input.elem}
+		}
+	}
 	return &alone
 }
 

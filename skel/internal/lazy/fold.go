@@ -90,6 +90,14 @@ func (f *Reduction[T]) onCPU(j *job, over span) (*Store, error) {
 	return f.result(sums)
 }
 
+func (f *Reduction[T]) inOneBlock(_ Element, run func(*kernel.Block), b *kernel.Block) *Store {
+	tree := make([]T, pieces(b.Len, kernel.Run))
+	b.Out = unsafe.Pointer(&tree[0])
+	run(b)
+	tree[0] = f.Op(f.Initial, f.total(tree))
+	return Borrow(tree[:1])
+}
+
 func (f *Scan[T]) sweep(b *kernel.Block) {
 	out, in, before := kernel.Out[T](b), kernel.In[T](b, 0), kernel.Whole[T](b, 1)
 	kernel.Descend(before, kernel.Whole[T](b, 2), f.Op)
@@ -97,6 +105,20 @@ func (f *Scan[T]) sweep(b *kernel.Block) {
 		first, end := b.Run(r)
 		kernel.ScanRun(out[first:end], in[first:end], sum, f.Op)
 	}
+}
+
+func (f *Scan[T]) inOneBlock(elem Element, sum func(*kernel.Block), b *kernel.Block) *Store {
+	runs := pieces(b.Len, kernel.Run)
+	scratch, out := make([]T, 2*runs), newStore(elem, b.Len)
+	scratch[0], b.Out = f.Initial, unsafe.Pointer(&scratch[runs])
+	sum(b)
+	b.Out, b.Operands[1], b.Operands[2] = out.host, operandOf(scratch[:runs]), operandOf(scratch[runs:])
+	f.sweep(b)
+	return out
+}
+
+func operandOf[T any](elements []T) kernel.Operand {
+	return kernel.Operand{Data: unsafe.Pointer(&elements[0]), Len: len(elements)}
 }
 
 // The first pass leaves a tree of each block's runs, and the elements too if they were not stored. The second scans the runs.
@@ -134,8 +156,7 @@ func (f *Scan[T]) onCPU(j *job, over span) (*Store, error) {
 		return func(number int) {
 			tree := treeOf(number)
 			before[0] = starts[number]
-			s.Operands[1] = kernel.Operand{Data: unsafe.Pointer(&before[0]), Len: len(tree)}
-			s.Operands[2] = kernel.Operand{Data: unsafe.Pointer(&tree[0]), Len: len(tree)}
+			s.Operands[1], s.Operands[2] = operandOf(before[:len(tree)]), operandOf(tree)
 			s.into(at(out.elem, out.host, number*length), over.piece(number, length))
 		}
 	})

@@ -20,9 +20,11 @@ func wordsOf(elem Element) string {
 	return fmt.Sprintf("typedef unsigned %s word;\ntypedef struct { word part[%d]; } element;\n", word, elem.size()/size)
 }
 
+// littleWork is so few operations that a function has no loop.
+const littleWork = 32
+
 // steps returns the elements that a thread makes at once. Several loads at a time keep the memory busy if there is little else to do.
 func (l *launch) steps() int {
-	const littleWork = 32
 	if l.work <= littleWork {
 		return 8
 	}

@@ -72,6 +72,9 @@ type job struct {
 
 // evaluate runs op, after whatever it reads that cannot be fused into it.
 func evaluate(ctx context.Context, elem Element, length int, op *Op, to destination) (*Store, error) {
+	if store, err := evaluateBrief(ctx, elem, length, op); store != nil || err != nil {
+		return store, err
+	}
 	j := &job{ctx: ctx, algorithm: op.Algorithm, to: to}
 	if j.algorithm == nil {
 		j.algorithm = mapping{}

@@ -45,7 +45,7 @@ func newStep(t *term, kind kernel.Kind, length int) *step {
 	s := &step{run: t.op.Loop, term: t}
 	s.Operands, s.feeds = s.operands[:0], s.ownFeeds[:0]
 	var chain *kernel.Chain
-	for _, loop := range kernel.LoopsOf(kind, t.op.Func.Code()) {
+	for _, loop := range kernel.LoopsOf(kind, t.op.Func) {
 		if t.isFedBy(loop.Chain) {
 			chain, s.run, s.generated = loop.Chain, loop.Run, true
 			break
@@ -58,7 +58,7 @@ func newStep(t *term, kind kernel.Kind, length int) *step {
 // isFedBy reports whether the terms below t are those below the end of a chain.
 func (t *term) isFedBy(chain *kernel.Chain) bool {
 	for i, link := range chain.Inputs {
-		if in := t.inputs[i]; link != nil && (in.op == nil || in.op.Kind != link.Kind || in.op.Func.Code() != link.Code || !in.isFedBy(link)) {
+		if in := t.inputs[i]; link != nil && (in.op == nil || in.op.Kind != link.Kind || kernel.StandIn(in.op.Func) != link.Code || !in.isFedBy(link)) {
 			return false
 		}
 	}

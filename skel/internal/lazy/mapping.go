@@ -1,5 +1,7 @@
 package lazy
 
+import "heddle/skel/kernel"
+
 // mapping stores the elements that a chain makes one by one.
 type mapping struct{}
 
@@ -12,6 +14,13 @@ func (mapping) onCPU(j *job, over span) (*Store, error) {
 		s := newStep(t, t.op.Kind, length)
 		return func(number int) { s.into(at(t.elem, out.host, number*length), over.piece(number, length)) }
 	})
+}
+
+func (mapping) inOneBlock(elem Element, run func(*kernel.Block), b *kernel.Block) *Store {
+	out := newStore(elem, b.Len)
+	b.Out = out.host
+	run(b)
+	return out
 }
 
 func (mapping) onDevices(j *job, over []part) (*Store, error) {

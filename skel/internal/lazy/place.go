@@ -67,17 +67,15 @@ func (j *job) run() (*Store, error) {
 }
 
 func (j *job) runOnCPU() (*Store, error) {
-	var started time.Time
-	if settings().stats {
-		started = time.Now()
-	}
-	all := span{0, j.root.length}
+	started, all := parallel.Clock(), span{0, j.root.length}
 	if err := j.root.bring(all); err != nil {
 		return nil, err
 	}
 	store, err := j.algorithm.onCPU(j, all)
-	if settings().stats {
-		j.report(nil, time.Since(started))
+	if took := parallel.Clock() - started; settings().stats {
+		j.report(nil, took)
+	} else if took < parallel.WorthHelp && !settings().forced {
+		j.noteBrief()
 	}
 	return store, err
 }
@@ -85,7 +83,7 @@ func (j *job) runOnCPU() (*Store, error) {
 // choose returns the devices that the job may use, or else its result's regret, which is negative if no device can run it.
 func (j *job) choose(traits traits) (devices []*device.Device, regret int64, err error) {
 	s := settings()
-	if s.none.Load() || j.root.length == 0 {
+	if s.none.Load() || j.root.length == 0 || j.root.length <= mostBrief && !s.forced && j.isAtHome() {
 		return nil, 0, nil
 	}
 	if j.code = j.packageFor(traits); j.code == nil {
@@ -130,6 +128,15 @@ func (j *job) stores() (stores []*Store) {
 		}
 	}
 	return stores
+}
+
+func (j *job) isAtHome() bool {
+	for t := range j.root.all() {
+		if store := cmp.Or(t.store, t.whole); store != nil && store.atHome() == nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (j *job) timeOnCPU(traits traits) float64 {

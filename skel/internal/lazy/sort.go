@@ -47,8 +47,10 @@ func sortKeys[K sorting.Key](to, from unsafe.Pointer, n int, order sorting.Order
 }
 
 func (s SortBy[T]) onCPU(j *job, over span) (*Store, error) {
-	in, out := newFeed(j.root.inputs[0], 0), make([]T, over.len())
-	return Borrow(out), parallel.Guarded(func() { sorting.Stable(out, unsafe.Slice((*T)(in.block(over)), len(out)), s.Compare) })
+	in, out := newFeed(j.root.inputs[0], 0), newStore(j.root.elem, over.len())
+	return out, parallel.Guarded(func() {
+		sorting.Stable(unsafe.Slice((*T)(out.host), over.len()), unsafe.Slice((*T)(in.block(over)), over.len()), s.Compare)
+	})
 }
 
 // inPasses sorts by calling pass so many times, each from the last one's result into another buffer.

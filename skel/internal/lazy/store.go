@@ -1,6 +1,7 @@
 package lazy
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -55,6 +56,9 @@ func Borrow[T any](elements []T) *Store {
 
 // Copy returns a store with a copy of the caller's slice.
 func Copy[T any](elements []T) *Store {
+	if len(elements) < short {
+		return Borrow(slices.Clone(elements))
+	}
 	store := newStore(Of[T]{}, len(elements))
 	copyAll(store.elem, store.host, unsafe.Pointer(unsafe.SliceData(elements)), len(elements))
 	return store
@@ -83,6 +87,13 @@ func (s *Store) where() (onHost bool, shards []shard) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.host != nil, s.shards
+}
+
+// atHome returns the elements if the host has them.
+func (s *Store) atHome() unsafe.Pointer {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.host
 }
 
 // whole brings the elements to the host for good.

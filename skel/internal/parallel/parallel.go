@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// worthHelp is the least work for which other goroutines are woken.
-const worthHelp = 30 * time.Microsecond
+// WorthHelp is the least work for which other goroutines are woken.
+const WorthHelp = 30 * time.Microsecond
 
 // Work is Pieces calls of the functions that Worker returns, one for each goroutine.
 type Work struct {
@@ -52,8 +52,11 @@ func (w Work) Do(ctx context.Context) error {
 }
 
 // Each calls do for each of a few large pieces. A panic in one goes on in the caller.
-func Each(pieces int, do func(piece int)) {
-	if err := (Work{Pieces: pieces, Large: true, Worker: func() func(int) { return do }}).Do(context.Background()); err != nil {
+func Each(pieces int, do func(piece int)) { EachWith(pieces, func() func(int) { return do }) }
+
+// EachWith is [Each] with a function for each goroutine.
+func EachWith(pieces int, worker func() func(piece int)) {
+	if err := (Work{Pieces: pieces, Large: true, Worker: worker}).Do(context.Background()); err != nil {
 		panic(err)
 	}
 }
@@ -62,9 +65,14 @@ func (t *team) recruit() {
 	for range min(Cores(), t.Pieces) - 1 {
 		t.helpers.Go(func() { t.work(false) })
 	}
+	// The scheduler keeps the newest goroutine for this core, and is slow to let another take it.
+	go func() {}()
 }
 
 var epoch = time.Now()
+
+// Clock reads the time more cheaply than [time.Now].
+func Clock() time.Duration { return time.Since(epoch) }
 
 func (t *team) work(alone bool) {
 	var piece int
@@ -75,11 +83,11 @@ func (t *team) work(alone bool) {
 	}()
 	do, done := t.Worker(), t.ctx.Done()
 	if alone && t.Pieces > 1 {
-		started := time.Since(epoch)
+		started := Clock()
 		// The clock is read after 1, 4, 16 and so on pieces.
 		for look := 1; piece < t.Pieces && t.ctx.Err() == nil; piece++ {
 			if piece == look {
-				if look *= 4; (time.Since(epoch)-started)*time.Duration(t.Pieces-piece) > worthHelp*time.Duration(piece) {
+				if look *= 4; (Clock()-started)*time.Duration(t.Pieces-piece) > WorthHelp*time.Duration(piece) {
 					break
 				}
 			}

@@ -8,58 +8,12 @@ import (
 	"heddle/skel/internal/parallel"
 )
 
-// Key is the bits of a number.
-type Key interface {
-	uint8 | uint16 | uint32 | uint64
-}
-
-// Order maps the bits of numbers one to one onto keys that rise with them.
-type Order struct {
-	// Flip is the bits that are always inverted, and Negative those that are if the highest is set. Offset is added last.
-	Flip, Negative, Offset uint64
-}
-
-// Signed returns the order of signed integers of a size in bytes. That of unsigned ones is the zero Order.
-func Signed(size int) Order { return Order{Flip: 1 << (8*size - 1)} }
-
-// Floats returns the order of floating-point numbers of a size in bytes. Its offset carries the positive NaNs round to the front.
-func Floats(size int) Order {
-	order := Signed(size)
-	order.Negative, order.Offset = order.Flip-1, 1<<23-1
-	if size == 8 {
-		order.Offset = 1<<52 - 1
-	}
-	return order
-}
-
-type order[K Key] struct{ flip, negative, offset K }
-
-func (o order[K]) key(x K) K {
-	if x&o.flip != 0 {
-		x ^= o.negative
-	}
-	return x ^ o.flip + o.offset
-}
-
-func (o order[K]) restore(keys []K) {
-	if o.flip == 0 {
-		return
-	}
-	for i, key := range keys {
-		x := (key - o.offset) ^ o.flip
-		if x&o.flip != 0 {
-			x ^= o.negative
-		}
-		keys[i] = x
-	}
-}
-
 const (
 	// digitBits is the widest digit: its counts stay in the first cache, and the lines being filled in the second.
 	digitBits = 11
 	digits    = 1 << digitBits
 	// inCache is the most keys that one core sorts by itself.
-	inCache = 1 << 17
+	inCache = 1 << 16
 	// fewKeys are sorted by insertion.
 	fewKeys = 32
 )
@@ -73,78 +27,120 @@ func Numbers[K Key](to, from []K, by Order) {
 // spread deals the keys of from into buckets by their highest digit, and sorts each. It leaves them as numbers in the order `as`.
 func spread[K Key](to, from []K, by, as order[K]) {
 	if len(from) <= inCache {
-		for i, x := range from {
-			to[i] = by.key(x)
-		}
+		by.keys(to, from)
 		new(sorter[K]).sort(to)
 		as.restore(to)
 		return
 	}
 	parts := min(4*parallel.Cores(), len(from)/(inCache/2))
-	part := func(p int) []K { return from[p*len(from)/parts : (p+1)*len(from)/parts] }
-	lows, highs := make([]K, parts), make([]K, parts)
-	parallel.Each(parts, func(p int) { lows[p], highs[p] = bounds(part(p), by) })
-	least := slices.Min(lows)
-	shift := max(0, bits.Len64(uint64(slices.Max(highs)-least))-digitBits)
+	eachStretch := func(do func(part int, keys []K)) {
+		parallel.Each(parts, func(p int) {
+			var keys [1024]K
+			for numbers := range slices.Chunk(from[p*len(from)/parts:(p+1)*len(from)/parts], len(keys)) {
+				do(p, by.keys(keys[:], numbers))
+			}
+		})
+	}
+	least, greatest := K(0), ^K(0)
+	// If the first few keys span half of all that there are, exact bounds would gain nothing.
+	if low, high := bounds(by.keys(to, from[:fewKeys])); high-low <= greatest/2 {
+		lows, highs := slices.Repeat([]K{low}, parts), slices.Repeat([]K{high}, parts)
+		eachStretch(func(p int, keys []K) {
+			low, high := bounds(keys)
+			lows[p], highs[p] = min(lows[p], low), max(highs[p], high)
+		})
+		least, greatest = slices.Min(lows), slices.Max(highs)
+	}
+	width := bits.Len64(uint64(greatest - least))
+	top := digit[K]{least: least, width: min(width, digitBits-1, bits.Len(uint(len(from)/(inCache/16))))}
+	top.shift = width - top.width
 
 	places := make([][digits]int, parts)
-	parallel.Each(parts, func(p int) { count(&places[p], part(p), by, least, shift) })
-	var starts [digits + 1]int
-	for d := range digits {
+	eachStretch(func(p int, keys []K) { top.count(&places[p], keys) })
+	starts := make([]int, 1<<top.width+1)
+	for d := range 1 << top.width {
 		at := starts[d]
 		for p := range places {
 			places[p][d], at = at, at+places[p][d]
 		}
 		starts[d+1] = at
 	}
-	parallel.Each(parts, func(p int) { deal(to, &places[p], part(p), by, least, shift) })
+	eachStretch(func(p int, keys []K) { top.deal(to, &places[p], keys) })
 
-	isLarge := func(bucket []K) bool { return shift > 0 && len(bucket) > max(inCache, len(from)/parts) }
-	const together = 8
-	parallel.Each(digits/together, func(group int) {
+	isLarge := func(bucket []K) bool { return top.shift > 0 && len(bucket) > max(inCache, len(from)/parts) }
+	parallel.EachWith(1<<top.width, func() func(int) {
 		var s sorter[K]
-		for d := group * together; d < (group+1)*together; d++ {
+		return func(d int) {
 			if bucket := to[starts[d]:starts[d+1]]; !isLarge(bucket) {
-				s.sortWithin(bucket, least+K(d)<<shift, shift)
+				s.sortWithin(bucket, least+K(d)<<top.shift, top.shift)
 				as.restore(bucket)
 			}
 		}
 	})
-	for d := range digits {
+	for d := range 1 << top.width {
 		if bucket := to[starts[d]:starts[d+1]]; isLarge(bucket) {
 			spread(bucket, slices.Clone(bucket), order[K]{}, as)
 		}
 	}
 }
 
-func bounds[K Key](numbers []K, by order[K]) (least, greatest K) {
+func bounds[K Key](keys []K) (least, greatest K) {
 	least = ^least
-	for _, x := range numbers {
-		least, greatest = min(least, by.key(x)), max(greatest, by.key(x))
+	for _, key := range keys {
+		least, greatest = min(least, key), max(greatest, key)
 	}
 	return least, greatest
 }
 
-func count[K Key](counts *[digits]int, numbers []K, by order[K], least K, shift int) {
-	for _, x := range numbers {
-		counts[uint64(by.key(x)-least)>>(shift&63)%digits]++
+// digit is so many bits of what a key exceeds least by.
+type digit[K Key] struct {
+	least        K
+	shift, width int
+}
+
+func (d digit[K]) of(key K) uint64 {
+	return uint64(key-d.least) >> (d.shift & 63) & ((1<<(d.width&63) - 1) % digits)
+}
+
+// count and deal read four keys before they write, since a processor may hold a load until it knows where earlier stores go.
+func (d digit[K]) count(counts *[digits]int, keys []K) {
+	for ; len(keys) >= 4; keys = keys[4:] {
+		a, b, c, e := d.of(keys[0]), d.of(keys[1]), d.of(keys[2]), d.of(keys[3])
+		counts[a]++
+		counts[b]++
+		counts[c]++
+		counts[e]++
+	}
+	for _, key := range keys {
+		counts[d.of(key)]++
 	}
 }
 
-func deal[K Key](to []K, places *[digits]int, numbers []K, by order[K], least K, shift int) {
-	for _, x := range numbers {
-		key := by.key(x)
-		place := &places[uint64(key-least)>>(shift&63)%digits]
-		to[*place] = key
+// deal moves each key to the next place for its digit.
+func (d digit[K]) deal(to []K, places *[digits]int, keys []K) {
+	next := func(key K) int {
+		place := &places[d.of(key)]
 		*place++
+		return *place - 1
+	}
+	for ; len(keys) >= 4; keys = keys[4:] {
+		a, b, c, e := keys[0], keys[1], keys[2], keys[3]
+		i, j, k, l := next(a), next(b), next(c), next(e)
+		to[i], to[j], to[k], to[l] = a, b, c, e
+	}
+	for _, key := range keys {
+		to[next(key)] = key
 	}
 }
 
 // sorter sorts keys on one core.
-type sorter[K Key] struct{ scratch []K }
+type sorter[K Key] struct {
+	scratch []K
+	places  [digits]int
+}
 
 func (s *sorter[K]) sort(keys []K) {
-	least, greatest := bounds(keys, order[K]{})
+	least, greatest := bounds(keys)
 	s.sortWithin(keys, least, bits.Len64(uint64(greatest-least)))
 }
 
@@ -160,18 +156,12 @@ func (s *sorter[K]) sortWithin(keys []K, least K, width int) {
 		s.scratch = make([]K, len(keys)+len(keys)/4)
 	}
 	// Counts cost as much as keys, so there are no more of them.
-	scratch, digit := s.scratch[:len(keys)], min(digitBits, bits.Len(uint(len(keys)))-1)
-	if width <= 2*digit {
-		low := width / 2
-		pass(scratch, keys, least, 0, low)
-		pass(keys, scratch, least, low, width-low)
-		return
-	}
-	pass(scratch, keys, least, width-2*digit, digit)
-	pass(keys, scratch, least, width-digit, digit)
+	scratch, sorted := s.scratch[:len(keys)], min(width, 2*min(digitBits, bits.Len(uint(len(keys)))-1))
+	shift := width - sorted
+	s.pass(scratch, keys, digit[K]{least, shift, sorted / 2})
+	s.pass(keys, scratch, digit[K]{least, shift + sorted/2, sorted - sorted/2})
 	// What is left is mostly in order.
-	shift, start := width-2*digit, 0
-	for i := 1; i <= len(keys); i++ {
+	for start, i := 0, 1; shift > 0 && i <= len(keys); i++ {
 		if i == len(keys) || ((keys[i]-least)^(keys[start]-least))>>(shift&63) != 0 {
 			if i-start > 1 {
 				s.sort(keys[start:i])
@@ -182,21 +172,15 @@ func (s *sorter[K]) sortWithin(keys []K, least K, width int) {
 }
 
 // pass deals keys by one digit, and keeps the order of those that have the same.
-func pass[K Key](to, from []K, least K, shift, width int) {
-	var places [digits]int
-	mask := uint64(1)<<width - 1
-	for _, key := range from {
-		places[uint64(key-least)>>(shift&63)&mask%digits]++
-	}
+func (s *sorter[K]) pass(to, from []K, by digit[K]) {
+	places := s.places[:1<<by.width]
+	clear(places)
+	by.count(&s.places, from)
 	at := 0
-	for d, n := range places[:mask+1] {
+	for d, n := range places {
 		places[d], at = at, at+n
 	}
-	for _, key := range from {
-		place := &places[uint64(key-least)>>(shift&63)&mask%digits]
-		to[*place] = key
-		*place++
-	}
+	by.deal(to, &s.places, from)
 }
 
 func insert[K Key](keys []K) {

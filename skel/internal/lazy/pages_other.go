@@ -1,0 +1,7 @@
+//go:build !linux
+
+package lazy
+
+import "unsafe"
+
+func preferHugePages(unsafe.Pointer, int) {}
