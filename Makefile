@@ -37,7 +37,11 @@ gpu-folder:
 	mv bin/gpu/bench/gpu/run bin/gpu
 	go build -ldflags=-s -o bin/gpu/heddle ./cmd/heddle
 	go build -ldflags=-s -o bin/gpu/run-bench ./bench
+	go build -ldflags=-s -o bin/gpu/run-skel-bench ./bench/skel
 	go test -ldflags=-s -c -o bin/gpu/test/run-tests ./test
+	test/testdata/skel/outside bin/gpu/heddle bin/gpu/outside
+	CGO_ENABLED=0 go test -C bin/gpu/outside -ldflags=-s -c -o ../test/run-skel-tests
+	rm -r bin/gpu/outside
 
 clean:
 	rm -rf bin .tools

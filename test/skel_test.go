@@ -18,15 +18,7 @@ import (
 var generatedSkelTests = sync.OnceValues(func() (string, error) {
 	dependOnSources()
 	dir := filepath.Join(sharedDir, "outside")
-	root, err := filepath.Abs("..")
-	if err = errors.Join(err, os.Mkdir(dir, 0o700)); err != nil {
-		return "", err
-	}
-	own, _ := filepath.Glob("../skel/*_test.go")
-	more, _ := filepath.Glob("testdata/skel/*_test.go")
-	const script = `root=$1 dir=$2 heddle=$3 && shift 3 && cp "$@" "$root/go.sum" "$dir" && cd "$dir" && echo 'package skel' >skel.go &&
-		go mod init outside && go mod edit -require=heddle@v0.0.0 -replace="heddle=$root" && go vet -mod=mod && "$heddle" skel`
-	_, err = execute(goTimeout, []string{"HEDDLE_STRICT=1"}, "sh", slices.Concat([]string{"-c", script, "sh", root, dir, heddleBinary}, own, more)...)
+	_, err := execute(goTimeout, nil, "testdata/skel/outside", heddleBinary, dir)
 	return dir, err
 })
 
@@ -139,6 +131,36 @@ func TestSkeletonsWhenADeviceFails(t *testing.T) {
 	for variable, message := range map[string]string{"EMULATED_BYTES=20000": "too little memory", "EMULATED_DEVICES=0": "no usable device"} {
 		if got := runSkelTests(t, skelTests, "Concurrently", compile.CUDA, 1, "HEDDLE_STRICT=0", variable); strings.Count(got.stderr, message) != 1 {
 			t.Errorf("%s:\n%s", variable, got.stderr)
+		}
+	}
+}
+
+func TestSkeletonExamples(t *testing.T) {
+	t.Parallel()
+	dependOnSources()
+	dir := t.TempDir()
+	env, err := deviceEnv(compile.OpenCL, 1)
+	_, checkErr := execute(goTimeout, nil, heddleBinary, "skel", "--check", "../examples/...", "../bench/skel")
+	_, buildErr := execute(goTimeout, nil, "go", "build", "-o", dir, "../examples/skel/...")
+	if err = errors.Join(err, checkErr, buildErr); err != nil {
+		t.Fatal(err)
+	}
+	env = append(env, "HEDDLE_STRICT=1", "HEDDLE_FORCE=1", "HEDDLE_STATS=1", "XDG_CACHE_HOME="+filepath.Join(sharedDir, "skel"))
+	for script, want := range map[string]string{
+		"./life -side 300 -steps 100":                "generation 100: 121 alive\n",
+		"./sort -points 100000":                      "quartiles 0.56 0.80 0.98\n",
+		"./mandelbrot -width 200":                    "\x89PNG",
+		"./mandelbrot -width 200 | ./blur -radius 3": "\x89PNG",
+	} {
+		run := func(device string) output {
+			got, err := execute(runTimeout, append(env, "HEDDLE_DEVICE="+device), "sh", "-c", `cd "$0" && `+script, dir)
+			if err != nil || !strings.HasPrefix(got.stdout, want) {
+				t.Errorf("%s on %s: %v\n%.100q", script, device, err, got.stdout)
+			}
+			return got
+		}
+		if onDevice := run("opencl"); onDevice.stdout != run("cpu").stdout || strings.Contains(onDevice.stderr, "target=cpu") || onDevice.bytesMoved() == 0 {
+			t.Errorf("%s differs on a device, or has not run there:\n%.2000s", script, onDevice.stderr)
 		}
 	}
 }
