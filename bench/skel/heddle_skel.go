@@ -515,20 +515,14 @@ FUNCTION int go_addNarrow(int a, int b)
 
 // The loops call these copies in place of function literals, as long as those compile to the same instructions.
 
-//line contests.go:129
-func skelLiteral1(x int64) int64 { return 3*x + 1 }
+func skelLiteral1 /*line contests.go:129*/ (x int64) int64 { return 3*x + 1 }
 
-//line contests.go:129
-func skelLiteral1Twin(x int64) int64 { return 3*x + 1 }
+func skelLiteral1Twin /*line contests.go:129*/ (x int64) int64 { return 3*x + 1 }
 
-//line contests.go:130
-func skelLiteral2(x int64) int64 { return x*x ^ x>>7 }
+func skelLiteral2 /*line contests.go:130*/ (x int64) int64 { return x*x ^ x>>7 }
 
-//line contests.go:130
-func skelLiteral2Twin(x int64) int64 { return x*x ^ x>>7 }
+func skelLiteral2Twin /*line contests.go:130*/ (x int64) int64 { return x*x ^ x>>7 }
 
-//line contests.go:131
-func skelLiteral3(a, b int64) int64 { return a + b }
+func skelLiteral3 /*line contests.go:131*/ (a, b int64) int64 { return a + b }
 
-//line contests.go:131
-func skelLiteral3Twin(a, b int64) int64 { return a + b }
+func skelLiteral3Twin /*line contests.go:131*/ (a, b int64) int64 { return a + b }

@@ -29,8 +29,8 @@ func (g *generator) copyOf(c *call) string {
 	g.copyEntries = append(g.copyEntries,
 		fmt.Sprintf("{Func: %s.ValueOf(%s), Twin: %[1]s.ValueOf(%[3]s), Of: %[1]s.Lines{%[4]s}},\n", g.kernel, name, twin, g.linesOf(literal.Pos(), literal)))
 	for _, declared := range []string{name, twin} {
-		// The directive gives a panic the literal's own position.
-		g.copies += fmt.Sprintf("\n//line %s:%d\nfunc %s%s\n", filepath.Base(at.Filename), at.Line, declared, strings.TrimPrefix(text, "func"))
+		// The directive gives a panic the literal's own position. Linters take its other form for a comment in the user's file.
+		g.copies += fmt.Sprintf("\nfunc %s /*line %s:%d*/ %s\n", declared, filepath.Base(at.Filename), at.Line, strings.TrimPrefix(text, "func"))
 	}
 	return name
 }

@@ -280,14 +280,10 @@ FUNCTION long go_literal_43(long a, long b)
 
 // The loops call these copies in place of function literals, as long as those compile to the same instructions.
 
-//line main.go:42
-func skelLiteral1(cell uint8) int { return int(cell) }
+func skelLiteral1 /*line main.go:42*/ (cell uint8) int { return int(cell) }
 
-//line main.go:42
-func skelLiteral1Twin(cell uint8) int { return int(cell) }
+func skelLiteral1Twin /*line main.go:42*/ (cell uint8) int { return int(cell) }
 
-//line main.go:43
-func skelLiteral2(a, b int) int { return a + b }
+func skelLiteral2 /*line main.go:43*/ (a, b int) int { return a + b }
 
-//line main.go:43
-func skelLiteral2Twin(a, b int) int { return a + b }
+func skelLiteral2Twin /*line main.go:43*/ (a, b int) int { return a + b }

@@ -136,8 +136,6 @@ FUNCTION long go_literal_36(struct point_record a, struct point_record b)
 
 // The loops call these copies in place of function literals, as long as those compile to the same instructions.
 
-//line main.go:35
-func skelLiteral1(p point) bool { return p.X > 0 && p.Y > 0 }
+func skelLiteral1 /*line main.go:35*/ (p point) bool { return p.X > 0 && p.Y > 0 }
 
-//line main.go:35
-func skelLiteral1Twin(p point) bool { return p.X > 0 && p.Y > 0 }
+func skelLiteral1Twin /*line main.go:35*/ (p point) bool { return p.X > 0 && p.Y > 0 }
