@@ -19,13 +19,13 @@ linters:
     depguard:
       rules:
         libisl:
-          files: ["$all", "!**/internal/isl/**", "!**/skel/internal/device/**"]
+          files: ["$all", "!**/internal/isl/**", "!**/internal/device/**"]
           deny:
-            - {pkg: github.com/ebitengine/purego, desc: only internal/isl touches libisl and skel/internal/device the drivers}
+            - {pkg: github.com/ebitengine/purego, desc: only internal/isl touches libisl and internal/device the drivers}
         library:
-          files: ["**/skel/**", "!**/bench/**", "!**/examples/**", "!$test"]
+          files: ["**/skel/**", "**/internal/device/**", "!**/bench/**", "!**/examples/**", "!$test"]
           list-mode: lax
-          allow: [heddle/skel, heddle/internal/cache, heddle/runtime/dialect]
+          allow: [heddle/skel, heddle/internal/cache, heddle/internal/device, heddle/runtime/dialect]
           deny:
             - {pkg: heddle/, desc: programs that use the library link none of the compiler}
         foundations:

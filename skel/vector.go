@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 	"heddle/skel/internal/lazy"
 	"heddle/skel/internal/parallel"
 )

@@ -15,7 +15,7 @@ import (
 )
 
 type adCommand struct {
-	Files    []string `arg:"" name:"file" help:"Sources in C or Fortran. The compiler's flags follow them, after --."`
+	sourceArgs
 	Mode     string   `required:"" enum:"tangent,forward,adjoint,reverse" placeholder:"MODE" help:"tangent (or forward) writes f_d, and adjoint (or reverse) f_b."`
 	Head     []string `required:"" sep:"none" placeholder:"'f(y)/(x)'" help:"Functions, each with its outputs and inputs. A function's own name stands for its value."`
 	Output   string   `short:"o" required:"" placeholder:"FILE" help:"The file to write."`
@@ -34,7 +34,7 @@ func (adCommand) Help() string {
 	heddle ad --mode=tangent --head 'energy(energy)/(q, p.mass)' -o energy_d.c --test check.c energy.c -- -Iinclude`
 }
 
-func (c adCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) (err error) {
+func (c adCommand) Run(ctx context.Context, session *driver.Session, line gccargs.Line) (err error) {
 	request := ad.Request{Adjoint: c.Mode == "adjoint" || c.Mode == "reverse", Vector: c.Vector, Rules: c.Rule, Validity: c.Validity}
 	if request.Heads, err = ad.ParseHeads(strings.Join(c.Head, " ")); err != nil {
 		return err
@@ -47,6 +47,5 @@ func (c adCommand) Run(ctx context.Context, session *driver.Session, flags hostA
 			return fmt.Errorf("--memory is %q, which is not a size such as 500M or 2G", c.Memory)
 		}
 	}
-	line := gccargs.Parse(append(flags, c.Files...))
 	return session.Derive(ctx, line, driver.Derivation{Request: request, Output: c.Output, Test: c.Test, Page: c.HTML})
 }

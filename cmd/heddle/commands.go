@@ -4,14 +4,17 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"reflect"
 	"runtime/debug"
 	"slices"
-	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"heddle/internal/check"
 	"heddle/internal/compile"
 	"heddle/internal/driver"
 	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
 	"heddle/internal/emit"
 	"heddle/internal/remark"
 	"heddle/internal/skelgen"
@@ -43,11 +46,8 @@ func splitArgs(args []string) ([]string, hostArgs) {
 		return args, nil
 	}
 	own := 1
-	for ; own < len(args); own++ {
-		// clang has a --target too, whose value is a triple such as aarch64-linux-gnu.
-		if name, ok := strings.CutPrefix(args[own], "--target="); (!ok || strings.Contains(name, "-")) && !strings.HasPrefix(args[own], "--tuning=") {
-			break
-		}
+	for own < len(args) && gccargs.IsHeddles(args[own]) {
+		own++
 	}
 	if slices.Equal(args[own:], []string{"--help"}) || slices.Equal(args[own:], []string{"-h"}) {
 		own++
@@ -55,10 +55,23 @@ func splitArgs(args []string) ([]string, hostArgs) {
 	return args[:own], args[own:]
 }
 
-// speaksFortran reports whether a command needs gfortran as its host.
-func speaksFortran(own []string, flags hostArgs) bool {
-	// Words that are not the host's look like its options, or like files of no language.
-	return own[0] == "fc" || own[0] != "cc" && slices.ContainsFunc(gccargs.Parse(slices.Concat(gccargs.Parse(flags).Only(gccargs.Language).Words(), own)), gccargs.Arg.IsFortran)
+// reader is a command that reads sources.
+type reader interface {
+	line(flags hostArgs) (gccargs.Line, error)
+}
+
+// lineOf returns the sources and flags of a command that reads some.
+func lineOf(command *kong.Context, flags hostArgs) (gccargs.Line, error) {
+	if reads, ok := reflect.TypeAssert[reader](command.Selected().Target); ok {
+		return reads.line(flags)
+	}
+	return nil, nil
+}
+
+// newSession gives a command gfortran as its host if it needs that.
+func newSession(command *kong.Context, line gccargs.Line) (*driver.Session, error) {
+	isFortran := command.Selected().Name == "fc" || slices.ContainsFunc(line, gccargs.Arg.IsFortran)
+	return driver.NewSession(host.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, isFortran)
 }
 
 type targetOption struct {
@@ -78,13 +91,12 @@ func (o targetOption) AfterApply(session *driver.Session) (err error) {
 }
 
 type sourceArgs struct {
-	targetOption
-	Files []string `arg:"" name:"file" help:"Sources in C or Fortran. The compiler's flags follow them, after --."`
+	Files []string `arg:"" name:"file" help:"Sources in C or Fortran, or a compile_commands.json, or both. The compiler's flags follow them, after --."`
 }
 
 // line puts the flags first, so that a -x among them applies to the files.
-func (a sourceArgs) line(flags hostArgs) gccargs.Line {
-	return gccargs.Parse(slices.Concat(flags, a.Files))
+func (a sourceArgs) line(flags hostArgs) (gccargs.Line, error) {
+	return gccargs.Parse(slices.Concat(flags, a.Files)).WithDatabase()
 }
 
 type ccCommand struct{ targetOption }
@@ -114,6 +126,7 @@ Examples:
 }
 
 type explainCommand struct {
+	targetOption
 	sourceArgs
 	JSON  bool   `xor:"format" help:"Print a JSON array with one object per loop nest."`
 	HTML  string `xor:"format" placeholder:"FILE" help:"Write one self-contained page, with the tilings and the generated code."`
@@ -126,12 +139,13 @@ func (explainCommand) Help() string {
 Examples:
 
 	heddle explain solver.c -- -O2 -Iinclude
+	heddle explain build/compile_commands.json
 	HEDDLE_STATS=1 ./solver 2>stats.txt
 	heddle explain --html solver.html --stats stats.txt solver.c`
 }
 
-func (c explainCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
-	explanation, err := session.Explain(ctx, c.line(flags), c.Stats)
+func (c explainCommand) Run(ctx context.Context, session *driver.Session, line gccargs.Line) error {
+	explanation, err := session.Explain(ctx, line, c.Stats)
 	switch {
 	case err != nil:
 		return err
@@ -144,6 +158,7 @@ func (c explainCommand) Run(ctx context.Context, session *driver.Session, flags 
 }
 
 type emitCommand struct {
+	targetOption
 	sourceArgs
 	Output  string        `short:"o" required:"" placeholder:"DIR" help:"The directory to write."`
 	Fortran compile.Style `placeholder:"STYLE" help:"Keep Fortran in Fortran, with its independent loops marked: openmp, concurrent or hpf."`
@@ -157,18 +172,23 @@ func (emitCommand) Help() string {
 	heddle emit --fortran=openmp -o marked grid.f90 solver.f90 -- -O2`
 }
 
-func (c emitCommand) Run(ctx context.Context, session *driver.Session, flags hostArgs) error {
+func (c emitCommand) Run(ctx context.Context, session *driver.Session, line gccargs.Line) error {
 	if c.Fortran != "" {
-		return emit.Annotate(ctx, session, c.line(flags), c.Fortran, c.Output)
+		return emit.Annotate(ctx, session, line, c.Fortran, c.Output)
 	}
-	return emit.Run(ctx, session, c.line(flags), c.Output)
+	return emit.Run(ctx, session, line, c.Output)
 }
 
 // programArgs say how to build a program and run it.
 type programArgs struct {
-	sourceArgs
+	targetOption
+	Files []string `arg:"" name:"file" help:"Sources in C or Fortran. The compiler's flags follow them, after --."`
 	Arg   []string `sep:"none" placeholder:"WORD" help:"An argument for the program. Repeat it for each one."`
 	Input string   `placeholder:"FILE" help:"The program's standard input."`
+}
+
+func (a programArgs) line(flags hostArgs) (gccargs.Line, error) {
+	return gccargs.Parse(slices.Concat(flags, a.Files)), nil
 }
 
 type checkCommand struct {

@@ -44,9 +44,8 @@ func run(ctx context.Context, program string, args []string) error {
 		kong.Description("Heddle compiles unmodified C and Fortran into a program that uses every core and vector unit, with the same results."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(rest),
-		kong.BindSingletonProvider(func() (*driver.Session, error) {
-			return driver.NewSession(host.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, speaksFortran(own, rest))
-		}))
+		kong.BindSingletonProvider(lineOf),
+		kong.BindSingletonProvider(newSession))
 	if err != nil {
 		return err
 	}

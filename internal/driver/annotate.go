@@ -11,11 +11,17 @@ import (
 	"strings"
 
 	"heddle/internal/compile"
+	"heddle/internal/driver/gccargs"
 	"heddle/internal/ir"
 )
 
 // dormant matches what -fopenmp would bring to life.
 var dormant = regexp.MustCompile(`(?im)^([ \t]*!|[c*])\$(omp|[ \t])|^#.*\b_OPENMP\b`)
+
+// arithmetic spells the flags that the sources of one program must share, since calls are followed from one to another.
+func arithmetic(line gccargs.Line) string {
+	return fmt.Sprint(line.Only(gccargs.Target, gccargs.Math).Words(), line.Last("-O*"), line.Last("-ffp-contract=*"), line.Last("-fopenmp -fno-openmp"))
+}
 
 // Annotate marks the independent loops of a program's sources in Fortran, whose files hold the given texts.
 // It also returns the flags that the results need.
@@ -29,10 +35,13 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 	opts.Strict = s.Strict
 	manuscripts := make([]compile.Manuscript, len(sources))
 	for i, source := range sources {
+		if arithmetic(source.line) != arithmetic(line) {
+			return nil, nil, fmt.Errorf("%s and %s differ in their flags for optimization, arithmetic or OpenMP: mark them in separate runs", sources[0].Input.Value, source.Input.Value)
+		}
 		if style == compile.OpenMP && !hasOpenMP && (dormant.MatchString(texts[i]) || dormant.Match(source.Fortran.Text)) {
 			return nil, nil, fmt.Errorf("%s has lines for OpenMP already, which the build would switch on: add -fopenmp after --", source.Input.Value)
 		}
-		manuscripts[i] = compile.Manuscript{Name: source.Input.Value, Source: source.Fortran, Text: texts[i], Pinned: source.countsLines(), Obstacle: cmp.Or(line.Obstacle(), targetObstacle(macros))}
+		manuscripts[i] = compile.Manuscript{Name: source.Input.Value, Source: source.Fortran, Text: texts[i], Pinned: source.countsLines(), Obstacle: cmp.Or(source.line.Obstacle(), targetObstacle(macros))}
 	}
 	dialect := s.dialectOf(ctx, sources[0])
 	proofs := make([]*proof, len(sources))

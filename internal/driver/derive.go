@@ -25,15 +25,20 @@ type Derivation struct {
 
 // Derive writes the derivatives of the command line's sources: all the files asked for, or none.
 func (s *Session) Derive(ctx context.Context, line gccargs.Line, d Derivation) error {
-	return s.Load(ctx, line, func(sources []*Source) error { return s.derive(ctx, sources[0].line, sources, d) })
+	return s.Load(ctx, line, func(sources []*Source) error { return s.derive(ctx, sources, d) })
 }
 
-func (s *Session) derive(ctx context.Context, line gccargs.Line, sources []*Source, d Derivation) error {
+func (s *Session) derive(ctx context.Context, sources []*Source, d Derivation) error {
+	// The output may include any source, and so needs the headers of all.
+	line := sources[0].line
+	for _, source := range sources[1:] {
+		line = slices.Concat(source.Input.Own.Only(gccargs.Preprocess), line)
+	}
 	macros, err := s.Host.Macros(ctx, line.CompileFlags())
 	if err != nil {
 		return err
 	}
-	texts, read, err := s.withDirectives(ctx, line, sources)
+	texts, read, err := s.withDirectives(ctx, sources)
 	if err != nil {
 		return err
 	}
@@ -115,7 +120,7 @@ func (s *Session) prepareFortran(ctx context.Context, sources []*Source, d *Deri
 }
 
 // withDirectives returns the preprocessed sources, with their comments if any speaks to the differentiator, and all the files that were read.
-func (s *Session) withDirectives(ctx context.Context, line gccargs.Line, sources []*Source) (texts []compile.Source, read []string, err error) {
+func (s *Session) withDirectives(ctx context.Context, sources []*Source) (texts []compile.Source, read []string, err error) {
 	for _, source := range sources {
 		own := append(source.Headers(), source.markedName())
 		text := source.Text
@@ -123,7 +128,7 @@ func (s *Session) withDirectives(ctx context.Context, line gccargs.Line, sources
 			contents, _ := s.readMarked(name) // The host has just read it.
 			return bytes.Contains(contents, []byte("$AD"))
 		}) {
-			if text, err = s.Host.Output(ctx, s.stdin, sourceArgs(line, source.Input, "-w", "-E", "-C")...); err != nil {
+			if text, err = s.Host.Output(ctx, s.stdin, sourceArgs(source.line, source.Input, "-w", "-E", "-C")...); err != nil {
 				return nil, nil, err
 			}
 		}

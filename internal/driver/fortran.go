@@ -157,7 +157,7 @@ func (s *Session) dialectOf(ctx context.Context, source *Source) compile.Dialect
 		SavesLocals: !isOn("automatic", true), FillsLocals: line.Has("-finit-*"), ForSize: slices.Contains([]string{"", "-Os", "-Oz"}, line.Last("-O*")),
 		KeepsShapes: !reallocates(line), WrapsSigned: isOn("wrapv", false),
 		Module: func(name string) ([]byte, error) {
-			_, contents, err := s.findBeside(ctx, source, name+".mod", ".", filepath.Dir(source.Input.Value))
+			_, contents, err := s.findBeside(ctx, source, name+".mod", slices.Concat(source.freshModules, []string{".", filepath.Dir(source.Input.Value)})...)
 			return contents, err
 		},
 	}}

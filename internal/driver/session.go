@@ -122,10 +122,11 @@ func (s *Session) load(ctx context.Context, line gccargs.Line) ([]*Source, error
 	}
 	var sources []*Source
 	for _, input := range inputs {
-		source, err := s.preprocess(ctx, line, input)
+		source, err := s.preprocess(ctx, line.For(input), input)
 		if err != nil {
 			return nil, err
 		}
+		source.freshModules = line.Values("-J")
 		sources = append(sources, source)
 	}
 	return sources, nil
@@ -136,6 +137,7 @@ func (s *Session) checkSyntax(ctx context.Context, line, inputs gccargs.Line) er
 	var waiting gccargs.Line
 	var failure *host.ToolError
 	for _, input := range inputs {
+		line := line.For(input)
 		err := s.toleratingRequests(ctx, line, func(flags []string) error {
 			if input.IsFortran() {
 				return s.checkFortran(ctx, line, sourceArgs(line, input, "-fsyntax-only"))

@@ -27,6 +27,8 @@ type Source struct {
 	unread  *remark.Refusal
 
 	line gccargs.Line
+	// freshModules are the directories in which this command has just made modules. Any others of their names are older.
+	freshModules []string
 	// macros are the host's predefined ones, once the source is translated.
 	macros host.Macros
 	// mayFuse is set if the host may fuse operations although the flags forbid it.

@@ -27,7 +27,7 @@ const makefileName = "Makefile"
 type project struct {
 	session *driver.Session
 	layout  layout
-	// line has the user's flags, as they must be in the output directory.
+	// line has the flags of the first unit, which the runtime and the links get too.
 	line  gccargs.Line
 	units []*unit
 	// documents are the user's sources and headers, by absolute path.
@@ -43,7 +43,9 @@ type project struct {
 // unit is one source file and what was made of it.
 type unit struct {
 	*document
-	source  *driver.Source
+	source *driver.Source
+	// line has the user's flags, as they must be in the output directory.
+	line    gccargs.Line
 	locator *locator
 	result  *compile.Result
 	outline compile.FortranOutline
@@ -79,6 +81,11 @@ func Run(ctx context.Context, session *driver.Session, line gccargs.Line, dir st
 func write(ctx context.Context, session *driver.Session, line gccargs.Line, sources []*driver.Source, dir string) error {
 	if obstacle := line.Obstacle(); obstacle != "" {
 		session.Warn("nothing is transformed: " + obstacle)
+	}
+	for _, source := range sources {
+		if obstacle := line.For(source.Input).Obstacle(); obstacle != line.Obstacle() {
+			session.Warn("nothing in " + source.Input.Value + " is transformed: " + obstacle)
+		}
 	}
 	p, err := newProject(session, line, sources)
 	if err != nil {
@@ -127,14 +134,15 @@ func newProject(session *driver.Session, line gccargs.Line, sources []*driver.So
 			return nil, err
 		}
 	}
-	outlines := make([]compile.FortranOutline, len(sources))
+	outlines, all := make([]compile.FortranOutline, len(sources)), slices.Clone(line)
 	for i, source := range sources {
+		all = append(all, source.Input.Own...)
 		headers := ctext.UserHeaders(source.Text)
 		if source.Input.IsFortran() {
 			if outlines[i], err = source.Outline(); err != nil {
 				return nil, err
 			}
-			headers = includedBy(source, outlines[i].Files, line, p.layout)
+			headers = includedBy(source, outlines[i].Files, line.For(source.Input), p.layout)
 		}
 		for _, header := range headers {
 			if err := p.read(header, source); err != nil {
@@ -142,8 +150,7 @@ func newProject(session *driver.Session, line gccargs.Line, sources []*driver.So
 			}
 		}
 	}
-	p.layout = newLayout(workDir, slices.Collect(maps.Values(p.documents)), line)
-	p.line = p.layout.relocate(line)
+	p.layout = newLayout(workDir, slices.Collect(maps.Values(p.documents)), all)
 	for _, d := range p.documents {
 		path := p.layout.place(d.name)
 		if slices.Contains([]string{makefileName, heddlert.Header().Name, heddlert.Source().Name, heddlert.RanksHeader().Name, driver.SpacesSource(compile.MPI).Name}, path) {
@@ -152,9 +159,9 @@ func newProject(session *driver.Session, line gccargs.Line, sources []*driver.So
 		p.files[path] = []byte(d.text)
 	}
 	for i, source := range sources {
-		p.addUnit(source, outlines[i])
+		p.addUnit(source, outlines[i], p.layout.relocate(line.For(source.Input)))
 	}
-	p.moreFlags = p.libraryModuleFlags(line)
+	p.line, p.moreFlags = p.units[0].line, p.libraryModuleFlags(all)
 	return p, nil
 }
 
@@ -173,9 +180,9 @@ func (p *project) read(name string, reader *driver.Source) error {
 }
 
 // addUnit gives a source an identifier under which none of its files clashes with another.
-func (p *project) addUnit(source *driver.Source, outline compile.FortranOutline) {
+func (p *project) addUnit(source *driver.Source, outline compile.FortranOutline, line gccargs.Line) {
 	d := p.documents[p.layout.absolute(source.Input.Value)]
-	u := &unit{document: d, source: source, path: p.layout.place(d.name), outline: outline}
+	u := &unit{document: d, source: source, line: line, path: p.layout.place(d.name), outline: outline}
 	stem := regexp.MustCompile(`\W`).ReplaceAllString(source.Input.Stem(), "_")
 	if u.isFortran() {
 		u.program, stem = stem, strings.ToLower(stem[:min(len(stem), longestFortranID)])

@@ -29,14 +29,14 @@ func (p *project) transformFortran(ctx context.Context, u *unit) (err error) {
 }
 
 // fortranFlags returns those with which a unit's copy is compiled.
-func (p *project) fortranFlags(u *unit) string {
+func (u *unit) fortranFlags() string {
 	flags, language := []string{"$(FFLAGS)"}, u.source.Input.SourceLanguage()
 	if u.source.Input.Language != "" {
-		flags = append(flags, map[bool]string{true: "-ffixed-form", false: "-ffree-form"}[p.line.IsFixedForm(u.source.Input)], "-x", language)
+		flags = append(flags, map[bool]string{true: "-ffixed-form", false: "-ffree-form"}[u.line.IsFixedForm(u.source.Input)], "-x", language)
 	}
 	if u.hasKernels() {
-		flags = append(flags, driver.SeamFlags(p.line)...)
-		if p.line.Has("-cpp") || strings.HasSuffix(language, "cpp-input") {
+		flags = append(flags, driver.SeamFlags(u.line)...)
+		if u.line.Has("-cpp") || strings.HasSuffix(language, "cpp-input") {
 			flags = append(flags, "-nocpp")
 		}
 	}

@@ -42,6 +42,14 @@ func (p *project) makefile(ctx context.Context) []byte {
 		}
 	}
 	hasC, hasFortran := len(fortranObjects) < len(p.units), len(fortranObjects) > 0
+	var defaults []string
+	for _, isFortran := range []bool{true, false} {
+		if first := slices.IndexFunc(p.units, func(u *unit) bool { return u.isFortran() == isFortran }); first >= 0 {
+			defaults = append(defaults, p.flagsOf(p.units[first].line, isFortran, len(p.runtime()) > 0)...)
+		} else if !isFortran && p.session.Target.HasRanks() {
+			defaults = append(defaults, p.flagsOf(p.line, false, false)...)
+		}
+	}
 	mains := map[string][]string{}
 	for _, u := range p.units {
 		own, kernelFlags := []string{fortranObjects[u]}, "$(FORTRAN_KERNEL_CFLAGS)"
@@ -50,12 +58,17 @@ func (p *project) makefile(ctx context.Context) []byte {
 			for _, supplier := range p.suppliers(u) {
 				needs = append(needs, fortranObjects[supplier])
 			}
-			fmt.Fprintf(&rules, "\n%s: %s\n\t$(FC) %s -c -o $@ %s\n", own[0], strings.Join(needs, " "), p.fortranFlags(u), makeWords(u.path))
+			fmt.Fprintf(&rules, "\n%s: %s\n\t$(FC) %s -c -o $@ %s\n", own[0], strings.Join(needs, " "), u.fortranFlags(), makeWords(u.path))
 		} else {
 			own[0], kernelFlags = compileRule(u.id, u.path, "$(CPPFLAGS) $(CFLAGS)", "$(HEADERS)"), "$(KERNEL_CFLAGS)"
 		}
 		if u.hasKernels() {
 			own = append(own, compileRule(u.id+"_kernels", u.kernelSource(), kernelFlags, strings.TrimSpace("$(RUNTIME_HEADERS) "+u.result.Image)))
+		}
+		for _, v := range p.flagsOf(u.line, u.isFortran(), u.hasKernels()) {
+			if !slices.Contains(defaults, v) {
+				fmt.Fprintf(&rules, "%s: %s\n", strings.Join(own, " "), v)
+			}
 		}
 		if u.result.Device != "" {
 			image := u.deviceSource(p.session.Target)
@@ -77,7 +90,7 @@ func (p *project) makefile(ctx context.Context) []byte {
 	}
 
 	var out bytes.Buffer
-	variable := func(name, value string) { fmt.Fprintln(&out, strings.TrimSpace(name+" = "+value)) }
+	variable := func(name, value string) { fmt.Fprintln(&out, assignment(name, value)) }
 	compiler, needs, headers := p.session.Host.Name, "a C compiler with OpenMP", heddlert.Header().Name
 	if hasFortran {
 		needs = "gfortran"
@@ -97,7 +110,6 @@ func (p *project) makefile(ctx context.Context) []byte {
 		// make would otherwise take a .mod file for Modula-2.
 		fmt.Fprint(&out, ".SUFFIXES:\n\n")
 		variable("FC", makeWords(p.session.Host.Name...))
-		variable("FFLAGS", makeWords(append(p.line.SourceFlags(), p.moreFlags...)...))
 		if images = append(images, "*.mod", "*.smod"); p.session.Target.HasRanks() {
 			libraries = append(libraries, "-lgfortran")
 		} else {
@@ -107,18 +119,10 @@ func (p *project) makefile(ctx context.Context) []byte {
 	if hasC || len(p.runtime()) > 0 {
 		variable("CC", makeWords(compiler...))
 	}
-	if hasC || p.session.Target.HasRanks() {
-		variable("CPPFLAGS", makeWords(p.line.Only(gccargs.Preprocess).Words()...))
-		variable("CFLAGS", makeWords(p.line.CompileFlags()...))
+	for _, v := range defaults {
+		fmt.Fprintln(&out, v)
 	}
-	warnings := []string{"-Wall", "-Wextra"}
 	if len(p.runtime()) > 0 {
-		if hasC {
-			variable("KERNEL_CFLAGS", makeWords(append(driver.KernelFlags(p.line, p.session.Target, false), warnings...)...))
-		}
-		if hasFortran {
-			variable("FORTRAN_KERNEL_CFLAGS", makeWords(append(driver.KernelFlags(p.line, p.session.Target, true), warnings...)...))
-		}
 		variable("RUNTIME_CFLAGS", makeWords(append(driver.RuntimeFlags(p.line), warnings...)...))
 		variable("RUNTIME_HEADERS", headers)
 		shared = append(shared, compileRule("heddle_runtime", heddlert.Source().Name, "$(RUNTIME_CFLAGS)", "$(RUNTIME_HEADERS)"))
@@ -155,6 +159,24 @@ func (p *project) makefile(ctx context.Context) []byte {
 	}
 	fmt.Fprintf(&out, "%s\nclean:\n\trm -f %s\n\n.PHONY: all clean\n", &rules, strings.Join(append([]string{"$(OBJECTS) $(PROGRAMS)"}, images...), " "))
 	return out.Bytes()
+}
+
+var warnings = []string{"-Wall", "-Wextra"}
+
+func assignment(name, value string) string { return strings.TrimSpace(name + " = " + value) }
+
+// flagsOf returns the assignments under which a source and its kernels are compiled.
+func (p *project) flagsOf(line gccargs.Line, isFortran, hasKernels bool) []string {
+	assignments, forKernels := []string{
+		assignment("CPPFLAGS", makeWords(line.Only(gccargs.Preprocess).Words()...)), assignment("CFLAGS", makeWords(line.CompileFlags()...)),
+	}, "KERNEL_CFLAGS"
+	if isFortran {
+		assignments, forKernels = []string{assignment("FFLAGS", makeWords(append(line.SourceFlags(), p.moreFlags...)...))}, "FORTRAN_KERNEL_CFLAGS"
+	}
+	if hasKernels {
+		assignments = append(assignments, assignment(forKernels, makeWords(append(driver.KernelFlags(line, p.session.Target, isFortran), warnings...)...)))
+	}
+	return assignments
 }
 
 // headers lists the files that the user's sources may include, as make spells them.

@@ -113,7 +113,7 @@ func (p *project) verify(ctx context.Context, u *unit, seams []compile.Seam) err
 		}
 		compiler := p.session.Host
 		compiler.Dir = dir
-		text, err = compiler.Output(ctx, nil, append(p.line.SourceFlags(), "-w", "-E", "-x", "c", u.path)...)
+		text, err = compiler.Output(ctx, nil, append(u.line.SourceFlags(), "-w", "-E", "-x", "c", u.path)...)
 		return err
 	})
 	if err != nil {

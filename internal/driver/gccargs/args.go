@@ -30,6 +30,8 @@ type Arg struct {
 	Words []string
 	// Language is the -x in effect for an input, or "" if its extension decides.
 	Language string
+	// Own are the flags of an input that comes from a compile_commands.json.
+	Own Line
 }
 
 // Line is a parsed command line, with response files expanded.

@@ -81,6 +81,18 @@ var roles = map[Role]string{
 	Compile: `--param_ --param=* -mllvm_ -Xclang_ -wrapper_ --config_ -fopenmp=libgomp -gen-* -object`,
 }
 
+// The values of directoryOptions are paths from the working directory. Those of searchedOptions are looked for there first.
+const (
+	directoryOptions = `-I -iquote -isystem -idirafter -isysroot --sysroot --sysroot= -fintrinsic-modules-path -fintrinsic-modules-path=`
+	searchedOptions  = `-include -imacros`
+)
+
+// IsHeddles reports whether a word is an option of heddle cc itself. clang has a --target too, whose value is a triple such as aarch64-linux-gnu.
+func IsHeddles(word string) bool {
+	target, ok := strings.CutPrefix(word, "--target=")
+	return ok && !strings.Contains(target, "-") || strings.HasPrefix(word, "--tuning=")
+}
+
 // aliases maps gcc's long spellings to the options that they stand for.
 var aliases = map[string]string{
 	"--all-warnings": "-Wall", "--ansi": "-ansi", "--assemble": "-S", "--compile": "-c",

@@ -3,7 +3,7 @@ package lazy
 import (
 	"unsafe"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 	"heddle/skel/internal/parallel"
 	"heddle/skel/kernel"
 )

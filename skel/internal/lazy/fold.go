@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 	"heddle/skel/internal/parallel"
 	"heddle/skel/kernel"
 )

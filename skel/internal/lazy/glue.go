@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strings"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 	"heddle/skel/kernel"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 	"heddle/skel/kernel"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 	"heddle/skel/kernel"
 )
 

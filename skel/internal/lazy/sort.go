@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 	"heddle/skel/internal/parallel"
 	"heddle/skel/internal/sorting"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 	"heddle/skel/kernel"
 )
 

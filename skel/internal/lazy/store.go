@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"heddle/skel/internal/device"
+	"heddle/internal/device"
 	"heddle/skel/internal/parallel"
 )
 

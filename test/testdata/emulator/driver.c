@@ -72,6 +72,7 @@ static CUresult enqueue(CUstream stream, struct task like)
 CUresult cuInit(unsigned flags) { return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS; }
 CUresult cuDeviceGetCount(int *count) { return *count = (int)setting("EMULATED_DEVICES", 1), CUDA_SUCCESS; }
 CUresult cuDeviceGet(CUdevice *device, int number) { return *device = number, CUDA_SUCCESS; }
+CUresult cuDeviceGetName(char *name, int room, CUdevice device) { return snprintf(name, room, "Emulator %d", device), CUDA_SUCCESS; }
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) { return *context = (CUcontext)(1L + device), CUDA_SUCCESS; }
 CUresult cuCtxGetCurrent(CUcontext *context) { return *context = current, CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext context) { return current = context, CUDA_SUCCESS; }

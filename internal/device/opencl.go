@@ -75,7 +75,7 @@ func findOpenCL(cpusToo bool) (found []opener, err error) {
 			for _, device := range devices[:min(room, count)] {
 				like := openCL{api: api, device: device}
 				if like.number(clLargestGroup) >= MostLanes && like.has(clDoubles, clDenormal) && like.has(clSingles, clDenormal|clInfinite) {
-					found = append(found, like.open)
+					found = append(found, opener{like.text(clDeviceName), like.open})
 				}
 			}
 			if len(found) > 0 {
@@ -89,6 +89,12 @@ func findOpenCL(cpusToo bool) (found []opener, err error) {
 func (c *openCL) number(property uint32) (value uint64) {
 	c.api.DeviceInfo(c.device, property, 8, unsafe.Pointer(&value), nil)
 	return value
+}
+
+func (c *openCL) text(property uint32) string {
+	return untilNul(answer(func(room int, to unsafe.Pointer, bytes *int) int32 {
+		return c.api.DeviceInfo(c.device, property, room, to, bytes)
+	}))
 }
 
 func (c *openCL) has(property uint32, bits uint64) bool { return c.number(property)&bits == bits }
@@ -126,13 +132,7 @@ func (c *openCL) options() string {
 }
 
 func (c *openCL) identity() []string {
-	words := []string{c.options()}
-	for _, property := range []uint32{clDeviceName, clDeviceVersion, clDriverVersion} {
-		words = append(words, string(answer(func(room int, to unsafe.Pointer, bytes *int) int32 {
-			return c.api.DeviceInfo(c.device, property, room, to, bytes)
-		})))
-	}
-	return words
+	return []string{c.options(), c.text(clDeviceName), c.text(clDeviceVersion), c.text(clDriverVersion)}
 }
 
 func (c *openCL) build(program handle) error {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 )
 
 // The numbers are those of cuda.h.
@@ -23,6 +24,7 @@ type cudaAPI struct {
 	Init          func(flags uint32) int32                                    `c:"cuInit"`
 	Count         func(count *int32) int32                                    `c:"cuDeviceGetCount"`
 	Device        func(device *int32, number int32) int32                     `c:"cuDeviceGet"`
+	Name          func(to *byte, room, device int32) int32                    `c:"cuDeviceGetName"`
 	Attribute     func(value *int32, attribute, device int32) int32           `c:"cuDeviceGetAttribute"`
 	RetainContext func(context *handle, device int32) int32                   `c:"cuDevicePrimaryCtxRetain"`
 	Context       func(context *handle) int32                                 `c:"cuCtxGetCurrent"`
@@ -75,24 +77,45 @@ func findCUDA() (found []opener, err error) {
 	if err := cmp.Or(cudaFailure("cuInit", api.Init(0)), cudaFailure("cuDeviceGetCount", api.Count(&count))); err != nil || count == 0 {
 		return nil, cmp.Or(err, errors.New("the driver lists none"))
 	}
-	toolkit := filepath.Join(cmp.Or(os.Getenv("CUDA_HOME"), "/usr/local/cuda"), "lib64", "libnvrtc.so")
-	nvrtc, err := bind[nvrtcAPI]("libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", toolkit)
-	if err != nil {
-		return nil, err
-	}
 	for number := range count {
-		found = append(found, func() (driver, error) {
-			c := &cuda{api: api, nvrtc: nvrtc}
-			return c, c.open(number)
-		})
+		var device int32
+		var name [256]byte
+		if err := cmp.Or(cudaFailure("cuDeviceGet", api.Device(&device, number)), cudaFailure("cuDeviceGetName", api.Name(&name[0], int32(len(name)), device))); err != nil {
+			return nil, err
+		}
+		found = append(found, opener{untilNul(name[:]), func() (driver, error) {
+			c := &cuda{api: api}
+			return c, c.open(device)
+		}})
 	}
 	return found, nil
 }
 
-func (c *cuda) open(number int32) error {
-	var device, major, minor, count int32
+var loadNVRTC = sync.OnceValues(func() (*nvrtcAPI, error) {
+	toolkit := filepath.Join(cmp.Or(os.Getenv("CUDA_HOME"), "/usr/local/cuda"), "lib64", "libnvrtc.so")
+	return bind[nvrtcAPI]("libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", toolkit)
+})
+
+// NVRTCVersion returns that of the library that compiles kernels for CUDA.
+func NVRTCVersion() (string, error) {
+	nvrtc, err := loadNVRTC()
+	if err != nil {
+		return "", err
+	}
+	var major, minor int32
+	if err := failure("nvrtcVersion", nvrtc.Version(&major, &minor)); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("NVRTC %d.%d", major, minor), nil
+}
+
+func (c *cuda) open(device int32) (err error) {
+	if c.version, err = NVRTCVersion(); err != nil {
+		return err
+	}
+	c.nvrtc = first(loadNVRTC())
+	var major, minor, count int32
 	if err := cmp.Or(
-		cudaFailure("cuDeviceGet", c.api.Device(&device, number)),
 		cudaFailure("cuDeviceGetAttribute", c.api.Attribute(&major, cudaCapabilityMajor, device)),
 		cudaFailure("cuDeviceGetAttribute", c.api.Attribute(&minor, cudaCapabilityMinor, device)),
 		failure("nvrtcGetNumSupportedArchs", c.nvrtc.Architectures(&count)),
@@ -100,11 +123,11 @@ func (c *cuda) open(number int32) error {
 		return err
 	}
 	own, known := 10*major+minor, make([]int32, count+1)
-	if err := cmp.Or(failure("nvrtcGetSupportedArchs", c.nvrtc.List(&known[0])), failure("nvrtcVersion", c.nvrtc.Version(&major, &minor))); err != nil {
+	if err := failure("nvrtcGetSupportedArchs", c.nvrtc.List(&known[0])); err != nil {
 		return err
 	}
 	c.architecture = slices.Max(slices.DeleteFunc(known, func(a int32) bool { return a > own }))
-	c.exact, c.version = c.architecture == own, fmt.Sprintf("NVRTC %d.%d", major, minor)
+	c.exact = c.architecture == own
 	if c.architecture == 0 {
 		return fmt.Errorf("%s does not compile for sm_%d", c.version, own)
 	}

@@ -2,6 +2,7 @@
 package device
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -141,4 +142,10 @@ func failure(call string, status int32, lacksMemory ...int32) error {
 		return fmt.Errorf("%w: %s returned %d", ErrMemory, call, status)
 	}
 	return fmt.Errorf("%w: %s returned %d", ErrFailed, call, status)
+}
+
+// untilNul returns the text of a string in C.
+func untilNul(text []byte) string {
+	text, _, _ = bytes.Cut(text, []byte{0})
+	return string(text)
 }

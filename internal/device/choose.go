@@ -7,8 +7,24 @@ import (
 	"weak"
 )
 
-// opener opens one device that has been found.
-type opener func() (driver, error)
+// opener is a device that has been found.
+type opener struct {
+	name string
+	open func() (driver, error)
+}
+
+// CUDANames returns those of the devices that HEDDLE_DEVICE=cuda numbers.
+func CUDANames() ([]string, error) { return names(findCUDA()) }
+
+// OpenCLNames returns those of the devices that HEDDLE_DEVICE=opencl numbers.
+func OpenCLNames() ([]string, error) { return names(findOpenCL(true)) }
+
+func names(found []opener, err error) (all []string, _ error) {
+	for _, device := range found {
+		all = append(all, device.name)
+	}
+	return all, err
+}
 
 // Open opens the devices that a value of HEDDLE_DEVICE names. With an empty one they are all of the fastest kind, which may be none.
 func Open(choice string) ([]*Device, error) {
@@ -20,7 +36,7 @@ func Open(choice string) ([]*Device, error) {
 		return nil, nil
 	case "":
 		// Goroutines are faster than OpenCL on the same cores.
-		if kind, found = "cuda", first(findCUDA()); len(found) == 0 {
+		if kind, found = "cuda", first(findCUDA()); len(found) == 0 || first(NVRTCVersion()) == "" {
 			kind, found = "opencl", first(findOpenCL(false))
 		}
 	case "cuda":
@@ -45,8 +61,8 @@ func Open(choice string) ([]*Device, error) {
 		}
 	}
 	var devices []*Device
-	for _, open := range found {
-		opened, err := open()
+	for _, device := range found {
+		opened, err := device.open()
 		if err != nil {
 			return nil, fmt.Errorf("%w for %s: %w", ErrNone, kind, err)
 		}
@@ -55,4 +71,4 @@ func Open(choice string) ([]*Device, error) {
 	return devices, nil
 }
 
-func first(found []opener, _ error) []opener { return found }
+func first[T any](value T, _ error) T { return value }
