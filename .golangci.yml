@@ -31,7 +31,7 @@ linters:
         foundations:
           files: ["**/internal/ir/**", "**/internal/remark/**", "**/internal/machine/**", "**/internal/isl/**", "!$test"]
           list-mode: lax
-          allow: [heddle/internal/ir]
+          allow: [heddle/internal/ir, heddle/internal/terminal]
           deny:
             - {pkg: heddle/, desc: the foundations know nothing but the IR}
         front:

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"text/tabwriter"
 	"time"
+
+	"heddle/internal/terminal"
 )
 
 //go:generate go run heddle/cmd/heddle skel
@@ -69,6 +71,7 @@ func rounded(d time.Duration) string {
 
 // medians runs the ways in turn, so that drift in the machine's speed hits all alike.
 func medians(c contest, ways []way, repeat int) (middle []time.Duration) {
+	defer terminal.Progress(os.Stderr, "timing %s", c.name)()
 	times, want, calls := make([][]time.Duration, len(ways)), ways[0].run(), max(c.calls, 1)
 	for range repeat {
 		for i, w := range ways {

@@ -12,6 +12,7 @@ import (
 
 	"heddle/internal/check"
 	"heddle/internal/compile"
+	"heddle/internal/doctor"
 	"heddle/internal/driver"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
@@ -30,6 +31,7 @@ type commands struct {
 	Tune    tuneCommand    `cmd:"" help:"Measure the shapes of the kernels on this machine's device, into a file for later builds."`
 	AD      adCommand      `cmd:"" name:"ad" help:"Write the derivatives of procedures in C or Fortran, in the same language."`
 	Skel    skelCommand    `cmd:"" help:"For go generate: compile the Go functions that a package gives to the skel library."`
+	Doctor  doctorCommand  `cmd:"" help:"List the compilers, MPI and devices that are found, and how to get the others."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
@@ -243,6 +245,18 @@ Examples:
 func (c skelCommand) Run(ctx context.Context) error {
 	return skelgen.Run(ctx, c.Packages, c.Check, os.Stderr)
 }
+
+type doctorCommand struct{}
+
+func (doctorCommand) Help() string {
+	return `The exit status is not zero if heddle cc lacks anything.
+
+Example:
+
+	HEDDLE_CC=clang heddle doctor`
+}
+
+func (doctorCommand) Run(ctx context.Context) error { return doctor.Run(ctx, os.Stdout) }
 
 type versionCommand struct{}
 

@@ -20,7 +20,8 @@ type fault struct {
 
 // bisect prints the regions that make the program differ from the plain build.
 func (t *trial) bisect(ctx context.Context, w io.Writer) error {
-	again, err := t.execute(ctx, t.plainPath())
+	t.stage = "bisect: "
+	again, err := t.runPlain(ctx)
 	if err != nil {
 		return err
 	}

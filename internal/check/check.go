@@ -16,6 +16,7 @@ import (
 	"heddle/internal/driver"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
+	"heddle/internal/terminal"
 )
 
 // ErrDiffer means that the two builds did not behave the same.
@@ -48,6 +49,8 @@ type trial struct {
 	args, programArgs, env []string
 	input                  []byte
 	dir                    string
+	// stage starts each report of progress.
+	stage string
 	// plain is what the host compiler's build did.
 	plain outcome
 }
@@ -68,14 +71,14 @@ func Run(ctx context.Context, session *driver.Session, program Program) error {
 	}
 	return driver.WithTempDir(func(dir string) error {
 		t := &trial{session: *session, args: driver.WithModulesIn(args, dir), programArgs: program.Args, input: input, dir: dir}
-		if err := session.BuildPlain(ctx, slices.Concat(t.args, []string{"-o", t.plainPath()})); err != nil {
+		if err := t.buildPlain(ctx); err != nil {
 			return err
 		}
 		heddle, err := t.runWith(ctx, session.Selects)
 		if err != nil {
 			return err
 		}
-		if t.plain, err = t.execute(ctx, t.plainPath()); err != nil {
+		if t.plain, err = t.runPlain(ctx); err != nil {
 			return err
 		}
 		verdict := report(out, t.plain, heddle)
@@ -96,7 +99,8 @@ func (p Program) input() ([]byte, error) {
 }
 
 // Observe builds the program with Heddle, runs it with more variables in its environment, and returns its standard error.
-func Observe(ctx context.Context, session *driver.Session, program Program, env ...string) (stderr []byte, err error) {
+// Its progress is shown after the words in stage.
+func Observe(ctx context.Context, session *driver.Session, program Program, stage string, env ...string) (stderr []byte, err error) {
 	args, _, err := buildArgs(program)
 	input, inputErr := program.input()
 	if err = cmp.Or(err, inputErr); err != nil {
@@ -104,7 +108,7 @@ func Observe(ctx context.Context, session *driver.Session, program Program, env 
 	}
 	var ran outcome
 	err = driver.WithTempDir(func(dir string) (err error) {
-		t := &trial{session: *session, args: driver.WithModulesIn(args, dir), programArgs: program.Args, input: input, dir: dir, env: env}
+		t := &trial{session: *session, args: driver.WithModulesIn(args, dir), programArgs: program.Args, input: input, dir: dir, env: env, stage: stage}
 		ran, err = t.runWith(ctx, session.Selects)
 		return err
 	})
@@ -116,14 +120,30 @@ func Observe(ctx context.Context, session *driver.Session, program Program, env 
 
 func (t *trial) plainPath() string { return filepath.Join(t.dir, "plain") }
 
+func (t *trial) show(doing string) (done func()) {
+	return terminal.Progress(t.session.Streams.Err, "%s%s", t.stage, doing)
+}
+
+func (t *trial) buildPlain(ctx context.Context) error {
+	defer t.show("building")()
+	return t.session.BuildPlain(ctx, slices.Concat(t.args, []string{"-o", t.plainPath()}))
+}
+
+func (t *trial) runPlain(ctx context.Context) (outcome, error) {
+	defer t.show("running the plain build")()
+	return t.execute(ctx, t.plainPath())
+}
+
 // runWith builds the program with the selected regions, and runs it.
 func (t *trial) runWith(ctx context.Context, selects func(driver.RegionID) bool) (outcome, error) {
 	session, path := t.session, filepath.Join(t.dir, "heddle")
 	session.Selects = selects
+	defer t.show("building with Heddle")()
 	// The plain build has shown the warnings.
 	if err := session.Build(ctx, slices.Concat(t.args, []string{"-w", "-o", path})); err != nil {
 		return outcome{}, err
 	}
+	t.show("running Heddle's build")
 	if session.Target.HasRanks() {
 		result, err := t.execute(ctx, append(host.MPILauncher(), path)...)
 		if errors.Is(err, exec.ErrNotFound) {

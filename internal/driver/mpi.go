@@ -48,10 +48,7 @@ func (s *Session) withTargetFlags(ctx context.Context, line gccargs.Line) (gccar
 
 // METISFlags returns the flags that let the runtime of the ranks partition meshes with METIS, or none if that is not installed.
 func (s *Session) METISFlags(ctx context.Context, line gccargs.Line) []string {
-	if s.Target.HasDevices() {
-		return nil
-	}
-	if _, err := s.Host.Output(ctx, []byte("#include <metis.h>\n"), append(targetFlags(line), "-E", "-x", gccargs.LanguageC, gccargs.Stdin)...); err != nil {
+	if s.Target.HasDevices() || !s.Host.HasMETIS(ctx, targetFlags(line)) {
 		return nil
 	}
 	return []string{"-DHEDDLE_METIS", "-lmetis"}

@@ -12,10 +12,13 @@ import (
 )
 
 // ErrMissing means that libisl could not be loaded.
-var ErrMissing = errors.New("cannot load libisl.so.23; install it, on Debian with: apt-get install libisl23")
+var ErrMissing = errors.New("cannot load " + Name + "; install it, on Debian with: apt-get install libisl23")
 
 // ErrBudget means that a [Context] used up its operations, or met numbers too large for it.
 var ErrBudget = errors.New("the solver's budget is spent")
+
+// Name is that of the shared library.
+const Name = "libisl.so.23"
 
 // Library is the loaded libisl. It is safe for concurrent use.
 type Library struct {
@@ -27,7 +30,7 @@ type Library struct {
 
 // Load loads libisl.
 func Load() (*Library, error) {
-	handle, err := purego.Dlopen("libisl.so.23", purego.RTLD_LAZY|purego.RTLD_LOCAL)
+	handle, err := purego.Dlopen(Name, purego.RTLD_LAZY|purego.RTLD_LOCAL)
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrMissing, err)
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+
+	"heddle/internal/terminal"
 )
 
 const tabStop = 8
@@ -15,8 +17,13 @@ const tabStop = 8
 // WriteText writes the remarks as a compiler writes diagnostics, with the lines that they refer to.
 func WriteText(w io.Writer, remarks []Remark, sources *Sources) error {
 	var out strings.Builder
+	paint := terminal.Painter(w)
 	for _, r := range remarks {
-		fmt.Fprintf(&out, "%s: %s\n", r.Place, decode(r.Reason))
+		reason := decode(r.Reason)
+		if r.Transformed {
+			reason = paint(terminal.Green, reason)
+		}
+		fmt.Fprintf(&out, "%s: %s\n", paint(terminal.Bold, r.Place.String()), reason)
 		previous, marks := lineRef{r.File, r.Line}, r.marks()
 		for _, at := range r.quotedLines() {
 			line, ok := sources.line(at.file, at.number)
@@ -29,7 +36,7 @@ func WriteText(w io.Writer, remarks []Remark, sources *Sources) error {
 			previous = at
 			fmt.Fprintf(&out, "%5d | %s\n", at.number, expandTabs(line))
 			for _, row := range carets(line, marksOn(at, marks)) {
-				fmt.Fprintf(&out, "      | %s\n", row)
+				fmt.Fprintf(&out, "      | %s\n", paint(terminal.Red, row))
 			}
 		}
 		for _, note := range r.Notes {

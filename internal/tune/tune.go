@@ -31,10 +31,10 @@ func Run(ctx context.Context, session *driver.Session, program check.Program, ou
 	program.Flags = slices.Insert(slices.Clone(program.Flags), 0, "-ffp-contract=fast")
 	modelled, best := map[string]remark.KernelTime{}, map[string]remark.KernelTime{}
 	for trial := 0; trial <= compile.Trials; trial++ {
-		fmt.Fprintf(session.Streams.Err, "run %d of %d\n", trial+1, compile.Trials+1)
+		stage := fmt.Sprintf("run %d of %d: ", trial+1, compile.Trials+1)
 		trying := *session
 		trying.Tuning = compile.Tuning{Trial: trial}
-		stderr, err := check.Observe(ctx, &trying, program, "HEDDLE_FORCE=1", "HEDDLE_STATS=0", "HEDDLE_TIME_KERNELS=1")
+		stderr, err := check.Observe(ctx, &trying, program, stage, "HEDDLE_FORCE=1", "HEDDLE_STATS=0", "HEDDLE_TIME_KERNELS=1")
 		if err != nil {
 			return err
 		}

@@ -1,21 +1,15 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
-
-	"heddle/internal/driver/gccargs"
 )
 
 // NVCC returns the command that compiles CUDA: the one that HEDDLE_NVCC names, or else nvcc.
-func NVCC() []string {
-	return gccargs.Split(cmp.Or(strings.TrimSpace(os.Getenv("HEDDLE_NVCC")), "nvcc"))
-}
+func NVCC() []string { return commandIn("HEDDLE_NVCC", "nvcc") }
 
 // PTXFlags returns nvcc's flags for kernels whose fused operations have been chosen already. The driver finishes them for its device.
 func PTXFlags() []string { return []string{"-ptx", "--fmad=false", "-w"} }

@@ -86,6 +86,11 @@ func find(language, variable, debianPackage, choices string, names ...string) (C
 	return Compiler{}, fmt.Errorf("no %s compiler was found: install %s (apt-get install %[2]s), or set %s", language, debianPackage, variable)
 }
 
+// commandIn returns the words of a variable, or the default's if it has none.
+func commandIn(variable, byDefault string) []string {
+	return gccargs.Split(cmp.Or(strings.TrimSpace(os.Getenv(variable)), byDefault))
+}
+
 // search returns the first program of that name that is not Heddle.
 func search(name string) (path string, sawHeddle bool) {
 	candidates := []string{name}

@@ -11,17 +11,14 @@ import (
 )
 
 // MPIWrapper returns the command that compiles against the user's MPI: the one that HEDDLE_MPICC names, or else mpicc.
-func MPIWrapper() []string { return gccargs.Split(cmp.Or(os.Getenv("HEDDLE_MPICC"), "mpicc")) }
+func MPIWrapper() []string { return commandIn("HEDDLE_MPICC", "mpicc") }
 
 // MPILauncher returns the command that starts a program on some ranks: the one that HEDDLE_MPIRUN names, or else mpirun on two.
-func MPILauncher() []string { return gccargs.Split(cmp.Or(os.Getenv("HEDDLE_MPIRUN"), "mpirun -np 2")) }
+func MPILauncher() []string { return commandIn("HEDDLE_MPIRUN", "mpirun -np 2") }
 
 // MPIFlags returns the flags that the wrapper adds to a compiler's.
 func MPIFlags(ctx context.Context) (gccargs.Line, error) {
 	wrapper := MPIWrapper()
-	if len(wrapper) == 0 {
-		wrapper = []string{"mpicc"}
-	}
 	if _, err := exec.LookPath(wrapper[0]); err != nil {
 		return nil, fmt.Errorf("--target=mpi needs %s: install an MPI (apt-get install openmpi-bin libopenmpi-dev), or name its wrapper in HEDDLE_MPICC", wrapper[0])
 	}

@@ -71,6 +71,12 @@ func (c Compiler) CLibrary(ctx context.Context, targetFlags []string) (string, e
 	return c.ask(ctx, targetFlags, "-print-file-name=libc.so.6")
 }
 
+// HasMETIS reports whether the compiler finds that library's header.
+func (c Compiler) HasMETIS(ctx context.Context, targetFlags []string) bool {
+	_, err := c.Output(ctx, []byte("#include <metis.h>\n"), slices.Concat(targetFlags, []string{"-E", "-x", "c", "-"})...)
+	return err == nil
+}
+
 // IntrinsicModules returns the directory of the modules that come with gfortran.
 func (c Compiler) IntrinsicModules(ctx context.Context, targetFlags []string) (string, error) {
 	return c.ask(ctx, targetFlags, "-print-file-name=finclude")
@@ -108,17 +114,17 @@ func (c Compiler) Localize(ctx context.Context, targetFlags []string, object str
 	for _, symbol := range symbols {
 		args = append(args, "--localize-symbol="+symbol)
 	}
-	_, err := c.binutil(ctx, targetFlags, "objcopy", append(args, object))
+	_, err := c.Binutil(ctx, targetFlags, "objcopy", append(args, object))
 	return err
 }
 
 // Disassemble returns the instructions in the files.
 func (c Compiler) Disassemble(ctx context.Context, targetFlags []string, files ...string) ([]byte, error) {
-	return c.binutil(ctx, targetFlags, "objdump", append([]string{"--disassemble", "--no-show-raw-insn", "--"}, files...))
+	return c.Binutil(ctx, targetFlags, "objdump", append([]string{"--disassemble", "--no-show-raw-insn", "--"}, files...))
 }
 
-// binutil runs the compiler's own version of one of the binary utilities.
-func (c Compiler) binutil(ctx context.Context, targetFlags []string, tool string, args []string) ([]byte, error) {
+// Binutil runs one of the binutils that go with the compiler.
+func (c Compiler) Binutil(ctx context.Context, targetFlags []string, tool string, args []string) ([]byte, error) {
 	name, err := c.ask(ctx, targetFlags, "-print-prog-name="+tool)
 	if err != nil {
 		return nil, err
