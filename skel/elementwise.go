@@ -38,6 +38,7 @@ func Map[T, U any](v Vector[T], f func(T) U) Vector[U] {
 }
 
 // MapWith is [Map] for a function that also takes p. That is how a device gets a value that a closure would capture.
+// If p holds a pointer or a slice, the skeleton runs at once, on the CPU.
 func MapWith[T, P, U any](v Vector[T], p P, f func(T, P) U) Vector[U] {
 	return pending[U](&lazy.Op{Kind: kernel.Map, Func: kernel.ValueOf(f), Inputs: inputs(v), Parameter: parameter(p), Loop: mappingWith(p, f)})
 }
@@ -67,7 +68,12 @@ func Zip[A, B, U any](a Vector[A], b Vector[B], f func(A, B) U) Vector[U] {
 
 // ZipWith is [Zip] for a function that also takes p.
 func ZipWith[A, B, P, U any](a Vector[A], b Vector[B], p P, f func(A, B, P) U) Vector[U] {
-	loop := zipping(func(a A, b B) U { return f(a, b, p) })
+	loop := func(b *kernel.Block) {
+		out, others := kernel.Out[U](b), kernel.In[B](b, 1)
+		for i, x := range kernel.In[A](b, 0) {
+			out[i] = f(x, others[i], p)
+		}
+	}
 	return pending[U](&lazy.Op{Kind: kernel.Zip, Func: kernel.ValueOf(f), Inputs: [2]*lazy.Node{a.lazy(), b.lazy()}, Parameter: parameter(p), Loop: loop})
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"math/cmplx"
+	"slices"
 )
 
 // The functions here use as much of Go as a device can run. Each is compared with itself, called by Go.
@@ -220,4 +221,62 @@ done:
 func library(x float64) [6]float64 {
 	sin, cos := math.Sincos(x)
 	return [6]float64{sin, cos, math.Exp(x), math.Pow(2.5, x), math.Atan2(x, 2), cmplx.Abs(complex(x, 1))}
+}
+
+func raise(x *int64) int64 {
+	*x += 10
+	return *x
+}
+
+func second[A, B any](_ A, b B) B { return b }
+
+// order mixes reads of variables with calls that change them.
+func order(x int64) (out [9]int64) {
+	x &= 63
+	root, g, table := x*x, generator{}, [4]int64{}
+	out[0] = int64(math.Sqrt(float64(root))) + raise(&root)
+	out[1] = min(x, 30) + raise(&x)
+	out[2] = int64(sum3(0, 0, x > 20 && x < 40)) + x + raise(&x)
+	out[3] = [2]int64{x, raise(&x)}[0]
+	table[x&3] += raise(&x)
+	table[g.state&3] = int64(g.next())
+	out[4], out[5] = table[0]+3*table[1], table[2]+3*table[3]
+	halve := func() int64 { x /= 2; return 1 }
+	out[6] = x - second(x > 50 || x < 35, halve()) + max(x, 1)*halve()
+	var rows [2][3]int64
+	for i := range rows[x] {
+		out[7] += int64(i)
+	}
+	out[8] = narrow(x) + wide(x)
+	return out
+}
+
+func same[T comparable](a, b T) int64 { return int64(bit(a == b)) }
+
+func narrow(x int64) int64 {
+	type n int8
+	return same([1]n{n(x << 8)}, [1]n{})
+}
+
+func wide(x int64) int64 {
+	type n int64
+	return 2 * same([1]n{n(x << 8)}, [1]n{})
+}
+
+func weighted(values ...uint8) (sum uint64) {
+	for len(values) > 0 {
+		sum, values = 3*sum+uint64(values[0]), values[1:]
+	}
+	return sum
+}
+
+// ownSlices cuts its own arrays, and gives them to functions that also get the device's memory.
+func ownSlices(x int64, whole []uint8) (hash uint64) {
+	digits := [6]uint8{uint8(x), uint8(x >> 8), 3, uint8(x >> 16), 5}
+	some := digits[1 : 2+x&3]
+	slices.Reverse(some)
+	for _, step := range []int64{-1, 3: x} {
+		hash = mix(hash, uint64(cmp.Or(step, int64(slices.Max(some)), 7)))
+	}
+	return mix(hash, weighted()+weighted(1, uint8(x))+weighted(digits[:]...)+weighted(whole[1:]...)+total(some[:cap(some)]))
 }

@@ -3,6 +3,7 @@ package skel_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -74,13 +75,16 @@ func TestLaterChangesDoNotLeakIn(t *testing.T) {
 	data, step := []int64{1, 2, 3}, int64(10)
 	copied, borrowed := skel.From(data), skel.Borrow(data)
 	captured, given := skel.Map(copied, func(x int64) int64 { return x + step }), skel.MapWith(copied, step, add)
-	data[0], step = 7, 20
+	steps := []int64{10}
+	listed := skel.MapWith(copied, steps, func(x int64, steps []int64) int64 { return x + steps[0] })
+	data[0], step, steps[0] = 7, 20, 20
 	taken, _ := copied.Slice()
 	taken[1] = 9
 	expect(t, "From", copied, []int64{1, 2, 3})
 	expect(t, "Borrow", borrowed, []int64{7, 2, 3})
 	expect(t, "a closure", captured, []int64{11, 12, 13})
 	expect(t, "a parameter", given, []int64{11, 12, 13})
+	expect(t, "a slice as a parameter", listed, []int64{11, 12, 13})
 }
 
 func TestLongChainsAreCut(t *testing.T) {
@@ -90,6 +94,21 @@ func TestLongChainsAreCut(t *testing.T) {
 		v = skel.MapWith(v, 1, add)
 	}
 	expect(t, "the last", v, mapped(make([]int64, 5000), func(i int, _ int64) int64 { return int64(i + steps) }))
+}
+
+func TestALoopThatReadsNothingHoldsLittle(t *testing.T) {
+	for _, c := range []struct{ length, steps int }{{2, 200_000}, {1 << 20, 40}} {
+		sum, batch := skel.From(make([]int64, c.length)), slices.Repeat([]int64{1}, c.length)
+		for range c.steps {
+			sum = skel.Zip(sum, skel.From(batch), add)
+		}
+		var memory runtime.MemStats
+		runtime.GC()
+		if runtime.ReadMemStats(&memory); memory.HeapAlloc > uint64(8<<20+12*8*c.length) {
+			t.Errorf("%d steps on %d elements hold %d bytes", c.steps, c.length, memory.HeapAlloc)
+		}
+		expect(t, "the sum", sum, slices.Repeat([]int64{int64(c.steps)}, c.length))
+	}
 }
 
 func TestElementsMayHoldPointers(t *testing.T) {

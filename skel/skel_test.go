@@ -260,6 +260,9 @@ func specialFloat(r *rand.Rand) float64 {
 func TestAnywhereGoKeepsItsMeaning(t *testing.T) {
 	a, b := randoms(3000, specialInteger), randoms(3001, specialInteger)[1:]
 	expect(t, "integers", skel.Zip(skel.From(a), skel.From(b), integers), mapped(a, func(i int, x int64) [8]uint64 { return integers(x, b[i]) }))
+	expect(t, "order", skel.Map(skel.From(a), order), mapped(a, func(_ int, x int64) [9]int64 { return order(x) }))
+	whole := []uint8{9, 8, 7}
+	expect(t, "slices", skel.Gather(skel.From(a), skel.From(whole), ownSlices), mapped(a, func(_ int, x int64) uint64 { return ownSlices(x, whole) }))
 	expect(t, "structures and control", skel.Zip(skel.Map(skel.From(a), structures), skel.Map(skel.From(a), control), func(x, y uint64) [2]uint64 { return [2]uint64{x, y} }),
 		mapped(a, func(_ int, x int64) [2]uint64 { return [2]uint64{structures(x), control(x)} }))
 	x, y := randoms(3000, specialFloat), randoms(3001, specialFloat)[1:]

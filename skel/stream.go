@@ -1,6 +1,7 @@
 package skel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -35,15 +36,17 @@ func Source[T any](items iter.Seq[T]) Stream[T] {
 		out := make(chan outcome[T])
 		running.Go(func() {
 			defer close(out)
-			if err := parallel.Guarded(func() {
+			parallel.Watch(func() {
 				for item := range items {
 					if !send(ctx, out, outcome[T]{item: item}) {
 						return
 					}
 				}
-			}); err != nil {
-				send(ctx, out, outcome[T]{err: err})
-			}
+			}, func(err error) {
+				if err != nil {
+					send(ctx, out, outcome[T]{err: err})
+				}
+			})
 		})
 		return out
 	}}
@@ -57,9 +60,8 @@ func Pipe[T, U any](in Stream[T], stage func(context.Context, T) (U, error)) Str
 // Farm adds a stage that takes up to so many items at a time, or one for each core if that is 0, and keeps their order.
 // The vectors that its workers compute go to whichever device has the least to do.
 func Farm[T, U any](in Stream[T], workers int, stage func(context.Context, T) (U, error)) Stream[U] {
-	if workers == 0 {
-		workers = parallel.Cores()
-	}
+	const mostWorkers = 1 << 16
+	workers = min(cmp.Or(workers, parallel.Cores()), mostWorkers)
 	return Stream[U]{func(ctx context.Context, running *sync.WaitGroup) <-chan outcome[U] {
 		out := make(chan outcome[U], 1)
 		if workers < 0 {
@@ -77,8 +79,8 @@ func Farm[T, U any](in Stream[T], workers int, stage func(context.Context, T) (U
 					return
 				}
 				running.Go(func() {
-					result <- apply(ctx, stage, next)
-					<-busy
+					defer func() { <-busy }()
+					apply(ctx, stage, next, result)
 				})
 			}
 		})
@@ -99,14 +101,13 @@ func Farm[T, U any](in Stream[T], workers int, stage func(context.Context, T) (U
 	}}
 }
 
-func apply[T, U any](ctx context.Context, stage func(context.Context, T) (U, error), to outcome[T]) (result outcome[U]) {
-	if result.err = to.err; to.err != nil {
-		return result
-	}
-	if err := parallel.Guarded(func() { result.item, result.err = stage(ctx, to.item) }); err != nil {
-		result.err = err
-	}
-	return result
+func apply[T, U any](ctx context.Context, stage func(context.Context, T) (U, error), to outcome[T], result chan<- outcome[U]) {
+	made := outcome[U]{err: to.err}
+	parallel.Watch(func() {
+		if to.err == nil {
+			made.item, made.err = stage(ctx, to.item)
+		}
+	}, func(err error) { result <- outcome[U]{made.item, cmp.Or(err, made.err)} })
 }
 
 // The zero Stream is empty.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -61,6 +62,7 @@ func TestStreamsStop(t *testing.T) {
 	}{
 		"at an error":  {func(func()) error { return failure }, func(err error) bool { return errors.Is(err, failure) }},
 		"at a panic":   {func(func()) error { panic(failure) }, func(err error) bool { _, is := errors.AsType[*skel.PanicError](err); return is }},
+		"at a Goexit":  {func(func()) error { runtime.Goexit(); return nil }, func(err error) bool { return err != nil }},
 		"if cancelled": {func(cancel func()) error { cancel(); return nil }, func(err error) bool { return errors.Is(err, context.Canceled) }},
 	} {
 		ctx, cancel := context.WithCancel(t.Context())

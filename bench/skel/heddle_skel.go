@@ -3,6 +3,7 @@
 package main
 
 import (
+	"heddle/skel"
 	"heddle/skel/kernel"
 )
 
@@ -10,7 +11,7 @@ func init() {
 	kernel.Register(&kernel.Package{
 		Loops: []kernel.Loop{
 			{
-				Chain: kernel.Of(kernel.Map, skelLiteral1),
+				Chain: kernel.Of[func(int64) int64](kernel.Map, skelLiteral1),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
 					out := kernel.Out[int64](b)
@@ -20,7 +21,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Map, skelLiteral2),
+				Chain: kernel.Of[func(int64) int64](kernel.Map, skelLiteral2),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
 					out := kernel.Out[int64](b)
@@ -30,7 +31,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Reduce, skelLiteral3, kernel.Of(kernel.Map, skelLiteral2, kernel.Of(kernel.Map, skelLiteral1))),
+				Chain: kernel.Of[func(int64, int64) int64](kernel.Reduce, skelLiteral3, kernel.Of[func(int64) int64](kernel.Map, skelLiteral2, kernel.Of[func(int64) int64](kernel.Map, skelLiteral1))),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
 					sums, r := kernel.Sums[int64](b), 0
@@ -58,7 +59,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Reduce, skelLiteral3),
+				Chain: kernel.Of[func(int64, int64) int64](kernel.Reduce, skelLiteral3),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
 					sums, r := kernel.Sums[int64](b), 0
@@ -86,7 +87,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Map, scale),
+				Chain: kernel.Of[func(int64) int64](kernel.Map, scale),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
 					out := kernel.Out[int64](b)
@@ -96,7 +97,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Map, scramble),
+				Chain: kernel.Of[func(int64) int64](kernel.Map, scramble),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
 					out := kernel.Out[int64](b)
@@ -106,7 +107,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Reduce, add, kernel.Of(kernel.Map, scramble, kernel.Of(kernel.Map, scale))),
+				Chain: kernel.Of[func(int64, int64) int64](kernel.Reduce, add, kernel.Of[func(int64) int64](kernel.Map, scramble, kernel.Of[func(int64) int64](kernel.Map, scale))),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
 					sums, r := kernel.Sums[int64](b), 0
@@ -134,7 +135,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Generate, collatz),
+				Chain: kernel.Of[func(i int) int64](kernel.Generate, collatz),
 				Run: func(b *kernel.Block) {
 					first := b.First
 					out := kernel.Out[int64](b)
@@ -144,7 +145,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Reduce, add, kernel.Of(kernel.Generate, collatz)),
+				Chain: kernel.Of[func(int64, int64) int64](kernel.Reduce, add, kernel.Of[func(i int) int64](kernel.Generate, collatz)),
 				Run: func(b *kernel.Block) {
 					first := b.First
 					sums, r := kernel.Sums[int64](b), 0
@@ -160,7 +161,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Scan, add),
+				Chain: kernel.Of[func(int64, int64) int64](kernel.Scan, add),
 				Run: func(b *kernel.Block) {
 					out, in, before := kernel.Out[int64](b), kernel.In[int64](b, 0), kernel.Whole[int64](b, 1)
 					kernel.Descend(before, kernel.Whole[int64](b, 2), add)
@@ -171,7 +172,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Reduce, add),
+				Chain: kernel.Of[func(int64, int64) int64](kernel.Reduce, add),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
 					sums, r := kernel.Sums[int64](b), 0
@@ -199,7 +200,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Map, isEven),
+				Chain: kernel.Of[func(int64) bool](kernel.Map, isEven),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int64](b, 0)
 					out := kernel.Out[bool](b)
@@ -209,7 +210,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Stencil2D, blur),
+				Chain: kernel.Of[func(skel.Window[float32]) float32](kernel.Stencil2D, blur),
 				Run: func(b *kernel.Block) {
 					centres, window := kernel.Centres[float32](b)
 					out := kernel.Out[float32](b)
@@ -219,7 +220,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Generate, hashed),
+				Chain: kernel.Of[func(i int) int32](kernel.Generate, hashed),
 				Run: func(b *kernel.Block) {
 					first := b.First
 					out := kernel.Out[int32](b)
@@ -229,7 +230,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Map, stretch),
+				Chain: kernel.Of[func(int32) int32](kernel.Map, stretch),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int32](b, 0)
 					out := kernel.Out[int32](b)
@@ -239,7 +240,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Scan, addNarrow),
+				Chain: kernel.Of[func(int32, int32) int32](kernel.Scan, addNarrow),
 				Run: func(b *kernel.Block) {
 					out, in, before := kernel.Out[int32](b), kernel.In[int32](b, 0), kernel.Whole[int32](b, 1)
 					kernel.Descend(before, kernel.Whole[int32](b, 2), addNarrow)
@@ -250,7 +251,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Reduce, addNarrow),
+				Chain: kernel.Of[func(int32, int32) int32](kernel.Reduce, addNarrow),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int32](b, 0)
 					sums, r := kernel.Sums[int32](b), 0
@@ -350,6 +351,22 @@ func init() {
 				Code: kernel.CodeOf(addNarrow), Name: "go_addNarrow", Work: 1,
 				Types: []kernel.Type{{Name: "int", Size: 4}, {Name: "int", Size: 4}, {Name: "int", Size: 4}},
 			},
+		},
+		Origins: []kernel.Origin{
+			{File: "contests.go", Lines: 1, Sum: 0x7196294b},
+			{File: "contests.go", Lines: 1, Sum: 0x91124778},
+			{File: "contests.go", Lines: 1, Sum: 0x5e71e6b7},
+			{File: "contests.go", Lines: 1, Sum: 0xbc5ced0a},
+			{File: "contests.go", Lines: 1, Sum: 0x9c6a73f3},
+			{File: "contests.go", Lines: 1, Sum: 0xa1a26225},
+			{File: "contests.go", Lines: 1, Sum: 0x31adc4fc},
+			{File: "contests.go", Lines: 1, Sum: 0x7dd131b2},
+			{File: "contests.go", Lines: 10, Sum: 0xa72815d8},
+			{File: "contests.go", Lines: 3, Sum: 0x0127b5b8},
+			{File: "gpu.go", Lines: 1, Sum: 0xf0d0bc20},
+			{File: "gpu.go", Lines: 1, Sum: 0x3c1f00e8},
+			{File: "gpu.go", Lines: 1, Sum: 0xdb12928c},
+			{File: "../../skel/stencil.go", Lines: 1, Sum: 0xba053f45},
 		},
 		Source: `
 struct window_record {

@@ -27,6 +27,9 @@ type GoPackage struct {
 // GoFunction is one that devices can run.
 type GoFunction = golang.Function
 
+// GoVariable is one of a package that a [GoFunction] reads.
+type GoVariable = golang.Variable
+
 // GoType is a type of a [GoFunction].
 type GoType = golang.Type
 
@@ -63,6 +66,14 @@ func (p *GoPackage) Add(callee GoCallee, at token.Position) (function *GoFunctio
 	}
 	p.entries = append(p.entries, entry)
 	return entry, nil
+}
+
+// Starts returns where those functions are, and all that they call.
+func (p *GoPackage) Starts() (starts []token.Pos) {
+	for _, fn := range golang.Closure(p.entries) {
+		starts = append(starts, token.Pos(fn.Span.Start))
+	}
+	return starts
 }
 
 // Source returns the text of all that was added, and what it calls their types.

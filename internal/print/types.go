@@ -130,10 +130,11 @@ func (p *printer) recordBody(t *ir.Record) string {
 	for _, member := range t.Members {
 		size, memberAlign, known := ir.Layout(member.Type)
 		declared := member.Type
-		if p.whole == nil {
+		// In the library's functions, no record has an address from the host.
+		if p.whole == nil && !p.amongMacros {
 			declared = withoutPointees(declared)
 		}
-		if p.dialect != 0 && !suitsDevices(declared) {
+		if p.dialect != 0 && !p.amongMacros && !suitsDevices(declared) {
 			continue
 		}
 		if p.whole == nil && (!known || t.Union || member.Offset < end) {

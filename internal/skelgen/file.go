@@ -29,6 +29,8 @@ type generator struct {
 	mentions map[*types.Var][]inspector.Cursor
 	calls    []*call
 	callAt   map[*ast.CallExpr]*call
+	// taken has the names that the file may not declare.
+	taken *types.Scope
 	// imported holds the paths of the packages that the file may name, and kernel its name for the library's.
 	imported map[string]string
 	kernel   string
@@ -40,10 +42,10 @@ type generator struct {
 }
 
 // generate returns a package's file, or nil if it calls no skeleton.
-func generate(p *packages.Package, report io.Writer) ([]byte, error) {
+func generate(p *packages.Package, taken *types.Scope, report io.Writer) ([]byte, error) {
 	g := &generator{
 		Package: p, device: compile.NewGoPackage(p), mentions: map[*types.Var][]inspector.Cursor{}, callAt: map[*ast.CallExpr]*call{}, imported: map[string]string{},
-		copyNames: map[*ast.FuncLit]string{},
+		copyNames: map[*ast.FuncLit]string{}, taken: taken,
 	}
 	if g.findCalls(); len(g.calls) == 0 {
 		return nil, nil
@@ -63,6 +65,12 @@ func generate(p *packages.Package, report io.Writer) ([]byte, error) {
 		if line != "" && !slices.Contains(reported, line) {
 			reported = append(reported, line)
 			fmt.Fprintln(report, line)
+		}
+	}
+	// The loops' variables must hide no package that a later loop names.
+	for _, c := range g.calls {
+		if c.name != "" {
+			g.typeName(c.signature)
 		}
 	}
 	for _, c := range slices.Backward(byEnd) {
@@ -85,9 +93,12 @@ func (g *generator) compile(c *call) (line string, err error) {
 			c.name = g.copyOf(c)
 		}
 		if c.entry, err = g.device.Add(c.callee, g.Fset.Position(at)); err == nil {
-			return "", nil
-		}
-		if refusal, ok := errors.AsType[*remark.Refusal](err); ok {
+			hidden := slices.IndexFunc(c.entry.Variables, func(v compile.GoVariable) bool { return !g.canName(v.Var) })
+			if hidden < 0 {
+				return "", nil
+			}
+			reason, c.entry = fmt.Sprintf("reads %s, which is not in every build", c.entry.Variables[hidden].Var.Name()), nil
+		} else if refusal, ok := errors.AsType[*remark.Refusal](err); ok {
 			if reason = refusal.Reason; g.fileAt(token.Pos(refusal.At.Start)) != nil {
 				at = token.Pos(refusal.At.Start)
 			}
@@ -103,6 +114,10 @@ func (g *generator) compile(c *call) (line string, err error) {
 
 func (g *generator) text() ([]byte, error) {
 	source, typeNames := g.device.Source()
+	origins, err := g.origins()
+	if err != nil {
+		return nil, err
+	}
 	var functions, sites []string
 	for _, c := range g.calls {
 		if text := g.function(c, typeNames); text != "" && !slices.Contains(functions, text) {
@@ -116,7 +131,7 @@ func (g *generator) text() ([]byte, error) {
 	for _, field := range []struct {
 		name, of string
 		items    []string
-	}{{"Loops", "Loop", g.loops}, {"Copies", "Copy", g.copyEntries}, {"Sites", "Site", sites}, {"Functions", "Function", functions}} {
+	}{{"Loops", "Loop", g.loops}, {"Copies", "Copy", g.copyEntries}, {"Sites", "Site", sites}, {"Functions", "Function", functions}, {"Origins", "Origin", origins}} {
 		if len(field.items) > 0 {
 			body += fmt.Sprintf("%s: []%s.%s{\n%s},\n", field.name, g.kernel, field.of, strings.Join(field.items, ""))
 		}
@@ -185,14 +200,11 @@ func (g *generator) function(c *call, typeNames map[ir.Type]string) string {
 	if len(c.entry.Variables) > 0 {
 		text += fmt.Sprintf("Variables: []%s.Variable{\n", g.kernel)
 		for _, v := range c.entry.Variables {
-			if !g.canName(v.Var) {
-				return ""
-			}
 			reader := "BytesOf"
 			if v.Type.View != nil {
 				reader = "ElementsOf"
 			}
-			text += fmt.Sprintf("{Type: %s.Type%s, Read: %[1]s.%[3]s(&%s)},\n", g.kernel, typeOf(v.Type), reader, g.objectName(v.Var))
+			text += fmt.Sprintf("{Type: %s.Type%s, Reader: %[1]s.%[3]s(&%s)},\n", g.kernel, typeOf(v.Type), reader, g.objectName(v.Var))
 		}
 		text += "},\n"
 	}

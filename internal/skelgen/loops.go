@@ -97,7 +97,8 @@ func (l *loop) chain(c *call, inputs ...string) string {
 	if !slices.ContainsFunc(inputs, func(input string) bool { return input != "nil" }) {
 		inputs = nil
 	}
-	return l.text("$$.Of($$.%s, %s)", kinds[c.kind], strings.Join(append([]string{c.name}, inputs...), ", "))
+	// With the type spelled out, the loop does not compile once the function has another.
+	return l.text("$$.Of[%s]($$.%s, %s)", l.typeName(c.signature), kinds[c.kind], strings.Join(append([]string{c.name}, inputs...), ", "))
 }
 
 // operand declares the next, and returns its name.

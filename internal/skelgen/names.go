@@ -20,7 +20,7 @@ import (
 
 // fresh returns a name that hides none of the package's or of those that the file imports.
 func (g *generator) fresh(name string) string {
-	return ir.Distinct(name, func(name string) bool { return g.Types.Scope().Lookup(name) != nil || g.imported[name] != "" })
+	return ir.Distinct(name, func(name string) bool { return g.taken.Lookup(name) != nil || g.imported[name] != "" })
 }
 
 // importing returns the file's name for a package.
@@ -125,6 +125,12 @@ func (g *generator) fileAt(at token.Pos) *ast.File {
 	return nil
 }
 
+// named is a defined type or an alias.
+type named interface {
+	Obj() *types.TypeName
+	TypeArgs() *types.TypeList
+}
+
 func (g *generator) cannotSpell(t types.Type) bool { return !g.canSpell(t) }
 
 func (g *generator) canSpell(t types.Type) bool {
@@ -132,10 +138,7 @@ func (g *generator) canSpell(t types.Type) bool {
 	switch t := t.(type) {
 	case *types.TypeParam:
 		return false
-	case interface {
-		Obj() *types.TypeName
-		TypeArgs() *types.TypeList
-	}:
+	case named:
 		if parts = slices.Collect(t.TypeArgs().Types()); !g.canName(t.Obj()) {
 			return false
 		}

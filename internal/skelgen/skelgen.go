@@ -10,6 +10,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io"
 	"io/fs"
 	"os"
@@ -43,7 +44,7 @@ func Run(ctx context.Context, patterns []string, check bool, report io.Writer) e
 			continue
 		}
 		path := filepath.Join(p.Dir, name)
-		if wanted[path], err = generate(p, report); err != nil {
+		if wanted[path], err = generate(p, namesInTests(loaded, p), report); err != nil {
 			return err
 		}
 		paths = append(paths, path)
@@ -53,6 +54,16 @@ func Run(ctx context.Context, patterns []string, check bool, report io.Writer) e
 		errs = append(errs, update(path, wanted[path], check))
 	}
 	return errors.Join(errs...)
+}
+
+// namesInTests returns the scope of a package as it is under go test, whose names the generated file must keep clear of too.
+func namesInTests(loaded []*packages.Package, p *packages.Package) *types.Scope {
+	for _, variant := range loaded {
+		if variant.PkgPath == p.PkgPath && variant.ForTest != "" {
+			return variant.Types.Scope()
+		}
+	}
+	return p.Types.Scope()
 }
 
 // fileOf returns the name of a package's generated file. Tests have their own, since only they can name their functions.
@@ -91,8 +102,9 @@ func update(path string, contents []byte, check bool) error {
 	return driver.WriteFile(path, contents)
 }
 
+// shortened leaves a path whole under go generate, which does not say what directory it is in.
 func shortened(path string) string {
-	if dir, err := os.Getwd(); err == nil {
+	if dir, err := os.Getwd(); err == nil && os.Getenv("GOFILE") == "" {
 		return strings.TrimPrefix(path, dir+string(filepath.Separator))
 	}
 	return path
@@ -101,7 +113,7 @@ func shortened(path string) string {
 // load reads the packages and all that they import, since a function may call any of those.
 func load(ctx context.Context, patterns []string) ([]*packages.Package, error) {
 	loaded, err := packages.Load(&packages.Config{
-		Context: ctx, Tests: true, Mode: packages.LoadAllSyntax | packages.NeedForTest,
+		Context: ctx, Tests: true, Mode: packages.LoadAllSyntax | packages.NeedForTest | packages.NeedModule,
 		// What was generated before may no longer compile.
 		ParseFile: func(files *token.FileSet, path string, text []byte) (*ast.File, error) {
 			mode := parser.ParseComments | parser.SkipObjectResolution
@@ -126,7 +138,7 @@ func load(ctx context.Context, patterns []string) ([]*packages.Package, error) {
 		}
 	}
 	if len(messages) > 0 {
-		return nil, fmt.Errorf("the package does not compile:\n%s", strings.Join(messages[:min(len(messages), 10)], "\n"))
+		return nil, fmt.Errorf("cannot load the package:\n%s", strings.Join(messages[:min(len(messages), 10)], "\n"))
 	}
 	return loaded, nil
 }

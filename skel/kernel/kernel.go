@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"sync"
 	"unsafe"
 )
 
@@ -78,8 +79,10 @@ type Package struct {
 	Loops     []Loop
 	Copies    []Copy
 	Sites     []Site
+	Origins   []Origin
 
-	dir string
+	dir    string
+	edited func() string
 }
 
 // Function is one that a device can run.
@@ -121,20 +124,26 @@ type Type struct {
 	View string
 }
 
-// Variable is one of a package. Read returns its bytes, or for a slice those of its elements.
+// Variable is one of a package.
 type Variable struct {
 	Type Type
+	Reader
+}
+
+// Reader gives the bytes of a variable, or for a slice those of its elements. Size is that of one, as the program was built.
+type Reader struct {
+	Size int
 	Read func() []byte
 }
 
-// BytesOf returns a [Variable]'s Read.
-func BytesOf[T any](variable *T) func() []byte {
-	return func() []byte { return bytes(unsafe.Slice(variable, 1)) }
+// BytesOf returns a variable's Reader.
+func BytesOf[T any](variable *T) Reader {
+	return Reader{int(unsafe.Sizeof(*variable)), func() []byte { return bytes(unsafe.Slice(variable, 1)) }}
 }
 
-// ElementsOf returns the Read of a [Variable] that is a slice.
-func ElementsOf[S ~[]T, T any](variable *S) func() []byte {
-	return func() []byte { return bytes(*variable) }
+// ElementsOf returns the Reader of a variable that is a slice.
+func ElementsOf[S ~[]T, T any](variable *S) Reader {
+	return Reader{int(unsafe.Sizeof((*variable)[0])), func() []byte { return bytes(*variable) }}
 }
 
 func bytes[T any](s []T) []byte {
@@ -179,6 +188,6 @@ const (
 // Register makes p known to package skel. Its caller must be in p's directory.
 func Register(p *Package) {
 	_, file, _, _ := runtime.Caller(1)
-	p.dir = filepath.Dir(file)
+	p.dir, p.edited = filepath.Dir(file), sync.OnceValue(p.findEdited)
 	registry.add(p)
 }

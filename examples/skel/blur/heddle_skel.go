@@ -3,6 +3,7 @@
 package main
 
 import (
+	"heddle/skel"
 	"heddle/skel/kernel"
 )
 
@@ -10,7 +11,7 @@ func init() {
 	kernel.Register(&kernel.Package{
 		Loops: []kernel.Loop{
 			{
-				Chain: kernel.Of(kernel.Stencil2D, along),
+				Chain: kernel.Of[func(skel.Window[pixel], direction) pixel](kernel.Stencil2D, along),
 				Run: func(b *kernel.Block) {
 					centres, window := kernel.Centres[pixel](b)
 					parameter1 := kernel.Parameter[direction](b, 1)
@@ -30,6 +31,12 @@ func init() {
 				Code: kernel.CodeOf(along), Name: "go_along", Work: 1406, MayPanic: true,
 				Types: []kernel.Type{{Name: "struct array_record", Size: 4, View: "struct window_record"}, {Name: "struct direction_record", Size: 16}, {Name: "struct array_record", Size: 4}},
 			},
+		},
+		Origins: []kernel.Origin{
+			{File: "main.go", Lines: 1, Sum: 0x4e3ec134},
+			{File: "main.go", Lines: 1, Sum: 0xac12584b},
+			{File: "main.go", Lines: 14, Sum: 0xcbab4586},
+			{File: "../../../skel/stencil.go", Lines: 1, Sum: 0xba053f45},
 		},
 		Source: `
 struct array_record {

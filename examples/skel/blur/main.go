@@ -16,7 +16,7 @@ import (
 	"heddle/skel"
 )
 
-//go:generate go run heddle/cmd/heddle skel
+//go:generate heddle skel
 
 type pixel [4]uint8
 

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"heddle/skel"
 	"heddle/skel/kernel"
 )
 
@@ -10,7 +11,7 @@ func init() {
 	kernel.Register(&kernel.Package{
 		Loops: []kernel.Loop{
 			{
-				Chain: kernel.Of(kernel.GenerateMatrix, seed),
+				Chain: kernel.Of[func(row int, column int) uint8](kernel.GenerateMatrix, seed),
 				Run: func(b *kernel.Block) {
 					row, first := b.Row, b.First
 					out := kernel.Out[uint8](b)
@@ -20,7 +21,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Stencil2D, next),
+				Chain: kernel.Of[func(skel.Window[uint8]) uint8](kernel.Stencil2D, next),
 				Run: func(b *kernel.Block) {
 					centres, window := kernel.Centres[uint8](b)
 					out := kernel.Out[uint8](b)
@@ -30,7 +31,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Map, skelLiteral1),
+				Chain: kernel.Of[func(uint8) int](kernel.Map, skelLiteral1),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[uint8](b, 0)
 					out := kernel.Out[int](b)
@@ -40,7 +41,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Reduce, skelLiteral2, kernel.Of(kernel.Map, skelLiteral1)),
+				Chain: kernel.Of[func(int, int) int](kernel.Reduce, skelLiteral2, kernel.Of[func(uint8) int](kernel.Map, skelLiteral1)),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[uint8](b, 0)
 					sums, r := kernel.Sums[int](b), 0
@@ -68,7 +69,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Reduce, skelLiteral2),
+				Chain: kernel.Of[func(int, int) int](kernel.Reduce, skelLiteral2),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[int](b, 0)
 					sums, r := kernel.Sums[int](b), 0
@@ -108,7 +109,7 @@ func init() {
 				Code: kernel.CodeOf(seed), Name: "go_seed", Work: 6, MayPanic: true,
 				Types: []kernel.Type{{Name: "long", Size: 8}, {Name: "long", Size: 8}, {Name: "unsigned char", Size: 1}},
 				Variables: []kernel.Variable{
-					{Type: kernel.Type{Name: "struct array_record", Size: 9}, Read: kernel.BytesOf(&pentomino)},
+					{Type: kernel.Type{Name: "struct array_record", Size: 9}, Reader: kernel.BytesOf(&pentomino)},
 				},
 			},
 			{
@@ -123,6 +124,14 @@ func init() {
 				Lines: kernel.Lines{File: "main.go", First: 43, Last: 43}, Name: "go_literal_43", Work: 1,
 				Types: []kernel.Type{{Name: "long", Size: 8}, {Name: "long", Size: 8}, {Name: "long", Size: 8}},
 			},
+		},
+		Origins: []kernel.Origin{
+			{File: "main.go", Lines: 1, Sum: 0xb7e515b7},
+			{File: "main.go", Lines: 6, Sum: 0xa8ca17c7},
+			{File: "main.go", Lines: 7, Sum: 0x2e08ff1c},
+			{File: "main.go", Lines: 1, Sum: 0x0932ccc3},
+			{File: "main.go", Lines: 1, Sum: 0xd3374a9b},
+			{File: "../../../skel/stencil.go", Lines: 1, Sum: 0xba053f45},
 		},
 		Source: `
 struct array_record_2 {

@@ -11,7 +11,7 @@ import (
 	"heddle/skel"
 )
 
-//go:generate go run heddle/cmd/heddle skel
+//go:generate heddle skel
 
 var pentomino = [3][3]uint8{{0, 1, 1}, {1, 1, 0}, {0, 1, 0}}
 

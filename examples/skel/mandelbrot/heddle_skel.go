@@ -10,7 +10,7 @@ func init() {
 	kernel.Register(&kernel.Package{
 		Loops: []kernel.Loop{
 			{
-				Chain: kernel.Of(kernel.GenerateMatrix, escape),
+				Chain: kernel.Of[func(row int, column int, p view) float32](kernel.GenerateMatrix, escape),
 				Run: func(b *kernel.Block) {
 					row, first := b.Row, b.First
 					parameter0 := kernel.Parameter[view](b, 0)
@@ -21,7 +21,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Map, shade),
+				Chain: kernel.Of[func(float32) uint8](kernel.Map, shade),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[float32](b, 0)
 					out := kernel.Out[uint8](b)
@@ -44,6 +44,11 @@ func init() {
 				Code: kernel.CodeOf(shade), Name: "go_shade", Work: 7,
 				Types: []kernel.Type{{Name: "float", Size: 4}, {Name: "unsigned char", Size: 1}},
 			},
+		},
+		Origins: []kernel.Origin{
+			{File: "main.go", Lines: 5, Sum: 0x57660b03},
+			{File: "main.go", Lines: 10, Sum: 0x868a6412},
+			{File: "main.go", Lines: 1, Sum: 0x0fab6ae6},
 		},
 		Source: `
 struct complex128_record {

@@ -14,7 +14,7 @@ import (
 	"heddle/skel"
 )
 
-//go:generate go run heddle/cmd/heddle skel
+//go:generate heddle skel
 
 // view is what a closure would capture. As a parameter, it can go to a device.
 type view struct {

@@ -10,7 +10,7 @@ func init() {
 	kernel.Register(&kernel.Package{
 		Loops: []kernel.Loop{
 			{
-				Chain: kernel.Of(kernel.Generate, scattered),
+				Chain: kernel.Of[func(i int) point](kernel.Generate, scattered),
 				Run: func(b *kernel.Block) {
 					first := b.First
 					out := kernel.Out[point](b)
@@ -20,7 +20,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Map, distance),
+				Chain: kernel.Of[func(point) float32](kernel.Map, distance),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[point](b, 0)
 					out := kernel.Out[float32](b)
@@ -30,7 +30,7 @@ func init() {
 				},
 			},
 			{
-				Chain: kernel.Of(kernel.Map, skelLiteral1),
+				Chain: kernel.Of[func(point) bool](kernel.Map, skelLiteral1),
 				Run: func(b *kernel.Block) {
 					in0 := kernel.In[point](b, 0)
 					out := kernel.Out[bool](b)
@@ -66,6 +66,13 @@ func init() {
 				Lines: kernel.Lines{File: "main.go", First: 36, Last: 36}, Name: "go_literal_36", Work: 14,
 				Types: []kernel.Type{{Name: "struct point_record", Size: 8}, {Name: "struct point_record", Size: 8}, {Name: "long", Size: 8}},
 			},
+		},
+		Origins: []kernel.Origin{
+			{File: "main.go", Lines: 1, Sum: 0x03d61834},
+			{File: "main.go", Lines: 4, Sum: 0xbf5905fe},
+			{File: "main.go", Lines: 1, Sum: 0xa3efc441},
+			{File: "main.go", Lines: 1, Sum: 0xbe28518e},
+			{File: "main.go", Lines: 1, Sum: 0xb959bb55},
 		},
 		Source: `
 struct point_record {

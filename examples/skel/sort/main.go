@@ -14,7 +14,7 @@ import (
 	"heddle/skel"
 )
 
-//go:generate go run heddle/cmd/heddle skel
+//go:generate heddle skel
 
 type point struct{ X, Y float32 }
 

@@ -20,26 +20,38 @@ func (f *function) call(e *ast.CallExpr) ir.Expr {
 	} else if info.Types[e.Fun].IsBuiltin() {
 		return f.builtin(e)
 	}
-	var receiver []ir.Expr
-	callee, known := f.FactsOf(f.in).Callee(e.Fun)
+	f.settle(append([]ast.Expr{e.Fun}, e.Args...)...)
+	var args []ir.Expr
+	callee, known := f.callee(e.Fun)
 	if selector, ok := ast.Unparen(e.Fun).(*ast.SelectorExpr); ok && info.Selections[selector] != nil && info.Selections[selector].Kind() == types.MethodVal {
-		callee, receiver = f.method(selector)
+		callee, args = f.method(selector)
 	} else if !known {
 		f.bail(e.Pos(), "calls a function that is not known until run time")
 	}
 	callee.TypeArgs = f.concreteAll(callee.TypeArgs)
 	if callee.Func != nil && isIntrinsic(callee.Func) {
-		return f.intrinsic(callee.Func, append(receiver, f.values(e.Args)...))
+		return f.intrinsic(callee.Func, append(args, f.values(e.Args)...))
 	}
+	// What is wrong with the function says more than what is wrong with its arguments.
+	ofArguments := remark.Catch(func() { args = append(args, f.packed(e, f.values(e.Args))...) })
 	var lowered *Function
-	if refusal := remark.Catch(func() { lowered = f.lower(callee) }); refusal != nil {
+	if refusal := remark.Catch(func() { lowered = f.lower(callee, args) }); refusal != nil {
 		// The reader wants the line of their own that leads there.
 		if callee.Func != nil && callee.Func.Pkg() != f.in.Types {
 			f.bail(e.Pos(), "calls %s.%s, which %s", callee.Func.Pkg().Name(), callee.Func.Name(), refusal.Reason)
 		}
 		panic(refusal)
+	} else if ofArguments != nil {
+		panic(ofArguments)
 	}
-	return f.invoke(lowered, append(receiver, f.values(e.Args)...), e.Pos())
+	return f.invoke(lowered, args, e.Pos())
+}
+
+// callee returns the function that e stands for. A package's variable does not count, since a test or another package may set it.
+func (f *function) callee(e ast.Expr) (Callee, bool) {
+	facts := *f.FactsOf(f.in)
+	facts.onlyLocals = true
+	return facts.Callee(e)
 }
 
 // method returns the one that a selector names, and its receiver.
@@ -58,6 +70,7 @@ func (f *function) method(e *ast.SelectorExpr) (Callee, []ir.Expr) {
 
 // values returns those of a list, which may be one call with several results.
 func (f *function) values(list []ast.Expr) (values []ir.Expr) {
+	f.settle(list...)
 	for _, e := range list {
 		value := f.expr(e)
 		if tuple, several := f.in.TypesInfo.TypeOf(e).(*types.Tuple); several {
@@ -191,7 +204,7 @@ func (f *function) window(w ir.Expr, offsets []ir.Expr) ir.Expr {
 // wrapped returns a function that only calls an intrinsic.
 func (f *function) wrapped(intrinsic *types.Func) *Function {
 	f.Function = &Function{}
-	f.define(intrinsic.Name(), intrinsic.Pos(), intrinsic.Signature(), func() {
+	f.define(intrinsic.Name(), intrinsic.Pos(), intrinsic.Signature(), nil, func() {
 		var args []ir.Expr
 		for _, param := range f.Params {
 			args = append(args, ir.Ref(param))

@@ -101,7 +101,7 @@ func (f *function) ranging(s *ast.RangeStmt, label types.Object) {
 	f.within(&jumpTarget{label: label, isLoop: true}, func() {
 		var elements ir.Expr
 		f.typeAt(s.X)
-		count := f.expr(s.X)
+		count := f.rangedOver(s)
 		if ir.ScalarOf(count.Type()) == 0 {
 			// The loop sees an array or a slice as it was, but an array behind a pointer as it is.
 			if _, isArray := f.goType(s.X).Underlying().(*types.Array); !ir.IsPointer(count.Type()) && (!isArray || s.Value != nil && !isShared(count)) {
@@ -125,6 +125,20 @@ func (f *function) ranging(s *ast.RangeStmt, label types.Object) {
 		})
 		f.emit(ir.Count(counter, ir.Number(t, 0), count, ir.Number(t, 1), body.Stmts...))
 	})
+}
+
+// rangedOver returns a loop's operand. Go takes just the length of an array if that needs no call and no element is wanted.
+func (f *function) rangedOver(s *ast.RangeStmt) ir.Expr {
+	array, isArray := f.goType(s.X).Underlying().(*types.Array)
+	f.visit(s.X, func(e ast.Expr) bool {
+		_, isCall := e.(*ast.CallExpr)
+		isArray = isArray && (!isCall || !f.isOrdered(e))
+		return true
+	})
+	if isArray && s.Value == nil {
+		return ir.Int(array.Len())
+	}
+	return f.expr(s.X)
 }
 
 func (f *function) switching(s *ast.SwitchStmt, label types.Object) {

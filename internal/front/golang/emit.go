@@ -60,12 +60,20 @@ func (f *function) local(name string, t ir.Type, value ir.Expr) ir.Expr {
 	return ir.Ref(declare.Symbol)
 }
 
+func (f *function) variableType(t types.Type, at token.Pos) ir.Type {
+	lowered := f.typeOf(t, at)
+	if size, _, _ := ir.Layout(lowered); size > largestLocal {
+		f.bail(at, "has a variable of %d bytes, and the limit is %d", size, largestLocal)
+	}
+	return lowered
+}
+
 func (f *function) declare(v *types.Var, value ir.Expr) {
-	t := f.typeOf(v.Type(), v.Pos())
-	if size, _, _ := ir.Layout(t); size > largestLocal {
-		f.bail(v.Pos(), "has a variable of %d bytes, and the limit is %d", size, largestLocal)
-	} else if ir.IsPointer(t) && value == nil {
+	t := f.variableType(v.Type(), v.Pos())
+	if ir.IsPointer(t) && value == nil {
 		f.bail(v.Pos(), "has a nil pointer")
+	} else if value != nil && isOwnSlice(value.Type()) {
+		t = value.Type()
 	}
 	f.places[v] = f.local(spelled(v.Name()), t, value)
 }
@@ -96,6 +104,9 @@ func (f *function) build(t ir.Type, members ...ir.Expr) ir.Expr {
 }
 
 func (f *function) set(place, value ir.Expr) {
+	if isOwnSlice(place.Type()) != isOwnSlice(value.Type()) {
+		f.bailAtKeptSlice(f.at)
+	}
 	f.emit(&ir.Assign{Place: place, Value: as(place.Type(), value)})
 }
 
@@ -173,6 +184,8 @@ func isShared(place ir.Expr) bool {
 func (f *function) addressOf(place ir.Expr, at token.Pos) ir.Expr {
 	if isShared(place) {
 		f.bail(at, "takes the address of an element of a slice, or of a package's variable; a copy of it would do")
+	} else if isOwnSlice(place.Type()) {
+		f.bailAtKeptSlice(at)
 	}
 	return &ir.Address{Of: place}
 }
@@ -183,7 +196,7 @@ func (f *function) invoke(callee *Function, args []ir.Expr, at token.Pos) ir.Exp
 		args[i] = as(callee.Params[i].Type, arg)
 	}
 	for _, v := range callee.captured {
-		args = append(args, &ir.Address{Of: f.variable(v, at)})
+		args = append(args, f.addressOf(f.variable(v, at), at))
 	}
 	for _, v := range callee.Variables {
 		f.variable(v.Var, at)

@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"heddle/internal/ir"
 )
@@ -13,6 +14,10 @@ import (
 func (f *function) expr(e ast.Expr) ir.Expr {
 	if value := f.in.TypesInfo.Types[e].Value; value != nil {
 		return f.constant(value, f.typeAt(e))
+	} else if value := f.settledValue(e); value != nil {
+		return value
+	} else if !f.isOrdered(e) {
+		f.settle(e)
 	}
 	switch e := e.(type) {
 	case *ast.ParenExpr:
@@ -115,54 +120,37 @@ func (f *function) below(index, limit ir.Expr, beyond ir.Op) ir.Expr {
 	return index
 }
 
-func (f *function) slice(e *ast.SliceExpr) ir.Expr {
-	t, of := f.typeAt(e), pointee(f.expr(e.X))
-	elements, count := elementsOf(of)
-	room := count
-	if !isShared(ir.At(elements, ir.Int(0))) {
-		f.bail(e.Pos(), "slices an array of its own; a pointer to the array would do")
-	} else if ir.IsPointer(elements.Type()) {
-		room = member(of, capacity)
-	}
-	bounds := []ir.Expr{ir.Int(0), count, room}
-	for i, bound := range []ast.Expr{e.Low, e.High, e.Max} {
-		if bound != nil {
-			bounds[i] = f.expr(bound)
-		}
-	}
-	for i := 2; i >= 0; i-- {
-		bounds[i] = f.below(bounds[i], room, ir.Gt)
-		room = bounds[i]
-	}
-	return f.build(t, &ir.Address{Of: ir.At(elements, bounds[0])}, ir.Bin(ir.Sub, bounds[1], bounds[0]), ir.Bin(ir.Sub, bounds[2], bounds[0]))
-}
-
 func (f *function) composite(e *ast.CompositeLit) ir.Expr {
 	t := f.goType(e).Underlying()
-	if _, isSlice := t.(*types.Slice); isSlice {
-		f.bail(e.Pos(), "makes a slice; an array would do")
-	}
-	value, next := f.local("t", f.typeAt(e), nil), 0
-	for _, element := range e.Elts {
-		fields, isStruct := t.(*types.Struct)
+	fields, isStruct := t.(*types.Struct)
+	numbers, values, next, count := make([]int, len(e.Elts)), slices.Clone(e.Elts), 0, 0
+	for i, element := range e.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok && isStruct {
 			name, _ := pair.Key.(*ast.Ident)
 			for next = 0; fields.Field(next).Name() != name.Name; {
 				next++
 			}
-			element = pair.Value
+			values[i] = pair.Value
 		} else if ok {
 			index, _ := constant.Int64Val(constant.ToInt(f.in.TypesInfo.Types[pair.Key].Value))
-			next, element = int(index), pair.Value
+			next, values[i] = int(index), pair.Value
 		}
-		if isStruct {
-			f.set(member(value, next), f.expr(element))
-		} else {
-			f.set(ir.At(member(value, first), ir.Int(int64(next))), f.expr(element))
-		}
-		next++
+		numbers[i], next, count = next, next+1, max(count, next+1)
 	}
-	return value
+	var whole, elements ir.Expr
+	if slice, isSlice := t.(*types.Slice); isSlice {
+		whole, elements = f.newSlice(slice.Elem(), count, e.Pos())
+	} else if whole = f.local("t", f.typeAt(e), nil); !isStruct {
+		elements = member(whole, first)
+	}
+	for i, value := range values {
+		if isStruct {
+			f.set(member(whole, numbers[i]), f.expr(value))
+		} else {
+			f.set(ir.At(elements, ir.Int(int64(numbers[i]))), f.expr(value))
+		}
+	}
+	return whole
 }
 
 // lazily applies And or Or, and takes the steps of the second operand only if the first does not decide.

@@ -18,6 +18,8 @@ type Facts struct {
 	changed map[*types.Var]token.Pos
 	// changedLate is changed without the package's init functions.
 	changedLate map[*types.Var]token.Pos
+	// onlyLocals keeps Value from following the package's variables.
+	onlyLocals bool
 }
 
 // FactsOf returns those of a package.
@@ -110,7 +112,7 @@ func (facts *Facts) Changes(v *types.Var) bool { return facts.changed[v] != toke
 func (facts *Facts) Value(e ast.Expr) ast.Expr {
 	e = ast.Unparen(e)
 	if name, ok := e.(*ast.Ident); ok {
-		if v, ok := facts.info.Uses[name].(*types.Var); ok && facts.first[v] != nil && !facts.Changes(v) {
+		if v, ok := facts.info.Uses[name].(*types.Var); ok && facts.first[v] != nil && !facts.Changes(v) && (!facts.onlyLocals || v.Parent() != v.Pkg().Scope()) {
 			return facts.Value(facts.first[v])
 		}
 	}

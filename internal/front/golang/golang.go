@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+	"golang.org/x/tools/go/types/typeutil"
 
 	"heddle/internal/ir"
 	"heddle/internal/remark"
@@ -24,6 +25,8 @@ type Lowerer struct {
 	lowered  map[instance]*Function
 	records  map[string]*ir.Record
 	taken    map[string]bool
+	// typeArguments numbers those that have been seen.
+	typeArguments typeutil.Map
 }
 
 // NewLowerer needs the syntax and types of home and of all that it imports.
@@ -49,6 +52,8 @@ type Callee struct {
 type instance struct {
 	at       token.Pos
 	typeArgs string
+	// ownSlices spells the numbers of the parameters that get such.
+	ownSlices string
 }
 
 // Function is a lowered one. After its own parameters it takes the addresses of the variables that
@@ -105,7 +110,7 @@ func (l *Lowerer) Entry(callee Callee) (entry *Function, refusal *remark.Refusal
 		if callee.Func != nil && isIntrinsic(callee.Func) {
 			entry = outside.wrapped(callee.Func)
 		} else {
-			entry = outside.lower(callee)
+			entry = outside.lower(callee, nil)
 		}
 		at, signature := token.Pos(entry.Span.Start), outside.signatureOf(callee)
 		if len(entry.captured) > 0 {
@@ -145,8 +150,8 @@ func (f *function) bindTypes(callee Callee) {
 	}
 }
 
-// lower returns a function that f calls.
-func (f *function) lower(callee Callee) *Function {
+// lower returns a function that f calls with some arguments.
+func (f *function) lower(callee Callee, args []ir.Expr) *Function {
 	inner := &function{Lowerer: f.Lowerer, in: f.in, typeArgs: f.typeArgs, instance: f.instance}
 	var body *ast.BlockStmt
 	var at token.Pos
@@ -158,10 +163,15 @@ func (f *function) lower(callee Callee) *Function {
 		at, name, inner.in, inner.instance = callee.Func.Pos(), callee.Func.Name(), f.packages[callee.Func.Pkg()], ""
 		body = f.FactsOf(inner.in).bodies[callee.Func.Origin()]
 		for _, t := range callee.TypeArgs {
-			inner.instance += identity(t)
+			inner.instance += f.identity(t)
 		}
 	}
-	key := instance{at, inner.instance}
+	key := instance{at: at, typeArgs: inner.instance}
+	for i, arg := range args {
+		if isOwnSlice(arg.Type()) {
+			key.ownSlices += fmt.Sprint(i, ";")
+		}
+	}
 	done := f.lowered[key]
 	if done == nil {
 		done = &Function{}
@@ -170,7 +180,7 @@ func (f *function) lower(callee Callee) *Function {
 			if body == nil {
 				inner.bail(at, "has no body in Go")
 			}
-			inner.define(name, at, inner.signatureOf(callee), func() { inner.body(body) })
+			inner.define(name, at, inner.signatureOf(callee), args, func() { inner.body(body) })
 		}), true
 	}
 	if !done.finished {
@@ -182,11 +192,11 @@ func (f *function) lower(callee Callee) *Function {
 }
 
 // identity spells a type so that two of one name differ.
-func identity(t types.Type) string {
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		return fmt.Sprint(t, named.Obj().Pos(), ";")
+func (l *Lowerer) identity(t types.Type) string {
+	if l.typeArguments.At(t) == nil {
+		l.typeArguments.Set(t, l.typeArguments.Len())
 	}
-	return t.String() + ";"
+	return fmt.Sprint(l.typeArguments.At(t), ";")
 }
 
 // function is the state of one that is being lowered.
@@ -207,22 +217,26 @@ type function struct {
 	around         []*jumpTarget
 	labels         map[string]bool
 	hasGoto        bool
+	// at is where the statement in hand starts, and settled holds those of its operands that were worked out early.
+	at      token.Pos
+	settled map[ast.Expr]ir.Expr
 	// repeats is how often the code in hand is taken to run.
 	repeats int
 }
 
-func (f *function) define(name string, at token.Pos, signature *types.Signature, body func()) {
+func (f *function) define(name string, at token.Pos, signature *types.Signature, args []ir.Expr, body func()) {
 	name = ir.Distinct("go_"+spelled(name), func(name string) bool { return f.taken[name] })
 	f.taken[name] = true
 	f.places, f.hidden, f.labels, f.repeats = map[*types.Var]ir.Expr{}, map[*types.Var]*ir.Symbol{}, map[string]bool{}, 1
-	if signature.Variadic() {
-		f.bail(at, "takes any number of arguments")
-	}
+	f.settled = map[ast.Expr]ir.Expr{}
 	f.results = slices.Collect(signature.Results().Variables())
 	fn := &ir.Function{Node: ir.Node{Span: f.span(at)}, Symbol: &ir.Symbol{Name: name, Type: ir.FunctionType, Storage: ir.Static}, Result: f.resultOf(signature, at)}
 	f.Function.Function = fn
-	for _, v := range parametersOf(signature) {
+	for i, v := range parametersOf(signature) {
 		param := &ir.Symbol{Name: spelled(v.Name()), Type: f.typeOf(v.Type(), v.Pos()), Storage: ir.Parameter}
+		if i < len(args) && isOwnSlice(args[i].Type()) {
+			param.Type = args[i].Type()
+		}
 		fn.Params, f.places[v] = append(fn.Params, param), ir.Ref(param)
 	}
 	fn.Body = f.block(func() {

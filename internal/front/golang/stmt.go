@@ -26,11 +26,17 @@ func (f *function) scoped(work func()) {
 }
 
 func (f *function) statement(s ast.Stmt, label types.Object) {
+	if s != nil {
+		f.at = s.Pos()
+	}
 	switch s := s.(type) {
 	case nil, *ast.EmptyStmt:
 	case *ast.LabeledStmt:
 		label := f.in.TypesInfo.Defs[s.Label]
-		if f.hasGoto {
+		if f.labels[labelOf(s.Label)] {
+			f.bail(s.Pos(), "falls through to a label")
+		} else if f.hasGoto {
+			f.labels[labelOf(s.Label)] = true
 			f.emit(&ir.Label{Name: labelOf(s.Label)})
 		}
 		f.statement(s.Stmt, label)
@@ -108,16 +114,23 @@ func (f *function) assignment(s *ast.AssignStmt) {
 		f.assign(s.Lhs, s.Rhs)
 		return
 	}
+	f.settle(s.Lhs[0], s.Rhs[0])
 	place := f.target(s.Lhs[0])
 	f.set(place, f.binary(s.Tok-token.ADD_ASSIGN+token.ADD, place, f.expr(s.Rhs[0]), f.goType(s.Lhs[0]), s.TokPos))
 }
 
 func (f *function) assign(left, right []ast.Expr) {
-	if _, isFunction := f.FactsOf(f.in).Callee(right[0]); isFunction && len(left) == 1 {
+	if _, isFunction := f.callee(right[0]); isFunction && len(left) == 1 {
 		// Calls go straight to the function, or are refused if the variable changes.
 		return
 	}
+	f.settle(slices.Concat(left, right)...)
 	places := f.targets(left)
+	for i, place := range places {
+		if place != nil && isOwnSlice(place.Type()) && (len(left) != len(right) || !cutsItself(left[i], right[i])) {
+			f.bailAtKeptSlice(left[i].Pos())
+		}
+	}
 	values := f.values(right)
 	for i, value := range values {
 		if len(values) > 1 && slices.ContainsFunc(places, func(place ir.Expr) bool { return place != nil }) {
@@ -166,6 +179,9 @@ func (f *function) returns(s *ast.ReturnStmt) {
 		for _, v := range f.results {
 			values = append(values, f.places[v])
 		}
+	}
+	if slices.ContainsFunc(values, func(value ir.Expr) bool { return isOwnSlice(value.Type()) }) {
+		f.bailAtKeptSlice(s.Pos())
 	}
 	switch len(values) {
 	case 0:

@@ -94,7 +94,9 @@ func (f *function) nested(t types.Type, at token.Pos, depth int) ir.Type {
 	}
 	inDevice := func(t types.Type) ir.Type { return ir.Pointer{Elem: held(t), Const: true, Global: true} }
 	name := "anonymous"
-	if depth > deepest {
+	if _, isOpen := t.(*types.TypeParam); isOpen {
+		f.bail(at, "depends on the type parameter %s, and kernels are made only where the types are known", f.nameOf(t))
+	} else if depth > deepest {
 		f.bail(at, "uses the type %s, which holds itself", f.nameOf(t))
 	} else if named, ok := t.(*types.Named); ok && isWindow(t) {
 		return f.record("window", []string{"centre", "stride", "radius"}, inDevice(named.TypeArgs().At(0)), ir.Int64, ir.Int64)

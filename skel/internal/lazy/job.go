@@ -82,7 +82,7 @@ func evaluate(ctx context.Context, elem Element, length int, op *Op, to destinat
 	defer j.finish()
 	var err error
 	// A skeleton that runs at once ends a chain, as the program may go on to read its input.
-	if j.root, err = j.expand(elem, length, op, op.Algorithm != nil || op.Func.Captures()); err != nil {
+	if j.root, err = j.expand(elem, length, op, op.Algorithm != nil || op.runsAtOnce()); err != nil {
 		return nil, err
 	}
 	return j.run()

@@ -27,6 +27,8 @@ const (
 	// mostFused limits the skeletons in one loop or kernel.
 	mostFused     = 32
 	unknownLength = -1
+	// A vector is computed unasked once so many skeletons wait behind it, or they hold on to so many vectors and bytes.
+	mostWaiting, mostHeld, mostHeldBytes = 64, 8, 64 << 20
 )
 
 // Op is a skeleton with its arguments.
@@ -58,6 +60,8 @@ type Node struct {
 	length, fused int
 	use           kernel.Use
 	readers       atomic.Int32
+	// waiting counts the skeletons up to this one that are still to run, and held the stored vectors that they read. One on two paths counts twice.
+	waiting, held atomic.Int32
 
 	// Exactly one of op, store and err is set.
 	mutex sync.Mutex
@@ -94,10 +98,34 @@ func New(elem Element, length int, op *Op, calls int) *Node {
 	if _, filters := op.Algorithm.(Filter); filters {
 		n.length = unknownLength
 	}
-	if op.Kind != 0 && op.Func.Captures() {
+	if n.countBacklog() || op.runsAtOnce() {
 		_ = n.Compute(context.Background()) // The vector keeps its error.
 	}
 	return n
+}
+
+// runsAtOnce reports whether the function could see later changes to the caller's variables.
+func (op *Op) runsAtOnce() bool {
+	return op.Kind != 0 && op.Func.Captures() || op.Parameter != nil && !isPlain(op.Parameter.elem)
+}
+
+// countBacklog reports whether that of a new vector is too great, as it would be in a loop that reads nothing until its end.
+func (n *Node) countBacklog() bool {
+	waiting, held, bytes := int32(1), int32(0), 0
+	for _, input := range [...]*Node{n.op.Inputs[0], n.op.Inputs[1], n.op.Whole} {
+		if input == nil {
+			continue
+		}
+		bytes = max(bytes, input.length*input.elem.size())
+		if behind := input.waiting.Load(); behind > 0 {
+			waiting, held = waiting+behind, held+input.held.Load()
+		} else {
+			held++
+		}
+	}
+	n.waiting.Store(waiting)
+	n.held.Store(held)
+	return waiting >= mostWaiting || held >= mostHeld && bytes >= mostHeldBytes/int(held)
 }
 
 func (op *Op) check(length int) error {
@@ -156,6 +184,7 @@ func (n *Node) kept(ctx context.Context, to destination) (*Store, error) {
 	store, err := evaluate(ctx, n.elem, n.length, n.op, to)
 	if err == nil || ctx.Err() == nil {
 		n.op, n.store, n.err = nil, store, err
+		n.waiting.Store(0)
 	}
 	return store, err
 }
@@ -198,7 +227,10 @@ func (n *Node) Take() (unsafe.Pointer, int, error) {
 		return nil, 0, err
 	}
 	data, err := store.copyOf(span{0, store.length})
-	return data, store.length, err
+	if err != nil {
+		return nil, 0, err
+	}
+	return data, store.length, nil
 }
 
 // View returns the vector's own elements.

@@ -268,6 +268,9 @@ func (j *job) functionOf(t *term) (found *kernel.Function) {
 
 // fits reports whether the types are still the size that they were when f was written.
 func (t *term) fits(f *kernel.Function) bool {
+	if slices.ContainsFunc(f.Variables, func(v kernel.Variable) bool { return v.Size != v.Type.Size }) {
+		return false
+	}
 	var room [5]Element
 	types := room[:0]
 	switch t.op.Kind {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"sync"
@@ -20,7 +21,7 @@ var ErrStale = errors.New("skel: generated code is out of date")
 var errShunned = errors.New("the job is for the CPU")
 
 const (
-	// A chain is trusted once it has been right about so many elements.
+	// A chain is trusted once it has been right about so many elements. Until then, runs 1, 2, 4 and so on are sampled.
 	trustedAfter = 256
 	mostSampled  = 2048
 	stretches    = 8
@@ -28,9 +29,9 @@ const (
 
 // trust is what samples have shown of one chain.
 type trust struct {
-	mutex   sync.Mutex
-	sampled int
-	stale   bool
+	mutex         sync.Mutex
+	sampled, runs int
+	stale         bool
 }
 
 var trusts sync.Map
@@ -39,6 +40,8 @@ var trusts sync.Map
 func (j *job) compareOnSample(parts []part) error {
 	if j.root.op.Kind == 0 {
 		return nil
+	} else if file := j.code.Edited(); file != "" {
+		return fmt.Errorf("%w: %s has been edited; run go generate", ErrStale, file)
 	}
 	var key strings.Builder
 	for t := range j.root.all() {
@@ -54,22 +57,27 @@ func (j *job) compareOnSample(parts []part) error {
 	if known.stale {
 		return errors.Join(ErrStale, fmt.Errorf("the kernel for %s has been wrong before", j))
 	}
-	if known.sampled >= trustedAfter {
+	if known.runs++; known.sampled >= trustedAfter || known.runs&(known.runs-1) != 0 {
 		return nil
 	}
 	checks := []*job{j}
 	if input := j.root.inputs[0]; j.root.op.Kind == kernel.Reduce && input.op != nil {
-		// A sum can hide a wrong term.
-		checks = append(checks, j.mapOf(input))
+		// A sum can hide a wrong term, and may be far off if its terms round otherwise and cancel.
+		if checks = append(checks, j.mapOf(input)); checks[1].isInexact() {
+			checks = checks[1:]
+		}
 	}
-	stretches, err := j.stretches(parts)
+	stretches, err := j.stretches(parts, rand.New(rand.NewPCG(uint64(known.runs), 0)))
 	for _, p := range stretches {
+		telling := true
 		for _, check := range checks {
 			if err == nil {
-				err = check.compare(p)
+				var varies bool
+				varies, err = check.compare(p)
+				telling = telling && varies
 			}
 		}
-		if err == nil {
+		if err == nil && telling {
 			known.sampled += p.len()
 		}
 	}
@@ -77,8 +85,8 @@ func (j *job) compareOnSample(parts []part) error {
 	return err
 }
 
-// stretches returns the sample, spread evenly over the parts, whose data it first sends whole.
-func (j *job) stretches(parts []part) (sample []part, err error) {
+// stretches returns the sample, scattered over the parts, whose data it first sends whole.
+func (j *job) stretches(parts []part, random *rand.Rand) (sample []part, err error) {
 	n := j.root.length
 	length := min(max(trustedAfter, n/64), mostSampled) / stretches
 	for _, p := range parts {
@@ -93,46 +101,55 @@ func (j *job) stretches(parts []part) (sample []part, err error) {
 			}
 		}
 		gap := max(n/stretches, length)
-		for first := p.first + min(gap-length, p.len()-1)/2; first < p.end; first += gap {
+		for start := p.first; start < p.end; start += gap {
+			first := start + random.IntN(max(min(gap, p.end-start)-length, 0)+1)
 			sample = append(sample, part{span{first, min(first+length, p.end)}, p.device})
 		}
 	}
 	return sample, nil
 }
 
-func (j *job) compare(over part) error {
+// compare also reports whether the results vary. Those of a field that is still all zeros say little.
+func (j *job) compare(over part) (varies bool, err error) {
 	if err := j.root.bring(over.span); err != nil {
-		return err
+		return false, err
 	}
 	want, err := j.algorithm.onCPU(j, over.span)
 	if err != nil {
 		// The CPU will find the first element that fails.
-		return errShunned
+		return false, errShunned
 	}
 	stale := fmt.Errorf("%w: the kernel for %s disagrees with Go on elements %d to %d; run go generate", ErrStale, j, over.first, over.end-1)
 	got, err := j.algorithm.onDevices(j, []part{over})
 	if errors.Is(err, errPanic) {
-		return stale
+		return false, stale
 	} else if err != nil {
-		return err
+		return false, err
 	}
 	defer got.recycle()
 	if _, _, err := got.whole(); err != nil {
-		return err
+		return false, err
 	}
 	if got.length != want.length || !j.agree(got, want) {
-		return stale
+		return false, stale
 	}
-	return nil
+	all, size := bytesAt(want.elem, want.host, want.length), want.elem.size()
+	return want.length < 2 || !bytes.Equal(all[size:], all[:len(all)-size]), nil
+}
+
+// isInexact reports whether a device may round otherwise than Go.
+func (j *job) isInexact() bool {
+	for t := range j.root.all() {
+		if f := j.functionOf(t); f != nil && f.Inexact {
+			return true
+		}
+	}
+	return hostFuses()
 }
 
 // agree reports whether two results have the same bits, NaNs and padding aside. If rounding may differ, most must be close.
 func (j *job) agree(got, want *Store) bool {
-	inexact := hostFuses()
-	for t := range j.root.all() {
-		f := j.functionOf(t)
-		inexact = inexact || f != nil && f.Inexact
-	}
+	inexact := j.isInexact()
 	wrong := 0
 	for i := range want.length {
 		a, b, same := at(got.elem, got.host, i), at(want.elem, want.host, i), true

@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -63,7 +64,13 @@ func EachWith(pieces int, worker func() func(piece int)) {
 
 func (t *team) recruit() {
 	for range min(Cores(), t.Pieces) - 1 {
-		t.helpers.Go(func() { t.work(false) })
+		t.helpers.Go(func() {
+			Watch(func() { t.work(false) }, func(err error) {
+				if err != nil {
+					t.fail(-1, err)
+				}
+			})
+		})
 	}
 	// The scheduler keeps the newest goroutine for this core, and is slow to let another take it.
 	go func() {}()
@@ -149,6 +156,15 @@ func Guarded(work func()) (err error) {
 	}()
 	work()
 	return nil
+}
+
+var errExited = errors.New("skel: a function has called runtime.Goexit")
+
+// Watch runs work and then ended, even if work panics or ends its goroutine, which are errors.
+func Watch(work func(), ended func(error)) {
+	err := errExited
+	defer func() { ended(err) }()
+	err = Guarded(work)
 }
 
 // recovered describes a panic. It must be called by the function that has recovered from it.
