@@ -1,18 +1,46 @@
+PREFIX := /usr/local
+ROOT = $(DESTDIR)$(PREFIX)
+ZSH_FOLDER = share/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
+
 LINT_VERSION := v2.15.0
 LINT := .tools/$(LINT_VERSION)/golangci-lint
 NVCC := $(or $(shell command -v nvcc),.tools/cuda/bin/nvcc)
 
 TEST_PACKAGES := gfortran clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium \
-	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev pocl-opencl-icd oclgrind
+	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev pocl-opencl-icd oclgrind groff-base
 BENCH_PACKAGES := gfortran clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ libadolc-dev \
 	openmpi-bin libopenmpi-dev libmetis-dev libsimgrid-dev time
 
-.PHONY: all demo test lint bench gpu gpu-folder clean test-tools bench-tools
+.PHONY: all install uninstall package demo test lint bench gpu gpu-folder clean test-tools bench-tools
 
 all:
 	go build -o bin/heddle ./cmd/heddle
 	ln -sf heddle bin/heddle-cc
 	ln -sf heddle bin/heddle-fc
+
+# GOARCH=arm64 makes these for that processor.
+install:
+	go build $(BUILDFLAGS) -ldflags=-s -o bin/install/heddle ./cmd/heddle
+	GOARCH= go run $(BUILDFLAGS) ./cmd/heddle manual >bin/install/heddle.1
+	install -D bin/install/heddle "$(ROOT)/bin/heddle"
+	install -Dm644 bin/install/heddle.1 "$(ROOT)/share/man/man1/heddle.1"
+	for link in heddle-cc heddle-fc; do ln -sf heddle "$(ROOT)/bin/$$link" && ln -sf heddle.1 "$(ROOT)/share/man/man1/$$link.1" || exit; done
+	install -Dm644 packaging/heddle.bash "$(ROOT)/share/bash-completion/completions/heddle"
+	install -Dm644 packaging/heddle.zsh "$(ROOT)/$(ZSH_FOLDER)/_heddle"
+	install -Dm644 packaging/heddle.fish "$(ROOT)/share/fish/vendor_completions.d/heddle.fish"
+	install -Dm644 -t "$(ROOT)/share/doc/heddle" README.md CHANGELOG.md LICENSE
+	install -Dm644 -t "$(ROOT)/share/doc/heddle/docs" docs/*
+	install -Dm644 -t "$(ROOT)/share/doc/heddle/examples" examples/markov.c
+
+uninstall:
+	cd "$(ROOT)" && rm -rf bin/heddle bin/heddle-[cf]c share/man/man1/heddle.1 share/man/man1/heddle-[cf]c.1 share/doc/heddle \
+		share/bash-completion/completions/heddle $(ZSH_FOLDER)/_heddle share/fish/vendor_completions.d/heddle.fish
+
+package:
+	rm -rf bin/tree
+	CGO_ENABLED=0 $(MAKE) install DESTDIR=bin/tree PREFIX=/usr BUILDFLAGS='-trimpath -buildvcs=auto'
+	packaging/package bin/tree bin
+	rm -r bin/tree
 
 demo: all
 	bin/heddle check examples/markov.c -- -O2 -march=native

@@ -38,13 +38,21 @@ func init() {
 					for start := 0; start+kernel.Run <= b.Len; start, r = start+kernel.Run, r+1 {
 						in0Run := (*[kernel.Run]int64)(in0[start:])
 						sum := skelLiteral2(skelLiteral1(in0Run[0]))
-						for i := 1; i < kernel.Run-4; i += 5 {
-							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i])))
-							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i+1])))
-							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i+2])))
-							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i+3])))
-							sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[i+4])))
-						}
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[1])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[2])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[3])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[4])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[5])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[6])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[7])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[8])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[9])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[10])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[11])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[12])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[13])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[14])))
+						sum = skelLiteral3(sum, skelLiteral2(skelLiteral1(in0Run[15])))
 						sums[r] = sum
 					}
 					for ; r < len(sums); r++ {
@@ -66,13 +74,21 @@ func init() {
 					for start := 0; start+kernel.Run <= b.Len; start, r = start+kernel.Run, r+1 {
 						in0Run := (*[kernel.Run]int64)(in0[start:])
 						sum := in0Run[0]
-						for i := 1; i < kernel.Run-4; i += 5 {
-							sum = skelLiteral3(sum, in0Run[i])
-							sum = skelLiteral3(sum, in0Run[i+1])
-							sum = skelLiteral3(sum, in0Run[i+2])
-							sum = skelLiteral3(sum, in0Run[i+3])
-							sum = skelLiteral3(sum, in0Run[i+4])
-						}
+						sum = skelLiteral3(sum, in0Run[1])
+						sum = skelLiteral3(sum, in0Run[2])
+						sum = skelLiteral3(sum, in0Run[3])
+						sum = skelLiteral3(sum, in0Run[4])
+						sum = skelLiteral3(sum, in0Run[5])
+						sum = skelLiteral3(sum, in0Run[6])
+						sum = skelLiteral3(sum, in0Run[7])
+						sum = skelLiteral3(sum, in0Run[8])
+						sum = skelLiteral3(sum, in0Run[9])
+						sum = skelLiteral3(sum, in0Run[10])
+						sum = skelLiteral3(sum, in0Run[11])
+						sum = skelLiteral3(sum, in0Run[12])
+						sum = skelLiteral3(sum, in0Run[13])
+						sum = skelLiteral3(sum, in0Run[14])
+						sum = skelLiteral3(sum, in0Run[15])
 						sums[r] = sum
 					}
 					for ; r < len(sums); r++ {
@@ -114,13 +130,21 @@ func init() {
 					for start := 0; start+kernel.Run <= b.Len; start, r = start+kernel.Run, r+1 {
 						in0Run := (*[kernel.Run]int64)(in0[start:])
 						sum := scramble(scale(in0Run[0]))
-						for i := 1; i < kernel.Run-4; i += 5 {
-							sum = add(sum, scramble(scale(in0Run[i])))
-							sum = add(sum, scramble(scale(in0Run[i+1])))
-							sum = add(sum, scramble(scale(in0Run[i+2])))
-							sum = add(sum, scramble(scale(in0Run[i+3])))
-							sum = add(sum, scramble(scale(in0Run[i+4])))
-						}
+						sum = add(sum, scramble(scale(in0Run[1])))
+						sum = add(sum, scramble(scale(in0Run[2])))
+						sum = add(sum, scramble(scale(in0Run[3])))
+						sum = add(sum, scramble(scale(in0Run[4])))
+						sum = add(sum, scramble(scale(in0Run[5])))
+						sum = add(sum, scramble(scale(in0Run[6])))
+						sum = add(sum, scramble(scale(in0Run[7])))
+						sum = add(sum, scramble(scale(in0Run[8])))
+						sum = add(sum, scramble(scale(in0Run[9])))
+						sum = add(sum, scramble(scale(in0Run[10])))
+						sum = add(sum, scramble(scale(in0Run[11])))
+						sum = add(sum, scramble(scale(in0Run[12])))
+						sum = add(sum, scramble(scale(in0Run[13])))
+						sum = add(sum, scramble(scale(in0Run[14])))
+						sum = add(sum, scramble(scale(in0Run[15])))
 						sums[r] = sum
 					}
 					for ; r < len(sums); r++ {
@@ -179,13 +203,21 @@ func init() {
 					for start := 0; start+kernel.Run <= b.Len; start, r = start+kernel.Run, r+1 {
 						in0Run := (*[kernel.Run]int64)(in0[start:])
 						sum := in0Run[0]
-						for i := 1; i < kernel.Run-4; i += 5 {
-							sum = add(sum, in0Run[i])
-							sum = add(sum, in0Run[i+1])
-							sum = add(sum, in0Run[i+2])
-							sum = add(sum, in0Run[i+3])
-							sum = add(sum, in0Run[i+4])
-						}
+						sum = add(sum, in0Run[1])
+						sum = add(sum, in0Run[2])
+						sum = add(sum, in0Run[3])
+						sum = add(sum, in0Run[4])
+						sum = add(sum, in0Run[5])
+						sum = add(sum, in0Run[6])
+						sum = add(sum, in0Run[7])
+						sum = add(sum, in0Run[8])
+						sum = add(sum, in0Run[9])
+						sum = add(sum, in0Run[10])
+						sum = add(sum, in0Run[11])
+						sum = add(sum, in0Run[12])
+						sum = add(sum, in0Run[13])
+						sum = add(sum, in0Run[14])
+						sum = add(sum, in0Run[15])
 						sums[r] = sum
 					}
 					for ; r < len(sums); r++ {
@@ -258,13 +290,21 @@ func init() {
 					for start := 0; start+kernel.Run <= b.Len; start, r = start+kernel.Run, r+1 {
 						in0Run := (*[kernel.Run]int32)(in0[start:])
 						sum := in0Run[0]
-						for i := 1; i < kernel.Run-4; i += 5 {
-							sum = addNarrow(sum, in0Run[i])
-							sum = addNarrow(sum, in0Run[i+1])
-							sum = addNarrow(sum, in0Run[i+2])
-							sum = addNarrow(sum, in0Run[i+3])
-							sum = addNarrow(sum, in0Run[i+4])
-						}
+						sum = addNarrow(sum, in0Run[1])
+						sum = addNarrow(sum, in0Run[2])
+						sum = addNarrow(sum, in0Run[3])
+						sum = addNarrow(sum, in0Run[4])
+						sum = addNarrow(sum, in0Run[5])
+						sum = addNarrow(sum, in0Run[6])
+						sum = addNarrow(sum, in0Run[7])
+						sum = addNarrow(sum, in0Run[8])
+						sum = addNarrow(sum, in0Run[9])
+						sum = addNarrow(sum, in0Run[10])
+						sum = addNarrow(sum, in0Run[11])
+						sum = addNarrow(sum, in0Run[12])
+						sum = addNarrow(sum, in0Run[13])
+						sum = addNarrow(sum, in0Run[14])
+						sum = addNarrow(sum, in0Run[15])
 						sums[r] = sum
 					}
 					for ; r < len(sums); r++ {

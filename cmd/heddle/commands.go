@@ -33,6 +33,9 @@ type commands struct {
 	Skel    skelCommand    `cmd:"" help:"For go generate: compile the Go functions that a package gives to the skel library."`
 	Doctor  doctorCommand  `cmd:"" help:"List the compilers, MPI and devices that are found, and how to get the others."`
 	Version versionCommand `cmd:"" help:"Print the version."`
+
+	Manual   manualCommand   `cmd:"" hidden:""`
+	Complete completeCommand `cmd:"" hidden:""`
 }
 
 // hostArgs are the arguments that belong to the host compiler.

@@ -27,8 +27,8 @@ func buildHeddle(t *testing.T) string {
 	return bin
 }
 
-// TestSkel drives heddle skel and the go command in a module outside the repository.
-func TestSkel(t *testing.T) {
+// TestWithGo runs the scripts that need the go command and the repository: those of heddle skel, and of installing.
+func TestWithGo(t *testing.T) {
 	t.Parallel()
 	bin := buildHeddle(t)
 	root, rootErr := filepath.Abs("../..")
@@ -38,10 +38,10 @@ func TestSkel(t *testing.T) {
 	}
 	build, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
 	testscript.Run(t, testscript.Params{
-		Files: []string{filepath.Join("testdata", "skel.txtar")},
+		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
-			env.Vars = append(env.Vars, "HEDDLE_ROOT="+root, "GOCACHE="+build, "GOMODCACHE="+modules, "GOPROXY=off", "XDG_CACHE_HOME="+filepath.Join(env.WorkDir, ".cache"))
+			env.Vars = append(env.Vars, "HEDDLE_ROOT="+root, "GOCACHE="+build, "GOMODCACHE="+modules, "GOPROXY=off", "GOFLAGS=-buildvcs=false", "XDG_CACHE_HOME="+filepath.Join(env.WorkDir, ".cache"))
 			return nil
 		},
 	})

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"heddle/skel/kernel"
@@ -178,18 +179,18 @@ func (l *loop) link(c *call, fuse bool) (chain string, value element) {
 
 // summing returns the body of a Reduce. Where there is so little work that the loop's own would show, whole runs are unrolled.
 func (l *loop) summing(c *call, result string, term element) string {
-	const littleWork, unrolled = 32, 5
+	const littleWork = 32
 	body := l.text("$sums, $r := $$.Sums[%s]($b), 0\n", result)
 	if l.work >= 0 && l.work <= littleWork {
 		body += l.text("for $start := 0; $start+$$.Run <= $b.Len; $start, $r = $start+$$.Run, $r+1 {\n")
 		for _, input := range l.inputs {
 			body += l.text("%s := (*[$$.Run]%s)(%s[$start:])\n", l.fresh(input.name+"Run"), input.typeName, input.name)
 		}
-		body += l.text("$sum := %s\nfor $i := 1; $i < $$.Run-%d; $i += %d {\n", term("0", "Run"), unrolled-1, unrolled)
-		for step := range unrolled {
-			body += l.text("$sum = %s($sum, %s)\n", c.name, term(strings.TrimSuffix(l.text("$i+%d", step), "+0"), "Run"))
+		body += l.text("$sum := %s\n", term("0", "Run"))
+		for i := 1; i < kernel.Run; i++ {
+			body += l.text("$sum = %s($sum, %s)\n", c.name, term(strconv.Itoa(i), "Run"))
 		}
-		body += l.text("}\n$sums[$r] = $sum\n}\n")
+		body += l.text("$sums[$r] = $sum\n}\n")
 	}
 	return body + l.text(`for ; $r < len($sums); $r++ {
 			$from, $end := $b.Run($r)

@@ -48,13 +48,21 @@ func init() {
 					for start := 0; start+kernel.Run <= b.Len; start, r = start+kernel.Run, r+1 {
 						in0Run := (*[kernel.Run]uint8)(in0[start:])
 						sum := skelLiteral1(in0Run[0])
-						for i := 1; i < kernel.Run-4; i += 5 {
-							sum = skelLiteral2(sum, skelLiteral1(in0Run[i]))
-							sum = skelLiteral2(sum, skelLiteral1(in0Run[i+1]))
-							sum = skelLiteral2(sum, skelLiteral1(in0Run[i+2]))
-							sum = skelLiteral2(sum, skelLiteral1(in0Run[i+3]))
-							sum = skelLiteral2(sum, skelLiteral1(in0Run[i+4]))
-						}
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[1]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[2]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[3]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[4]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[5]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[6]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[7]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[8]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[9]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[10]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[11]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[12]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[13]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[14]))
+						sum = skelLiteral2(sum, skelLiteral1(in0Run[15]))
 						sums[r] = sum
 					}
 					for ; r < len(sums); r++ {
@@ -76,13 +84,21 @@ func init() {
 					for start := 0; start+kernel.Run <= b.Len; start, r = start+kernel.Run, r+1 {
 						in0Run := (*[kernel.Run]int)(in0[start:])
 						sum := in0Run[0]
-						for i := 1; i < kernel.Run-4; i += 5 {
-							sum = skelLiteral2(sum, in0Run[i])
-							sum = skelLiteral2(sum, in0Run[i+1])
-							sum = skelLiteral2(sum, in0Run[i+2])
-							sum = skelLiteral2(sum, in0Run[i+3])
-							sum = skelLiteral2(sum, in0Run[i+4])
-						}
+						sum = skelLiteral2(sum, in0Run[1])
+						sum = skelLiteral2(sum, in0Run[2])
+						sum = skelLiteral2(sum, in0Run[3])
+						sum = skelLiteral2(sum, in0Run[4])
+						sum = skelLiteral2(sum, in0Run[5])
+						sum = skelLiteral2(sum, in0Run[6])
+						sum = skelLiteral2(sum, in0Run[7])
+						sum = skelLiteral2(sum, in0Run[8])
+						sum = skelLiteral2(sum, in0Run[9])
+						sum = skelLiteral2(sum, in0Run[10])
+						sum = skelLiteral2(sum, in0Run[11])
+						sum = skelLiteral2(sum, in0Run[12])
+						sum = skelLiteral2(sum, in0Run[13])
+						sum = skelLiteral2(sum, in0Run[14])
+						sum = skelLiteral2(sum, in0Run[15])
 						sums[r] = sum
 					}
 					for ; r < len(sums); r++ {

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+// manualCommand prints the manual page, from the same words as --help.
+type manualCommand struct{}
+
+func (manualCommand) Run(context *kong.Context) error {
+	var page strings.Builder
+	escape := strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`).Replace
+	say := func(request, text string) { fmt.Fprintf(&page, "%s\\&%s\n", request, escape(text)) }
+	say(".TH HEDDLE 1\n.ad l\n.nh\n.SH NAME\n", "heddle, heddle-cc, heddle-fc - run the loops of unmodified C and Fortran in parallel")
+	say(".SH DESCRIPTION\n", context.Model.Help)
+	page.WriteString(".SH COMMANDS\n")
+	for _, command := range context.Model.Leaves(true) {
+		fmt.Fprintf(&page, ".SS \"heddle %s\"\n", escape(command.Summary()))
+		say("", command.Help)
+		for _, argument := range command.Positional {
+			say(".TP\n.I ", argument.Name)
+			say("", argument.Help)
+		}
+		for _, flag := range command.Flags {
+			say(".TP\n.B ", strings.ReplaceAll(flag.String(), `"`, ""))
+			say("", flag.Help)
+		}
+		prose, examples := command.Detail, ""
+		if at := regexp.MustCompile(`Examples?:\n\n`).FindStringIndex(prose); at != nil {
+			prose, examples = prose[:at[0]], prose[at[1]:]
+		}
+		say(".PP\n", strings.TrimSpace(prose))
+		for example := range strings.SplitSeq(examples, "\n") {
+			say(".IP \"\" 4\n.B ", strings.TrimSpace(example))
+		}
+	}
+	say(".SH SEE ALSO\n", "The folder share/doc/heddle of the installation has the whole manual. Its docs/commands.md lists the environment variables.")
+	_, err := fmt.Print(page.String())
+	return err
+}
