@@ -5,13 +5,16 @@ ZSH_FOLDER = share/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-fun
 LINT_VERSION := v2.15.0
 LINT := .tools/$(LINT_VERSION)/golangci-lint
 NVCC := $(or $(shell command -v nvcc),.tools/cuda/bin/nvcc)
+# CI asks for nvcc first, and so leaves out nothing.
+CAN_HAVE_NVCC := $(or $(wildcard $(NVCC)),$(shell command -v micromamba))
+CUDA_TESTS := /^cuda$$|TestDeviceFaults|TestSkeletonsWhenADeviceFails
 
 TEST_PACKAGES := gfortran clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium \
 	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev pocl-opencl-icd oclgrind groff-base
 BENCH_PACKAGES := gfortran clang-19 libpolly-19-dev libomp-19-dev libopenblas-dev g++ libadolc-dev \
 	openmpi-bin libopenmpi-dev libmetis-dev libsimgrid-dev time
 
-.PHONY: all install uninstall package demo test lint bench gpu gpu-folder clean test-tools bench-tools
+.PHONY: all install uninstall package demo test lint bench gpu gpu-folder clean nvcc test-tools bench-tools
 
 all:
 	go build -o bin/heddle ./cmd/heddle
@@ -46,7 +49,8 @@ demo: all
 	bin/heddle check examples/markov.c -- -O2 -march=native
 
 test: test-tools
-	go test -timeout 19m ./...
+	go test -timeout 19m ./...$(if $(CAN_HAVE_NVCC),, -skip '$(CUDA_TESTS)')
+	@$(if $(CAN_HAVE_NVCC),,echo "CUDA was not tested: that needs nvcc on the path or micromamba to install it.")
 
 lint: $(LINT)
 	go vet ./...
@@ -74,7 +78,9 @@ gpu-folder:
 clean:
 	rm -rf bin .tools
 
-test-tools: $(NVCC)
+nvcc: $(NVCC)
+
+test-tools: $(if $(CAN_HAVE_NVCC),nvcc)
 	@.ci/install-packages $(TEST_PACKAGES)
 
 bench-tools:
