@@ -74,6 +74,7 @@ linters:
             - "!**/internal/emit/**"
             - "!**/internal/check/**"
             - "!**/internal/tune/**"
+            - "!**/internal/doctor/**"
             - "!**/internal/skelgen/**"
             - "!$test"
           deny:

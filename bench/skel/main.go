@@ -79,7 +79,7 @@ func medians(c contest, ways []way, repeat int) (middle []time.Duration) {
 			started := time.Now()
 			for range calls {
 				if got := w.run(); got != want {
-					log.Fatalf("%s: %s gives %v, and skel %v", c.name, w.name, got, want)
+					check(fmt.Errorf("%s: %s gives %v, and skel %v", c.name, w.name, got, want))
 				}
 			}
 			times[i] = append(times[i], time.Since(started)/time.Duration(calls))

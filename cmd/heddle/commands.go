@@ -62,13 +62,13 @@ func splitArgs(args []string) ([]string, hostArgs) {
 
 // reader is a command that reads sources.
 type reader interface {
-	line(flags hostArgs) (gccargs.Line, error)
+	files() []string
 }
 
-// lineOf returns the sources and flags of a command that reads some.
+// lineOf returns the sources and flags of a command that reads some. The flags come first, so that a -x among them applies to the files.
 func lineOf(command *kong.Context, flags hostArgs) (gccargs.Line, error) {
 	if reads, ok := reflect.TypeAssert[reader](command.Selected().Target); ok {
-		return reads.line(flags)
+		return gccargs.Parse(slices.Concat(flags, reads.files())).WithDatabase()
 	}
 	return nil, nil
 }
@@ -99,10 +99,7 @@ type sourceArgs struct {
 	Files []string `arg:"" name:"file" help:"Sources in C or Fortran, or a compile_commands.json, or both. The compiler's flags follow them, after --."`
 }
 
-// line puts the flags first, so that a -x among them applies to the files.
-func (a sourceArgs) line(flags hostArgs) (gccargs.Line, error) {
-	return gccargs.Parse(slices.Concat(flags, a.Files)).WithDatabase()
-}
+func (a sourceArgs) files() []string { return a.Files }
 
 type ccCommand struct{ targetOption }
 
@@ -192,9 +189,7 @@ type programArgs struct {
 	Input string   `placeholder:"FILE" help:"The program's standard input."`
 }
 
-func (a programArgs) line(flags hostArgs) (gccargs.Line, error) {
-	return gccargs.Parse(slices.Concat(flags, a.Files)), nil
-}
+func (a programArgs) files() []string { return a.Files }
 
 type checkCommand struct {
 	programArgs

@@ -17,6 +17,7 @@ func (completeCommand) Run(context *kong.Context, words hostArgs) error {
 	if len(words) == 0 || slices.Contains(words[:len(words)-1], "--") {
 		return nil
 	}
+	var answer strings.Builder
 	last := words[len(words)-1]
 	for _, command := range context.Model.Leaves(true) {
 		var choices []string
@@ -27,11 +28,12 @@ func (completeCommand) Run(context *kong.Context, words hostArgs) error {
 		}
 		for _, choice := range choices {
 			if strings.HasPrefix(choice, last) {
-				fmt.Println(choice)
+				fmt.Fprintln(&answer, choice)
 			}
 		}
 	}
-	return nil
+	_, err := fmt.Print(answer.String())
+	return err
 }
 
 // optionsOf returns a command's flags, or else those that have few values with each of them.

@@ -23,7 +23,7 @@ func WriteText(w io.Writer, remarks []Remark, sources *Sources) error {
 		if r.Transformed {
 			reason = paint(terminal.Green, reason)
 		}
-		fmt.Fprintf(&out, "%s: %s\n", paint(terminal.Bold, r.Place.String()), reason)
+		fmt.Fprintf(&out, "%s: %s\n", paint(terminal.Bold, fmt.Sprint(r.Place)), reason)
 		previous, marks := lineRef{r.File, r.Line}, r.marks()
 		for _, at := range r.quotedLines() {
 			line, ok := sources.line(at.file, at.number)
