@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,14 +16,45 @@ const Indent = "  "
 // Locals are the specifications that a procedure needs if it has any seam.
 func Locals() []string { return []string{"integer(4) :: " + ran} }
 
-// Module returns the statements of the one that declares some bridges to their seams.
-func Module(name string, bridges []*Bridge) []string {
-	lines := []string{"module " + name, Indent + "real(8), bind(c) :: " + minWork, Indent + "interface"}
-	declarations := []string{"pure subroutine " + stop + "() bind(c)", "end subroutine"}
-	for _, b := range bridges {
-		declarations = append(declarations, b.Interface...)
+// Modules declare bridges to their seams. gfortran copies all of a module into each procedure that uses it, so a long file gets several.
+type Modules struct {
+	// Stem starts their names.
+	Stem   string
+	groups [][]*Bridge
+}
+
+// Declare adds the bridges of one procedure, and returns the name of their module.
+func (m *Modules) Declare(bridges []*Bridge) string {
+	const full = 16
+	if len(m.groups) == 0 || len(m.groups[len(m.groups)-1]) >= full {
+		m.groups = append(m.groups, nil)
 	}
-	return slices.Concat(lines, indented(indented(declarations)), []string{Indent + "end interface", "end module"})
+	last := len(m.groups) - 1
+	m.groups[last] = append(m.groups[last], bridges...)
+	return m.name(last)
+}
+
+func (m *Modules) name(number int) string {
+	if number == 0 {
+		return m.Stem
+	}
+	return fmt.Sprint(m.Stem, "_", number+1)
+}
+
+// Statements returns those of all the modules.
+func (m *Modules) Statements() (lines []string) {
+	for number, bridges := range m.groups {
+		shared, declarations := "use "+m.Stem+", only: "+minWork+", "+stop, []string(nil)
+		if number == 0 {
+			shared, declarations = "real(8), bind(c) :: "+minWork, []string{"pure subroutine " + stop + "() bind(c)", "end subroutine"}
+		}
+		for _, b := range bridges {
+			declarations = append(declarations, b.Interface...)
+		}
+		lines = slices.Concat(lines, []string{"module " + m.name(number), Indent + shared, Indent + "interface"},
+			indented(indented(declarations)), []string{Indent + "end interface", "end module"})
+	}
+	return lines
 }
 
 func indented(lines []string) []string {

@@ -122,27 +122,30 @@ func text(source *FortranSource, at int, statements []string) string {
 
 func (r *rewriter) rewrite(name string, kernels []*region.Kernel, options Options) []byte {
 	// No module that the file uses may have the name, in case it is ever kept.
-	module := fmt.Sprintf("heddle_%.40s_kernels", cmp.Or(options.Unit, fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(name)))))
+	modules := bridge.Modules{Stem: fmt.Sprintf("heddle_%.40s_kernels", cmp.Or(options.Unit, fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(name)))))}
 	type specifications struct {
 		first        syntax.Range
 		uses, locals []string
+		bridges      []*bridge.Bridge
 	}
 	var headers []syntax.Range
-	var bridges []*bridge.Bridge
 	var seams []syntax.Insertion
 	needs := map[syntax.Range]*specifications{}
 	for _, kernel := range slices.SortedFunc(slices.Values(kernels), func(a, b *region.Kernel) int { return a.Span.Start - b.Span.Start }) {
 		b, span := r.bridges[kernel], kernel.Span
 		header, first := r.Openings(span.Start)
 		if needs[header] == nil {
-			headers, needs[header] = append(headers, header), &specifications{first, []string{"use " + module}, bridge.Locals()}
+			headers, needs[header] = append(headers, header), &specifications{first: first, locals: bridge.Locals()}
 		}
 		need := needs[header]
-		bridges, need.uses, need.locals = append(bridges, b), append(need.uses, b.Uses...), append(need.locals, b.Locals...)
+		need.bridges, need.uses, need.locals = append(need.bridges, b), append(need.uses, b.Uses...), append(need.locals, b.Locals...)
 		seams = append(seams, syntax.Insertion{At: span.Start, Lines: text(r.source, span.Start, b.Before)},
 			syntax.Insertion{At: span.End, Follows: true, Lines: text(r.source, span.Start, b.After)})
 	}
-	insertions := []syntax.Insertion{{At: r.source.Start(), Lines: text(r.source, 0, bridge.Module(module, bridges))}}
+	for _, header := range headers {
+		needs[header].uses = append(needs[header].uses, "use "+modules.Declare(needs[header].bridges))
+	}
+	insertions := []syntax.Insertion{{At: r.source.Start(), Lines: text(r.source, 0, modules.Statements())}}
 	for _, header := range headers {
 		need := needs[header]
 		insertions = append(insertions,
