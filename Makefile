@@ -7,7 +7,7 @@ LINT := .tools/$(LINT_VERSION)/golangci-lint
 NVCC := $(or $(shell command -v nvcc),.tools/cuda/bin/nvcc)
 # CI asks for nvcc first, and so leaves out nothing.
 CAN_HAVE_NVCC := $(or $(wildcard $(NVCC)),$(shell command -v micromamba))
-CUDA_TESTS := /^cuda$$|TestDeviceFaults|TestSkeletonsWhenADeviceFails
+CUDA_TESTS := /^cuda$$|TestDeviceFaults|TestTheManual|TestSkeletonsWhenADeviceFails
 
 TEST_PACKAGES := gfortran clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium \
 	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev pocl-opencl-icd oclgrind groff-base

@@ -137,5 +137,5 @@ func (e *Explanation) WritePage(path string) error {
 	if err := remark.WriteHTML(&page, e.Remarks, e.inputs, e.Sources); err != nil {
 		return err
 	}
-	return os.WriteFile(path, page.Bytes(), 0o666)
+	return WriteFile(path, page.Bytes())
 }
