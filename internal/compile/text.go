@@ -65,25 +65,27 @@ func (r *Result) print(name, header string, kernels []*region.Kernel, options Op
 		functions, r.Symbols = append(functions, kernel.Functions...), append(r.Symbols, entry)
 		r.Seams = append(r.Seams, Seam{Span: kernel.Span, Region: kernel.Name, Number: kernel.Number, Kernel: entry})
 	}
-	r.Kernels, r.Device = printBoth("The parallel kernels that Heddle made from the loops of "+name+".", header, functions, options.Target)
-	include := "\n#include \"" + header + "\"\n"
-	if kernels[0].Seam == nil && options.Target.HasSpaces() {
-		// Bridges ask about other spaces, as seams in C do.
-		r.Kernels = strings.Replace(r.Kernels, include, include+"\n"+kernelruntime.HostDeclarations(), 1)
-	}
-	if r.Device != "" {
+	var declarations []string
+	if slices.ContainsFunc(functions, isOnDevice) {
 		r.Image = cmp.Or(options.Unit, "device") + "_kernels.bytes"
 		module := "static const char heddle_code[] = {\n#include \"" + r.Image + "\"\n    0};\nstatic struct heddle_module " + gpu.Module + " = {.code = heddle_code};\n"
 		if slices.ContainsFunc(kernels, func(k *region.Kernel) bool { return k.RoundsOtherwise }) {
 			module += "const _Bool heddle_rounds_otherwise = 1;\n"
 		}
-		r.Kernels = strings.Replace(r.Kernels, include, include+"\n"+module, 1)
+		declarations = append(declarations, module)
 	}
+	if kernels[0].Seam == nil && options.Target.HasSpaces() {
+		// Bridges ask about other spaces, as seams in C do.
+		declarations = append(declarations, kernelruntime.HostDeclarations())
+	}
+	r.Kernels, r.Device = printBoth("The parallel kernels that Heddle made from the loops of "+name+".", header, functions, options.Target, declarations...)
 }
 
+func isOnDevice(fn *ir.Function) bool { return fn.OnDevice }
+
 // printBoth returns the text of the host's functions, and that of the devices' if there are any.
-func printBoth(comment, header string, functions []*ir.Function, target Target) (host, device string) {
-	host = print.File(comment, header, slices.DeleteFunc(slices.Clone(functions), func(fn *ir.Function) bool { return fn.OnDevice }))
+func printBoth(comment, header string, functions []*ir.Function, target Target, declarations ...string) (host, device string) {
+	host = print.File(comment, header, slices.DeleteFunc(slices.Clone(functions), isOnDevice), declarations...)
 	if kernels := slices.DeleteFunc(slices.Clone(functions), func(fn *ir.Function) bool { return !fn.OnDevice }); len(kernels) > 0 {
 		device = print.Device(map[Target]print.Dialect{CUDA: print.CUDA, OpenCL: print.OpenCL}[target.Driver()], comment, dialect.For(string(target.Driver())), dialect.Complex(), kernels)
 	}

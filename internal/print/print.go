@@ -39,8 +39,8 @@ func newPrinter(hosted bool) *printer {
 	return &printer{names: newNames(), types: newTypeTable(), hosted: hosted, inlined: map[*ir.Symbol]ir.Stmt{}}
 }
 
-// File prints a translation unit that starts with comment and includes header.
-func File(comment, header string, functions []*ir.Function) string {
+// File prints a translation unit that starts with comment, includes header, and then has each block of declarations.
+func File(comment, header string, functions []*ir.Function, declarations ...string) string {
 	p := newPrinter(false)
 	for _, fn := range functions {
 		p.names.pin(fn.Symbol)
@@ -54,6 +54,9 @@ func File(comment, header string, functions []*ir.Function) string {
 	top := newPrinter(false)
 	top.comment(comment)
 	top.line("#include " + quote(header))
+	for _, block := range declarations {
+		top.out.WriteString("\n" + block)
+	}
 	top.out.WriteByte('\n')
 	return top.out.String() + p.types.definitions.String() + p.out.String()
 }
