@@ -1,6 +1,7 @@
 package skelgen
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -52,7 +53,7 @@ func generate(p *packages.Package, taken *types.Scope, report io.Writer) ([]byte
 	}
 	g.kernel = g.importing(kernelPath, "kernel")
 	// In the source, a chain runs from the call that ends first.
-	byEnd := slices.SortedFunc(slices.Values(g.calls), func(a, b *call) int { return int(a.End() - b.End()) })
+	byEnd := slices.SortedFunc(slices.Values(g.calls), func(a, b *call) int { return comparePositions(g.Fset, a.End(), b.End()) })
 	var reported []string
 	for _, c := range byEnd {
 		if c.kind == 0 || p.TypesInfo.Types[c.Args[len(c.Args)-1]].IsNil() {
@@ -78,6 +79,11 @@ func generate(p *packages.Package, taken *types.Scope, report io.Writer) ([]byte
 	}
 	slices.Reverse(g.loops)
 	return g.text()
+}
+
+// comparePositions goes by the files' names, since they are parsed in any order.
+func comparePositions(files *token.FileSet, a, b token.Pos) int {
+	return cmp.Or(cmp.Compare(files.File(a).Name(), files.File(b).Name()), cmp.Compare(a, b))
 }
 
 // compile gives a call its function for devices, or returns the line that says why there is none.

@@ -70,10 +70,9 @@ func (g *generator) origins() (entries []string, err error) {
 	return entries, nil
 }
 
-// compare goes by name, since files are parsed in any order.
+// compare puts a declaration before those inside it.
 func (o origins) compare(a, b ast.Node) int {
-	x, y := o.positions.PositionFor(a.Pos(), false), o.positions.PositionFor(b.Pos(), false)
-	return cmp.Or(cmp.Compare(x.Filename, y.Filename), x.Offset-y.Offset, int(b.End()-a.End()))
+	return cmp.Or(comparePositions(o.positions, a.Pos(), b.Pos()), cmp.Compare(b.End(), a.End()))
 }
 
 // add takes in what is declared at a position, and all that that names.

@@ -32,7 +32,9 @@ func must[T any](value T, err error) T {
 const bytes, small = 8 * long, 8 * long / 20
 
 func TestOneDeviceFusesAChain(t *testing.T) {
-	used := usedBy(func() { must(skel.Reduce(skel.MapWith(skel.Map(skel.Generate(long, index), square), 3, shifted), 0, add)) })
+	used := usedBy(func() {
+		must(skel.Reduce(skel.MapWith(skel.Map(skel.Generate(long, index), square), 3, shifted), 0, add))
+	})
 	if used.Launches != 1 || used.Sent+used.Received > small {
 		t.Errorf("%+v", used)
 	}
