@@ -30,14 +30,14 @@ func givenOr(name string, value *int, otherwise int) int {
 func eachHeadProgram(visit func(seed uint64, generate func() adgenerator.Program)) {
 	for i := range givenOr("programs", programCount, 3) {
 		seed := *firstSeed + uint64(i)
-		visit(seed, func() adgenerator.Program { return adgenerator.Generate(seed, givenOr("kernels", kernelCount, 20)) })
+		visit(seed, func() adgenerator.Program { return adgenerator.Generate(seed, *kernelCount) })
 	}
 }
 
 // TestRandomDerivatives checks the tangents and adjoints of generated functions. Each failing head is
 // saved with a driver of its own. For 5,000 heads:
 //
-//	go test ./test -v -timeout 0 -run RandomDerivatives -programs 250 -failures DIR
+//	go test ./test -v -timeout 0 -run RandomDerivatives -programs 500 -failures DIR
 func TestRandomDerivatives(t *testing.T) {
 	t.Parallel()
 	dependOnSources()

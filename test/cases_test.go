@@ -33,7 +33,7 @@ func eachCase(t *testing.T, dir string, test func(t *testing.T, source string)) 
 func TestTransformationsHappenAndKeepResults(t *testing.T) {
 	t.Parallel()
 	eachCase(t, "testdata", func(t *testing.T, source string) {
-		for _, flags := range [][]string{{"-O2"}, {"-O3", "-march=native"}, {"-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}} {
+		for _, flags := range sample(source, [][]string{{"-O3", "-march=native"}, {"-O2"}, append(sanitizerFlags(), "-O1")}) {
 			_, got, err := unbiased.matchesGCC(t.TempDir(), append([]string{source}, flags...), forced(1), forced(2), forced(5))
 			if err != nil {
 				t.Fatalf("%v: %v", flags, err)

@@ -59,9 +59,9 @@ func everySetting() []setting {
 	return []setting{unforced(), forced(1), forced(2), forced(5)}
 }
 
-// checkFolder runs a parallel subtest for each C file in dir. So that none passes by falling back,
+// checkFolder runs a parallel subtest for each C file in dir at which h has its turn. So that none passes by falling back,
 // accelerated names, by program, a function in which a region must have run.
-func checkFolder(t *testing.T, dir string, accelerated map[string]string, test func(dir, source string) (output, error)) {
+func (h heddle) checkFolder(t *testing.T, dir string, accelerated map[string]string, test func(dir, source string) (output, error)) {
 	sources, err := filepath.Glob(filepath.Join(dir, "*.c"))
 	if err != nil || len(sources) == 0 {
 		t.Fatalf("no programs in %s: %v", dir, err)
@@ -71,7 +71,10 @@ func checkFolder(t *testing.T, dir string, accelerated map[string]string, test f
 			t.Errorf("%s has no program %s", dir, name)
 		}
 	}
-	for _, source := range sources {
+	for i, source := range sources {
+		if !h.hasTurn(i) {
+			continue
+		}
 		name := strings.TrimSuffix(filepath.Base(source), ".c")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -99,7 +99,7 @@ func eachDeviceKind(t *testing.T, test func(*testing.T, heddle)) {
 
 func TestBenchmarksMatchGCCOnDevices(t *testing.T) {
 	eachDeviceKind(t, func(t *testing.T, h heddle) {
-		checkFolder(t, "../bench/programs", map[string]string{
+		h.checkFolder(t, "../bench/programs", map[string]string{
 			"acoustic_wave_2d": "propagate", "adam_optimizer": "train", "conduction_3d": "simulate", "conv_layer": "forward", "dense_layer": "forward",
 			"fdtd_with_probes": "simulate", "gram_matrix": "gram", "matmul_double": "matmul", "matmul_float": "matmul", "min_plus": "square",
 			"nbody": "main", "periodic_heat_2d": "diffuse", "tensor_contraction": "add_ladder", "triangular_product": "correlate",
@@ -112,9 +112,11 @@ func TestBenchmarksMatchGCCOnDevices(t *testing.T) {
 
 func TestHazardsMatchGCCOnDevices(t *testing.T) {
 	eachDeviceKind(t, func(t *testing.T, h heddle) {
-		checkFolder(t, "../testdata/hazards", map[string]string{
-			"generated-name-collisions": "product", "negative-division-modulo": "gather", "overlapping-pointers": "blend", "swaps-seen-elsewhere": "smooth",
-		}, func(dir, source string) (output, error) {
+		accelerated := acceleratedHazards()
+		for _, onHost := range []string{"callback-with-side-effect", "callee-reaches-past-its-row", "complex-folded-constants"} {
+			delete(accelerated, onHost)
+		}
+		h.checkFolder(t, "../testdata/hazards", accelerated, func(dir, source string) (output, error) {
 			args := []string{"-O2", "-march=native", source}
 			// A program that does not include math.h may use its names.
 			if text, _ := os.ReadFile(source); strings.Contains(string(text), "<math.h>") {
@@ -202,12 +204,10 @@ func TestRanksShareTheirDevices(t *testing.T) {
 	})
 }
 
-var everyRace = flag.Bool("all-races", false, "run the benchmarks under Oclgrind too")
-
 func TestOclgrindFindsNoFault(t *testing.T) {
 	t.Parallel()
 	sources := []string{"testdata/devices/kernels.c", "testdata/devices/products.c", "testdata/devices/folds.c", "testdata/devices/openmp/constructs.c"}
-	if benchmarks, _ := filepath.Glob("../bench/programs/*.c"); *everyRace {
+	if benchmarks, _ := filepath.Glob("../bench/programs/*.c"); *everything {
 		sources = append(sources, benchmarks...)
 	}
 	for _, source := range sources {

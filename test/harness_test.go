@@ -201,8 +201,8 @@ func (e executable) run(s setting, args ...string) (output, error) {
 	}
 	command := append([]string{string(e)}, args...)
 	if s.ranks > 0 {
-		// MPI has leaks of its own.
-		env = slices.Concat(env, []string{"ASAN_OPTIONS=detect_leaks=0"}, testenv.OpenMPI())
+		// MPI has leaks of its own. The ranks' threads outnumber the cores, and would spin away whole time slices.
+		env = slices.Concat(env, []string{"ASAN_OPTIONS=detect_leaks=0", "OMP_WAIT_POLICY=passive"}, testenv.OpenMPI())
 		command = append([]string{"mpirun." + string(s.mpi), "-np", strconv.Itoa(s.ranks)}, command...)
 	}
 	if s.devices > 0 {

@@ -41,7 +41,7 @@ func acceleratedHazards() map[string]string {
 
 func TestHazardsMatchGCC(t *testing.T) {
 	t.Parallel()
-	checkFolder(t, "../testdata/hazards", acceleratedHazards(), func(dir, source string) (output, error) {
+	unbiased.checkFolder(t, "../testdata/hazards", acceleratedHazards(), func(dir, source string) (output, error) {
 		want, got, err := unbiased.matchesGCC(dir, []string{"-O2", source}, everySetting()...)
 		if err == nil {
 			err = matchesWithEachStrategy(dir, source, want)

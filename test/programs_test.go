@@ -41,7 +41,7 @@ func checkBenchmarks(t *testing.T, h heddle, check check, flags []string, settin
 		"tensor_contraction":  "add_ladder",
 		"unsharp_mask":        "sharpen",
 	}
-	checkFolder(t, "../bench/programs", accelerated, func(dir, source string) (output, error) {
+	h.checkFolder(t, "../bench/programs", accelerated, func(dir, source string) (output, error) {
 		_, got, err := check(h, dir, append([]string{"-DBENCH_SMALL", source}, flags...), settings...)
 		return got, err
 	})

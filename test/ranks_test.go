@@ -3,8 +3,6 @@ package test
 import (
 	"cmp"
 	"errors"
-	"flag"
-	"hash/crc32"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,34 +16,33 @@ func everyRankCount(mpi implementation) []setting {
 	return []setting{forced(1).on(mpi, 1), forced(1).on(mpi, 2), forced(2).on(mpi, 3), forced(1).on(mpi, 4), forced(1).on(mpi, 7)}
 }
 
-var allRankCounts = flag.Bool("all-ranks", false, "run every program on every number of ranks")
-
-// onSomeRanks adapts a check so that each program takes the first setting and one other, unless all are asked for.
-func onSomeRanks(inner check) check {
-	return func(h heddle, dir string, args []string, settings ...setting) (want, got output, err error) {
-		if !*allRankCounts {
-			turn := crc32.ChecksumIEEE([]byte(string(h.mpi) + strings.Join(args, " ")))
-			settings = []setting{settings[0], settings[1+int(turn)%(len(settings)-1)]}
-		}
-		return inner(h, dir, args, settings...)
-	}
+// matchesGCCOnSomeRanks is matchesGCC in a sample of the settings.
+func (h heddle) matchesGCCOnSomeRanks(dir string, args []string, settings ...setting) (want, got output, err error) {
+	return h.matchesGCC(dir, args, sample(strings.Join(args, " "), settings)...)
 }
 
-func TestBenchmarksMatchGCCOnRanks(t *testing.T) {
+func eachMPI(t *testing.T, test func(*testing.T, heddle)) {
 	t.Parallel()
 	for _, mpi := range []implementation{openMPI, mpich} {
 		t.Run(string(mpi), func(t *testing.T) {
 			t.Parallel()
-			checkBenchmarks(t, heddle{mpi: mpi}, onSomeRanks(heddle.matchesGCC), []string{"-O2", "-march=native"}, everyRankCount(mpi)...)
+			test(t, heddle{mpi: mpi})
 		})
 	}
 }
 
+func TestBenchmarksMatchGCCOnRanks(t *testing.T) {
+	eachMPI(t, func(t *testing.T, h heddle) {
+		checkBenchmarks(t, h, heddle.matchesGCCOnSomeRanks, []string{"-O2", "-march=native"}, everyRankCount(h.mpi)...)
+	})
+}
+
 func TestHazardsMatchGCCOnRanks(t *testing.T) {
-	t.Parallel()
-	checkFolder(t, "../testdata/hazards", acceleratedHazards(), func(dir, source string) (output, error) {
-		_, got, err := onSomeRanks(heddle.matchesGCC)(heddle{mpi: openMPI}, dir, []string{"-O2", source}, append([]setting{unforced().on(openMPI, 2)}, everyRankCount(openMPI)...)...)
-		return got, err
+	eachMPI(t, func(t *testing.T, h heddle) {
+		h.checkFolder(t, "../testdata/hazards", acceleratedHazards(), func(dir, source string) (output, error) {
+			_, got, err := h.matchesGCCOnSomeRanks(dir, []string{"-O2", source}, append([]setting{unforced().on(h.mpi, 2)}, everyRankCount(h.mpi)...)...)
+			return got, err
+		})
 	})
 }
 

@@ -50,7 +50,7 @@ func TestWithGo(t *testing.T) {
 // TestScripts drives the real binary over each host compiler. Every script
 // starts with the files of testdata/common, and with the host's name in $CC.
 func TestScripts(t *testing.T) {
-	bin := buildHeddle(t)
+	bin, cache := buildHeddle(t), t.TempDir()
 	for _, compiler := range []string{"gcc", "clang-19"} {
 		t.Run(compiler, func(t *testing.T) {
 			if _, err := exec.LookPath(compiler); err != nil {
@@ -61,6 +61,8 @@ func TestScripts(t *testing.T) {
 				Setup: func(env *testscript.Env) error {
 					env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
 					env.Setenv("HEDDLE", filepath.Join(bin, "heddle"))
+					// Scripts have no home, and so would compile the runtime for every build.
+					env.Setenv("XDG_CACHE_HOME", cache)
 					env.Setenv("CC", compiler)
 					env.Setenv("HEDDLE_CC", compiler)
 					for _, name := range []string{"HEDDLE_STRICT", "HEDDLE_FORCE", "HEDDLE_STATS"} {
