@@ -50,7 +50,7 @@ func TestDistributionsHappenAndKeepResults(t *testing.T) {
 	t.Parallel()
 	h := heddle{mpi: openMPI}
 	eachCase(t, "testdata/ranks", func(t *testing.T, source string) {
-		for _, flags := range [][]string{{"-O2", "-march=native"}, {"-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}} {
+		for _, flags := range [][]string{{"-O2", "-march=native"}, append(sanitizerFlags(), "-O1", "-march=native")} {
 			settings := append([]setting{unforced().on(openMPI, 2), forced(1).on(openMPI, 6)}, everyRankCount(openMPI)...)
 			if len(flags) > 2 {
 				settings = settings[4:5]
