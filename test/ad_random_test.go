@@ -37,7 +37,7 @@ func eachHeadProgram(visit func(seed uint64, generate func() adgenerator.Program
 // TestRandomDerivatives checks the tangents and adjoints of generated functions. Each failing head is
 // saved with a driver of its own. For 5,000 heads:
 //
-//	go test ./test -v -timeout 0 -run RandomDerivatives -programs 500 -failures DIR
+//	go test ./test -v -timeout 0 -run RandomDerivatives -programs 250 -kernels 20 -failures DIR
 func TestRandomDerivatives(t *testing.T) {
 	t.Parallel()
 	dependOnSources()

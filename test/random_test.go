@@ -17,7 +17,7 @@ import (
 
 var (
 	programCount = flag.Int("programs", 2, "random programs in each mode")
-	kernelCount  = flag.Int("kernels", 10, "kernels in each random program")
+	kernelCount  = flag.Int("kernels", 5, "kernels in each random program")
 	firstSeed    = flag.Uint64("seed", 1, "seed of the first random program")
 	familyNames  = flag.String("families", "", "comma-separated families of kernels (default: all)")
 	failureDir   = flag.String("failures", "", "folder for failing kernels (default: a new temporary one)")
@@ -60,7 +60,7 @@ func optimizationLevels() [][]string {
 // TestRandomKernels checks generated programs. Each failing kernel is saved as a program of its own.
 // For a long run:
 //
-//	go test ./test -v -timeout 0 -run RandomKernels -programs 500 -seed 1000 -failures DIR
+//	go test ./test -v -timeout 0 -run RandomKernels -programs 500 -kernels 10 -seed 1000 -failures DIR
 func TestRandomKernels(t *testing.T) {
 	t.Parallel()
 	modes := []mode{

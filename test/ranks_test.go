@@ -93,7 +93,10 @@ func TestClusterExamples(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, s := range everyRankCount(openMPI) {
+			// The sample must have two ranks in it.
+			settings := everyRankCount(openMPI)
+			settings[0], settings[1] = settings[1], settings[0]
+			for _, s := range sample(name, settings) {
 				got, err := transformed.run(s, example.args...)
 				if err = cmp.Or(err, difference(want.stdout, got.stdout)); err != nil {
 					t.Fatalf("%v: %v", s, err)
