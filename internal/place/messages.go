@@ -96,10 +96,13 @@ func Describe(messages []Message, model *poly.Model, about func(*poly.Statement)
 	return notes
 }
 
-// withSizes returns e with the inputs whose values are known replaced by those.
+// withSizes returns e in the source's terms, with the values that are known.
 func withSizes(e ir.Expr, model *poly.Model) ir.Expr {
 	if value, known := model.KnownValue(ir.SymbolOf(e)); known {
 		return ir.Int(value)
+	}
+	if i := slices.IndexFunc(model.Inputs, func(in *poly.Input) bool { return in.Symbol == ir.SymbolOf(e) }); i >= 0 {
+		return model.Inputs[i].Source
 	}
 	e = ir.MapOperands(e, func(operand ir.Expr) ir.Expr { return withSizes(operand, model) })
 	if op, ok := e.(*ir.Binary); ok {
