@@ -4,18 +4,14 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"reflect"
 	"runtime/debug"
 	"slices"
-
-	"github.com/alecthomas/kong"
 
 	"heddle/internal/check"
 	"heddle/internal/compile"
 	"heddle/internal/doctor"
 	"heddle/internal/driver"
 	"heddle/internal/driver/gccargs"
-	"heddle/internal/driver/host"
 	"heddle/internal/emit"
 	"heddle/internal/remark"
 	"heddle/internal/skelgen"
@@ -38,47 +34,6 @@ type commands struct {
 	Complete completeCommand `cmd:"" hidden:""`
 }
 
-// hostArgs are the arguments that belong to the host compiler.
-type hostArgs []string
-
-// splitArgs separates Heddle's own arguments from the host compiler's, which
-// follow "--", or in cc and fc follow Heddle's options.
-func splitArgs(args []string) ([]string, hostArgs) {
-	if args[0] != "cc" && args[0] != "fc" {
-		if i := slices.Index(args, "--"); i >= 0 {
-			return args[:i], args[i+1:]
-		}
-		return args, nil
-	}
-	own := 1
-	for own < len(args) && gccargs.IsHeddles(args[own]) {
-		own++
-	}
-	if slices.Equal(args[own:], []string{"--help"}) || slices.Equal(args[own:], []string{"-h"}) {
-		own++
-	}
-	return args[:own], args[own:]
-}
-
-// reader is a command that reads sources.
-type reader interface {
-	files() []string
-}
-
-// lineOf returns the sources and flags of a command that reads some. The flags come first, so that a -x among them applies to the files.
-func lineOf(command *kong.Context, flags hostArgs) (gccargs.Line, error) {
-	if reads, ok := reflect.TypeAssert[reader](command.Selected().Target); ok {
-		return gccargs.Parse(slices.Concat(flags, reads.files())).WithDatabase()
-	}
-	return nil, nil
-}
-
-// newSession gives a command gfortran as its host if it needs that.
-func newSession(command *kong.Context, line gccargs.Line) (*driver.Session, error) {
-	isFortran := command.Selected().Name == "fc" || slices.ContainsFunc(line, gccargs.Arg.IsFortran)
-	return driver.NewSession(host.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, isFortran)
-}
-
 type targetOption struct {
 	Target compile.Target `default:"cpu" help:"What to generate code for: cpu, mpi, cuda, opencl, mpi,cuda or mpi,opencl."`
 	Tuning string         `placeholder:"FILE" help:"Give the devices' kernels the shapes that heddle tune has written to FILE."`
@@ -90,7 +45,7 @@ func (o targetOption) AfterApply(session *driver.Session) (err error) {
 		return fmt.Errorf("target %q is not available: this version generates code for %v", o.Target, compile.Targets())
 	}
 	if o.Tuning != "" {
-		session.Tuning.Shapes, err = driver.ReadTuning(o.Tuning)
+		session.Tuning.Shapes, err = tune.Read(o.Tuning)
 	}
 	return err
 }
@@ -113,6 +68,11 @@ Examples:
 }
 
 func (ccCommand) Run(ctx context.Context, session *driver.Session, args hostArgs) error {
+	for _, target := range compile.Targets() {
+		if option := "--target=" + string(target); slices.Contains(args, option) {
+			return fmt.Errorf("%s must come first, before the compiler's own flags", option)
+		}
+	}
 	return session.CC(ctx, args)
 }
 
@@ -125,6 +85,14 @@ Examples:
 
 	heddle fc -O2 -march=native grid.f90 solver.f90 -o solver
 	make FC="heddle fc"`
+}
+
+func (c fcCommand) Run(ctx context.Context, session *driver.Session, args hostArgs) error {
+	if at := slices.Index(args, "-module"); at >= 0 {
+		// fpm says this to a compiler whose name it does not know.
+		args[at] = "-J"
+	}
+	return c.ccCommand.Run(ctx, session, args)
 }
 
 type explainCommand struct {

@@ -13,7 +13,7 @@ import (
 // completeCommand prints what the last of the words after -- could become, for the scripts in packaging. With no answer, they offer files.
 type completeCommand struct{}
 
-func (completeCommand) Run(context *kong.Context, words hostArgs) error {
+func (completeCommand) Run(context *kong.Context, words givenArgs) error {
 	if len(words) == 0 || slices.Contains(words[:len(words)-1], "--") {
 		return nil
 	}
@@ -25,6 +25,12 @@ func (completeCommand) Run(context *kong.Context, words hostArgs) error {
 			choices = []string{command.Name}
 		} else if command.Name == words[0] && strings.HasPrefix(last, "--") {
 			choices = optionsOf(command, strings.Contains(last, "="))
+		} else if command.Name == words[0] {
+			for _, flag := range command.Flags {
+				if words[len(words)-2] == "--"+flag.Name {
+					choices = valuesOf(flag)
+				}
+			}
 		}
 		for _, choice := range choices {
 			if strings.HasPrefix(choice, last) {

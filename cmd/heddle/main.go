@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -31,27 +32,35 @@ func run(ctx context.Context, program string, args []string) error {
 	if command := map[string]string{"heddle-cc": "cc", "cc": "cc", "heddle-fc": "fc", "gfortran": "fc"}[filepath.Base(program)]; command != "" {
 		args = slices.Insert(args, 0, command)
 	}
-	if len(args) == 0 {
-		args = []string{"--help"}
+	switch {
+	case len(args) == 0 || args[0] == "help":
+		args = append(args[min(len(args), 1):], "--help")
+	case args[0] == "--version":
+		args[0] = "version"
 	}
 	own, rest := splitArgs(args)
-	if at := slices.Index(rest, "-module"); at >= 0 && own[0] == "fc" {
-		// fpm says this to a compiler whose name it does not know.
-		rest[at] = "-J"
-	}
 	parser, err := kong.New(&commands{},
 		kong.Name("heddle"),
 		kong.Description("Heddle compiles unmodified C and Fortran into a program that uses every core and vector unit, with the same results."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(rest),
+		kong.BindSingletonProvider(givenLineOf),
+		kong.BindSingletonProvider(newSession),
 		kong.BindSingletonProvider(lineOf),
-		kong.BindSingletonProvider(newSession))
+		kong.BindSingletonProvider(hostArgsOf))
 	if err != nil {
 		return err
 	}
 	command, err := parser.Parse(own)
-	if err != nil {
-		return fmt.Errorf("%w (see heddle --help)", err)
+	if err == nil {
+		err = command.Run()
+	} else if start, _, _ := strings.Cut(err.Error(), ", did you mean"); strings.HasPrefix(start, "unknown flag -") && !strings.HasPrefix(start, "unknown flag --") {
+		err = fmt.Errorf("%s: the compiler's flags go last, after --", start)
+	} else {
+		err = fmt.Errorf("%w (see heddle --help)", err)
 	}
-	return command.Run()
+	if cause, ok := errors.AsType[bareError](err); ok {
+		return cause.error
+	}
+	return err
 }

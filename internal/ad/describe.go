@@ -117,9 +117,9 @@ func (p *procedure) noteKinks(a *memory.Activity) {
 			for _, slot := range ir.Slots(s) {
 				ir.Visit(*slot, func(e ir.Expr) {
 					kink, ok := calculus.KinkOf(e)
-					if ok && kink.What != "" && a.Varied.HasAny(a.Sources(kink.Distance)) && !code.Is[*ir.Call](s) && !calculus.IsClear(e) {
+					if ok && kink.What != "" && a.Varied.HasAny(a.Sources(kink.Distance)) && !ir.Is[*ir.Call](s) && !calculus.IsClear(e) {
 						if at := cmp.Or(e.Pos(), s.Pos()); at.Line != 0 {
-							a.Program.Note(at, kink.What)
+							a.Program.Note(at, remark.Note, kink.What)
 						}
 					}
 				})
@@ -130,8 +130,8 @@ func (p *procedure) noteKinks(a *memory.Activity) {
 	for i, place := range a.Program.Outputs {
 		if !a.Varied.HasAny(a.NumbersBehind(place)) {
 			output := p.head.Outputs[i : i+1]
-			p.Notes = append(p.Notes, remark.Remark{Place: remark.PlaceOf(output[0].Variable.Span), Reason: fmt.Sprintf(
-				"%s`%s` depends on none of (%s) in a differentiable way, so its derivative is zero", remark.Warning, p.spelled(output), p.spelled(p.head.Inputs))})
+			p.Notes = append(p.Notes, remark.Remark{Place: remark.PlaceOf(output[0].Variable.Span), Severity: remark.Warning, Reason: fmt.Sprintf(
+				"`%s` depends on none of (%s) in a differentiable way, so its derivative is zero", p.spelled(output), p.spelled(p.head.Inputs))})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package ad
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -14,7 +15,7 @@ import (
 	"heddle/internal/ir"
 	"heddle/internal/print"
 	"heddle/internal/remark"
-	support "heddle/runtime"
+	heddlert "heddle/runtime"
 )
 
 // file is the output in the making.
@@ -58,7 +59,7 @@ func (f *file) write() *Result {
 
 func (f *file) writeFortran(result *Result, entries, helpers []*ir.Function) {
 	program := *f.Fortran
-	program.Comment = "Derivatives that Heddle made from " + f.Name + ". Compile them after those files, with the same gfortran, and link them all."
+	program.Comment = headingStart + f.Name + ". Compile them after those files, with the same gfortran, and link them all."
 	program.Entries, program.Helpers, program.Suffix, program.Directions = entries, helpers, f.procedures[0].Suffix(), f.Vector
 	for _, p := range f.procedures {
 		for _, param := range p.function.Params {
@@ -79,7 +80,7 @@ func (f *file) writeFortran(result *Result, entries, helpers []*ir.Function) {
 
 func (f *file) writeC(result *Result, entries, helpers, spare []*ir.Function) {
 	program := print.Program{
-		Comment: f.heading(result.Replaces), Functions: slices.Concat(entries, helpers, spare), Support: support.DerivativeSupport, Char: f.Char, Included: f.IsIncluded,
+		Comment: f.heading(result.Replaces), Functions: slices.Concat(entries, helpers, spare), Support: heddlert.DerivativeSupport, Char: f.Char, Included: f.IsIncluded,
 		HasRecord: func(t *ir.Record) bool {
 			return slices.ContainsFunc(f.Spelling[t], func(unit string) bool { return f.Included[unit] != nil })
 		},
@@ -90,8 +91,8 @@ func (f *file) writeC(result *Result, entries, helpers, spare []*ir.Function) {
 	for _, source := range result.Replaces {
 		needed := f.Included[source]
 		program.Sources = append(program.Sources, f.IncludeAs(source))
-		f.Notes = append(f.Notes, remark.Remark{Place: remark.PlaceOf(needed.Span), Reason: fmt.Sprintf(
-			"%s`%s` is private to %s, so the output includes that file and replaces its object: do not link both", remark.Warning, needed.Name, source)})
+		f.Notes = append(f.Notes, remark.Remark{Place: remark.PlaceOf(needed.Span), Severity: remark.Warning, Reason: fmt.Sprintf(
+			"`%s` is private to %s, so the output includes that file and replaces its object: do not link both", needed.Name, source)})
 	}
 	result.Text = program.Text()
 	for _, p := range f.procedures {
@@ -114,8 +115,17 @@ const undistributed = `/* When it splits a loop, gcc 12 can clear an adjoint bef
 
 func hasLoop(fn *ir.Function) bool { return ir.Find(fn.Body, ir.IsLoop) != nil }
 
+const headingStart = "Derivatives that Heddle made from "
+
+// IsDerivative reports whether a text starts as the files of derivatives do.
+func IsDerivative(text []byte) bool {
+	const longestOpening = 8
+	at := bytes.Index(text, []byte(headingStart[:len(headingStart)-1]))
+	return at >= 0 && at <= longestOpening
+}
+
 func (f *file) heading(replaced []string) string {
-	text := "Derivatives that Heddle made from " + f.Name + ". They link beside the original, with the math library."
+	text := headingStart + f.Name + ". They link beside the original, with the math library."
 	if f.Test {
 		text = "A test that Heddle made of the derivatives of " + f.Name + ". It links beside the original, with the math library.\n" +
 			"Its arguments set sizes and typical values by name, as in n=100 dt=0.01 seed=2."

@@ -96,7 +96,7 @@ func (t *trial) function() *ir.Function {
 		}
 	}
 	for _, param := range p.params {
-		if built := t.build(t.values[param], twins[param], p.survey.Variable(param).Whole, 0); ir.IsPointer(param.Type) && !code.Is[*ir.Record](ir.ElemOf(param.Type)) {
+		if built := t.build(t.values[param], twins[param], p.survey.Variable(param).Whole, 0); ir.IsPointer(param.Type) && !ir.Is[*ir.Record](ir.ElemOf(param.Type)) {
 			later = append(later, built...)
 		} else {
 			stmts = append(stmts, built...)
@@ -161,7 +161,7 @@ func (t *trial) build(place, twin ir.Expr, cell *memory.Cell, depth int) (stmts 
 		return t.fill(place, twin, ir.Int(1), cell)
 	}
 	value := setting.Apply(ir.Int64, ir.Ref(t.self), &ir.Text{Value: shortName(cell)}, ir.Int(usualInteger))
-	if code.Is[*ir.Index](place) && !code.IsZero(ir.Operands(place)[1]) {
+	if ir.Is[*ir.Index](place) && !code.IsZero(ir.Operands(place)[1]) {
 		value = someIndex.Apply(ir.Int64, ir.Ref(t.self), value)
 	}
 	return code.List(code.Set(place, value))

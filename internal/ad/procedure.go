@@ -235,7 +235,7 @@ func (p *procedure) entry(fn *ir.Function) *ir.Function {
 	returning := func(param *ir.Symbol) {
 		value := ir.NewLocal(param.Name, t)
 		replace(param, value)
-		if last := len(fn.Body.Stmts) - 1; !code.Is[*ir.Return](fn.Body.Stmts[last]) {
+		if last := len(fn.Body.Stmts) - 1; !ir.Is[*ir.Return](fn.Body.Stmts[last]) {
 			fn.Body.Stmts = append(fn.Body.Stmts, &ir.Return{})
 		}
 		for _, exit := range code.All[*ir.Return](fn.Body) {

@@ -17,17 +17,9 @@ func AddressedVariable(e ir.Expr) *ir.Symbol {
 	return variable
 }
 
-// Uncast returns e without its conversions from one pointer type to another.
-func Uncast(e ir.Expr) ir.Expr {
-	if convert, ok := e.(*ir.Convert); ok && ir.IsPointer(convert.To) && ir.IsPointer(convert.X.Type()) {
-		return Uncast(convert.X)
-	}
-	return e
-}
-
 // isZero reports whether e is the integer zero or the null pointer.
 func isZero(e ir.Expr) bool {
-	c, ok := Uncast(e).(*ir.Const)
+	c, ok := ir.Uncast(e).(*ir.Const)
 	return ok && c.Int == 0 && !ir.ScalarOf(c.Of).IsFloat()
 }
 

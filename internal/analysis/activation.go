@@ -104,7 +104,7 @@ func (a *activation) libraryObstacle(call *ir.Call) string {
 		return ""
 	}
 	for _, arg := range call.Args {
-		pointer := Uncast(arg)
+		pointer := ir.Uncast(arg)
 		a.noteUses(pointer)
 		if ir.IsPointer(pointer.Type()) {
 			a.noteRead(pointer)

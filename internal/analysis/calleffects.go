@@ -164,7 +164,7 @@ func Readers(unit *ir.Unit) func(*ir.Function) bool {
 // an object that pointer, an expression in the caller, may point into.
 func (e *Effects) MayRead(pointer ir.Expr) bool {
 	mayBeRead := func(read ir.Expr) bool { return e.facts.MayAlias(read, pointer) }
-	variable := AddressedVariable(Uncast(pointer))
+	variable := AddressedVariable(ir.Uncast(pointer))
 	return slices.ContainsFunc(e.callees, func(c *calleeEffects) bool {
 		if variable != nil && !e.facts.Exposed(variable) {
 			return slices.Contains(c.statics, variable)

@@ -76,7 +76,7 @@ func (o *outliner) rootOf(place ir.Expr) int {
 	case variable != nil:
 		return o.shared
 	}
-	pointer = Uncast(pointer)
+	pointer = ir.Uncast(pointer)
 	if address, ok := pointer.(*ir.Address); ok {
 		return o.rootOf(address.Of)
 	}

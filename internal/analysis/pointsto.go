@@ -257,7 +257,7 @@ func (p *pointsTo) directCall(caller *ir.Function, call *ir.Call, result cell) {
 		p.point(result, p.newObject())
 		p.flow(result, call.Args[0])
 	case allocatesInto:
-		p.store(p.value(call.Args[0]), p.allocate(caller, AddressedVariable(Uncast(call.Args[0]))), label{})
+		p.store(p.value(call.Args[0]), p.allocate(caller, AddressedVariable(ir.Uncast(call.Args[0]))), label{})
 	case unknownBehaviour:
 		for _, arg := range call.Args {
 			p.flow(unknown, arg)

@@ -146,7 +146,7 @@ func (o *outliner) countTo(end ir.Expr, c *context) ir.Expr {
 // libraryCall notes what a function of the library does through its arguments.
 func (o *outliner) libraryCall(call *ir.Call, c context) {
 	for i, arg := range call.Args {
-		pointer := Uncast(arg)
+		pointer := ir.Uncast(arg)
 		if !ir.IsPointer(pointer.Type()) || isZero(pointer) {
 			continue
 		}

@@ -60,7 +60,7 @@ func (h holders) passedOn(s ir.Stmt) ir.Expr {
 
 // pointerOrigin returns the variable that e gets by conversions and pointer arithmetic, or nil.
 func pointerOrigin(e ir.Expr) *ir.Symbol {
-	e = Uncast(e)
+	e = ir.Uncast(e)
 	if address, ok := e.(*ir.Address); ok {
 		_, pointer := ir.RootOf(address.Of)
 		return pointerOrigin(pointer)
@@ -88,7 +88,7 @@ func (h holders) keptFreshByCall(f *Facts, call *ir.Call) bool {
 		return false
 	}
 	switch {
-	case behaviour == allocatesInto && h[AddressedVariable(Uncast(args[0]))],
+	case behaviour == allocatesInto && h[AddressedVariable(ir.Uncast(args[0]))],
 		(behaviour == fills || behaviour == releases) && call.Result == nil && h.isHeld(args[0]):
 		args = args[1:]
 	}
@@ -97,7 +97,7 @@ func (h holders) keptFreshByCall(f *Facts, call *ir.Call) bool {
 
 // isHeld reports whether e points into the block, and uses it for nothing else.
 func (h holders) isHeld(e ir.Expr) bool {
-	e = Uncast(e)
+	e = ir.Uncast(e)
 	if address, ok := e.(*ir.Address); ok {
 		return h[pointerOrigin(e)] && !h.leaks(address.Of)
 	}

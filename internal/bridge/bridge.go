@@ -65,7 +65,7 @@ type builder struct {
 
 // Build returns the bridge to a kernel. It bails if the text cannot name what that needs.
 func Build(kernel *region.Kernel, site Site) *Bridge {
-	entry := kernel.Functions[len(kernel.Functions)-1].Symbol
+	entry := kernel.Entry().Symbol
 	name := entry.Name + "_from_fortran"
 	if len(name) > fortran.LongestName {
 		name = fmt.Sprintf("%.50s_%d", name, kernel.Span.Start)

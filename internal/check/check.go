@@ -3,7 +3,6 @@ package check
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,22 +54,28 @@ type trial struct {
 	plain outcome
 }
 
-// Run checks the program, and prints a report.
-func Run(ctx context.Context, session *driver.Session, program Program) error {
+// withTrial calls work with a trial of the program, and notes on what was added to its flags.
+func withTrial(session *driver.Session, program Program, work func(t *trial, notes []string) error) error {
 	args, notes, err := buildArgs(program)
+	var input []byte
+	if err == nil && program.Input != "" {
+		input, err = os.ReadFile(program.Input)
+	}
 	if err != nil {
 		return err
-	}
-	input, err := program.input()
-	if err != nil {
-		return err
-	}
-	out := session.Streams.Out
-	for _, note := range notes {
-		fmt.Fprintln(out, "note:", note)
 	}
 	return driver.WithTempDir(func(dir string) error {
-		t := &trial{session: *session, args: driver.WithModulesIn(args, dir), programArgs: program.Args, input: input, dir: dir}
+		return work(&trial{session: *session, args: driver.WithModulesIn(args, dir), programArgs: program.Args, input: input, dir: dir}, notes)
+	})
+}
+
+// Run checks the program, and prints a report.
+func Run(ctx context.Context, session *driver.Session, program Program) error {
+	out := session.Streams.Out
+	return withTrial(session, program, func(t *trial, notes []string) error {
+		for _, note := range notes {
+			fmt.Fprintln(out, "note:", note)
+		}
 		if err := t.buildPlain(ctx); err != nil {
 			return err
 		}
@@ -91,24 +96,12 @@ func Run(ctx context.Context, session *driver.Session, program Program) error {
 	})
 }
 
-func (p Program) input() ([]byte, error) {
-	if p.Input == "" {
-		return nil, nil
-	}
-	return os.ReadFile(p.Input)
-}
-
 // Observe builds the program with Heddle, runs it with more variables in its environment, and returns its standard error.
 // Its progress is shown after the words in stage.
 func Observe(ctx context.Context, session *driver.Session, program Program, stage string, env ...string) (stderr []byte, err error) {
-	args, _, err := buildArgs(program)
-	input, inputErr := program.input()
-	if err = cmp.Or(err, inputErr); err != nil {
-		return nil, err
-	}
 	var ran outcome
-	err = driver.WithTempDir(func(dir string) (err error) {
-		t := &trial{session: *session, args: driver.WithModulesIn(args, dir), programArgs: program.Args, input: input, dir: dir, env: env, stage: stage}
+	err = withTrial(session, program, func(t *trial, _ []string) (err error) {
+		t.env, t.stage = env, stage
 		ran, err = t.runWith(ctx, session.Selects)
 		return err
 	})
@@ -156,6 +149,9 @@ func (t *trial) runWith(ctx context.Context, selects func(driver.RegionID) bool)
 
 // buildArgs returns the command line that both builds share, and notes on what was added to it.
 func buildArgs(program Program) (args, notes []string, err error) {
+	if at := slices.IndexFunc(program.Files, gccargs.IsDatabase); at >= 0 {
+		return nil, nil, fmt.Errorf("%s does not say how to link a program: name the sources, and give their flags after --", program.Files[at])
+	}
 	flags := gccargs.Parse(program.Flags)
 	if misplaced := flags.Only(gccargs.Output, gccargs.NoLink, gccargs.NoObject); len(misplaced) > 0 {
 		return nil, nil, fmt.Errorf("check builds a whole program in a place of its own, so it takes no %s", misplaced[0].Words[0])

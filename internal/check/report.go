@@ -32,6 +32,9 @@ func report(w io.Writer, plain, heddle outcome) error {
 	switch {
 	case plain.status != heddle.status:
 		fmt.Fprintf(w, "status:   differs: plain %d, heddle %d\n", plain.status, heddle.status)
+		if heddle.status != 0 {
+			fmt.Fprintf(w, "%s", heddle.stderr)
+		}
 		verdict = ErrDiffer
 	case plain.status != 0:
 		fmt.Fprintf(w, "status:   both exited with %d\n%s", plain.status, plain.stderr)

@@ -54,7 +54,8 @@ type Annotated struct {
 }
 
 // Annotate marks the independent loops in all the sources of a program.
-func Annotate(manuscripts []Manuscript, style Style, dialect Dialect, options Options) ([]Annotated, error) {
+func Annotate(manuscripts []Manuscript, style Style, dialect Dialect, options Options) (_ []Annotated, err error) {
+	defer recoverInto(&err, manuscripts[0].Name)
 	library, err := isl.Load()
 	if err != nil {
 		return nil, err
@@ -77,12 +78,8 @@ func Annotate(manuscripts []Manuscript, style Style, dialect Dialect, options Op
 	if err != nil {
 		return unread(err)
 	}
-	for _, pass := range passes(true) {
-		// The loops will run as they are written, with their induction variables.
-		if pass.name != substituteInductions {
-			pass.run(program.Unit)
-		}
-	}
+	// The loops will run as they are written, with their induction variables.
+	runPasses(program.Unit, slices.DeleteFunc(passes(true), func(p pass) bool { return p.name == substituteInductions }), options)
 	program.Finish()
 	restoreLimits(program.Unit)
 	judge := &region.Judge{
@@ -113,7 +110,6 @@ func Annotate(manuscripts []Manuscript, style Style, dialect Dialect, options Op
 
 // restoreLimits undoes the copies of limits that the front end made for fear of calls, where inlining has shown those to be harmless.
 func restoreLimits(unit *ir.Unit) {
-	isOpaque := func(s ir.Stmt) bool { _, is := s.(*ir.Opaque); return is }
 	for _, fn := range unit.Functions {
 		ir.Walk(fn.Body, func(s ir.Stmt) bool {
 			block, ok := s.(*ir.Block)
@@ -122,7 +118,7 @@ func restoreLimits(unit *ir.Unit) {
 			}
 			limit, _ := block.Stmts[0].(*ir.Declare)
 			loop, _ := block.Stmts[1].(*ir.For)
-			if limit == nil || loop == nil || limit.Init == nil || ir.SymbolOf(loop.Limit) != limit.Symbol || ir.Find(loop, isOpaque) != nil {
+			if limit == nil || loop == nil || limit.Init == nil || ir.SymbolOf(loop.Limit) != limit.Symbol || ir.Find(loop, ir.Is[*ir.Opaque]) != nil {
 				return true
 			}
 			if changed := analysis.AssignedIn(loop); !ir.Any(limit.Init, func(e ir.Expr) bool { return changed[ir.SymbolOf(e)] }) {
@@ -166,7 +162,8 @@ func (a *annotator) search(nest *fortran.Nest, outer string) {
 	})
 	r := remark.Remark{Place: remark.PlaceOf(nest.Span), Function: nest.Function.Symbol.Name, Transformed: refusal == nil, Reason: done}
 	if refusal != nil {
-		a.edits, r.Reason = a.edits[:before], "kept as it is: "+refusal.Reason
+		a.edits = a.edits[:before]
+		r.Keep(refusal.Reason)
 	}
 	if r.Transformed || r.Reason != outer {
 		a.remarks = append(a.remarks, r)

@@ -22,9 +22,6 @@ import (
 	"heddle/internal/schedule"
 )
 
-// ErrNoISL means that the solver could not be loaded. Its text says what to install.
-var ErrNoISL = isl.ErrMissing
-
 // substituteInductions names the pass that must be left out where the source's own loops will run.
 const substituteInductions = "substitute-inductions"
 
@@ -109,7 +106,7 @@ func transform(name string, preprocessed []byte, options Options) (region.Found,
 	const mostRounds = 16
 	for round := 1; ; round++ {
 		unit, err := c.Parse(name, preprocessed, config)
-		if refusal := (*remark.Refusal)(nil); errors.As(err, &refusal) {
+		if refusal, ok := errors.AsType[*remark.Refusal](err); ok {
 			return region.Unread(options.Loops, refusal), nil, nil
 		} else if err != nil {
 			return region.Found{}, nil, err
@@ -165,13 +162,28 @@ func outline(unit *ir.Unit, options Options, lang language) (region.Found, *plac
 
 func normalizeUnit(unit *ir.Unit, options Options, lang language) {
 	// No kernel calls Fortran, and none on a device calls anything.
-	for _, pass := range passes(options.Target.HasDevices() || lang.finish != nil) {
+	runPasses(unit, passes(options.Target.HasDevices() || lang.finish != nil), options)
+	if lang.finish != nil {
+		lang.finish()
+	}
+}
+
+func runPasses(unit *ir.Unit, passes []pass, options Options) {
+	for _, pass := range passes {
 		if pass.run(unit); options.Strict {
 			verify(unit, pass.name)
 		}
 	}
-	if lang.finish != nil {
-		lang.finish()
+}
+
+// recoverInto, when deferred, turns a refusal or a failure of Heddle's own into an error.
+func recoverInto(err *error, file string) {
+	switch fault := recover().(type) {
+	case nil:
+	case *remark.Refusal:
+		*err = fault
+	default:
+		*err = remark.Fault(ir.Span{File: file, Line: 1}, fault)
 	}
 }
 

@@ -11,8 +11,7 @@ import (
 	"heddle/internal/ir"
 	"heddle/internal/link"
 	"heddle/internal/normalize"
-	"heddle/internal/remark"
-	kernelruntime "heddle/runtime"
+	heddlert "heddle/runtime"
 )
 
 // Source is one preprocessed file.
@@ -29,21 +28,13 @@ func derivativePasses() []pass {
 		{"settle-order", normalize.SettleOrder},
 		{"structure-gotos", normalize.StructureGotos},
 		{"count-loops", normalize.CountLoops},
-		{"substitute-inductions", normalize.SubstituteInductions},
+		{substituteInductions, normalize.SubstituteInductions},
 	}
 }
 
 // Derivatives differentiates a program. An error is a *[remark.Refusal], or else a failure of Heddle's own.
 func Derivatives(sources []Source, options Options, dialect Dialect, request ad.Request) (result *ad.Result, err error) {
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case *remark.Refusal:
-			err = fault
-		default:
-			err = remark.Fault(ir.Span{File: sources[0].Name, Line: 1}, fault)
-		}
-	}()
+	defer recoverInto(&err, sources[0].Name)
 	read := readC
 	if sources[0].Fortran != nil {
 		read = dialect.read
@@ -55,11 +46,7 @@ func Derivatives(sources []Source, options Options, dialect Dialect, request ad.
 		return nil, err
 	}
 	program := link.Join(units)
-	for _, pass := range derivativePasses() {
-		if pass.run(&program.Unit); options.Strict {
-			verify(&program.Unit, pass.name)
-		}
-	}
+	runPasses(&program.Unit, derivativePasses(), options)
 	request.Char = c.Char(options.Macros)
 	return ad.Differentiate(program, request), nil
 }
@@ -96,11 +83,11 @@ func (d Dialect) read(sources []Source, _ Options) ([]*ir.Unit, error) {
 
 // translatedSupport returns, as IR, the fixed C that defines some names, so that Fortran needs no copy of its own.
 func translatedSupport(names []string, options Options, dialect Dialect) []*ir.Function {
-	_, text, _ := kernelruntime.DerivativeSupport(names)
+	_, text, _ := heddlert.DerivativeSupport(names)
 	if text == "" {
 		return nil
 	}
-	preprocessed, err := dialect.Preprocess(kernelruntime.StandaloneSupport() + text)
+	preprocessed, err := dialect.Preprocess(heddlert.StandaloneSupport() + text)
 	if err != nil {
 		panic(err)
 	}

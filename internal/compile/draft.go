@@ -146,7 +146,12 @@ func (d *draft) replace(nest *fortran.Nest, statement syntax.Range, text string)
 
 // margin returns what would put a statement with no label where the one at an offset is.
 func (d *draft) margin(offset int) string {
-	margin := strings.Map(func(c rune) rune { return map[bool]rune{true: '\t', false: ' '}[c == '\t'] }, string(d.Source.Text[d.Source.Line(offset).Start:offset]))
+	margin := strings.Map(func(c rune) rune {
+		if c == '\t' {
+			return c
+		}
+		return ' '
+	}, string(d.Source.Text[d.Source.Line(offset).Start:offset]))
 	if d.layout.Fixed && !strings.Contains(margin, "\t") {
 		return margin + strings.Repeat(" ", max(syntax.FixedMargin-len(margin), 0))
 	}

@@ -54,13 +54,7 @@ func Fortran(name string, source *FortranSource, dialect Dialect, options Option
 			return &Result{Remarks: region.Unread(options.Loops, refusal).Remarks}, nil, nil
 		}
 		r := &rewriter{Program: program, source: source, dialect: dialect, bridges: map[*region.Kernel]*bridge.Bridge{}}
-		own, given := program.Editable(), options.Editable
-		options.Editable = func(span ir.Span) string {
-			if given != nil {
-				return cmp.Or(given(span), own(span))
-			}
-			return own(span)
-		}
+		options.Forbid(program.Editable())
 		found, places, err := outline(program.Unit, options, language{finish: program.Finish, adapt: r.adapt})
 		if err != nil {
 			return nil, nil, err
@@ -105,7 +99,7 @@ func (r *rewriter) adapt(kernel *region.Kernel) {
 		Hides:   func(intrinsic string) bool { return r.Hides(intrinsic, at) },
 		Integer: int64(r.dialect.Integer), Real: int64(r.dialect.Real), Suffix: r.dialect.Suffix,
 	})
-	kernel.Functions[len(kernel.Functions)-1].Symbol.Storage = ir.Static
+	kernel.Entry().Symbol.Storage = ir.Static
 	r.bridges[kernel], kernel.Functions, kernel.Seam = b, append(kernel.Functions, b.Function), nil
 }
 

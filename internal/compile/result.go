@@ -2,6 +2,7 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
 
 	"heddle/internal/back/gpu"
@@ -128,4 +129,12 @@ type Result struct {
 // Regions returns the seams that call kernels.
 func (r *Result) Regions() []Seam {
 	return slices.DeleteFunc(slices.Clone(r.Seams), func(s Seam) bool { return s.Region == "" })
+}
+
+// Forbid adds an obstacle to those of Editable.
+func (o *Options) Forbid(obstacle func(ir.Span) string) {
+	earlier := o.Editable
+	if o.Editable = obstacle; earlier != nil {
+		o.Editable = func(span ir.Span) string { return cmp.Or(earlier(span), obstacle(span)) }
+	}
 }

@@ -10,7 +10,7 @@ import (
 	"heddle/internal/place"
 	"heddle/internal/print"
 	"heddle/internal/region"
-	kernelruntime "heddle/runtime"
+	heddlert "heddle/runtime"
 	"heddle/runtime/dialect"
 )
 
@@ -20,9 +20,9 @@ func newResult(name string, found region.Found, hasSpaces bool, options Options)
 	if len(found.Kernels) == 0 {
 		return r
 	}
-	header := kernelruntime.Header().Name
+	header := heddlert.Header().Name
 	if hasSpaces {
-		header = kernelruntime.RanksHeader().Name
+		header = heddlert.RanksHeader().Name
 	}
 	if options.Explains {
 		r.attachCode(header, found.Kernels, options.Target)
@@ -40,7 +40,7 @@ func (r *Result) addSeams(kernels []*region.Kernel, hooks []place.Hook, hasSpace
 	for i, kernel := range kernels {
 		before, after, _ := strings.Cut(print.Hosted(kernel.Seam), print.Hosted(&ir.Comment{Text: region.Original}))
 		r.Seams[i].Before, r.Seams[i].After = strings.TrimSpace(before), strings.TrimRight(after, "\n")
-		entries = append(entries, kernel.Functions[len(kernel.Functions)-1])
+		entries = append(entries, kernel.Entry())
 	}
 	var asking []Seam
 	for _, hook := range hooks {
@@ -53,7 +53,7 @@ func (r *Result) addSeams(kernels []*region.Kernel, hooks []place.Hook, hasSpace
 	r.Seams = append(asking, r.Seams...)
 	slices.SortStableFunc(r.Seams, func(a, b Seam) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	if r.Declarations = print.Prototypes([]*ir.Symbol{region.MinWork()}, append(entries, region.StopClock())); hasSpaces {
-		r.Declarations = kernelruntime.HostDeclarations() + "\n" + r.Declarations
+		r.Declarations = heddlert.HostDeclarations() + "\n" + r.Declarations
 	}
 }
 
@@ -61,7 +61,7 @@ func (r *Result) addSeams(kernels []*region.Kernel, hooks []place.Hook, hasSpace
 func (r *Result) print(name, header string, kernels []*region.Kernel, options Options) {
 	var functions []*ir.Function
 	for _, kernel := range kernels {
-		entry := kernel.Functions[len(kernel.Functions)-1].Symbol.Name
+		entry := kernel.Entry().Symbol.Name
 		functions, r.Symbols = append(functions, kernel.Functions...), append(r.Symbols, entry)
 		r.Seams = append(r.Seams, Seam{Span: kernel.Span, Region: kernel.Name, Number: kernel.Number, Kernel: entry})
 	}
@@ -76,7 +76,7 @@ func (r *Result) print(name, header string, kernels []*region.Kernel, options Op
 	}
 	if kernels[0].Seam == nil && options.Target.HasSpaces() {
 		// Bridges ask about other spaces, as seams in C do.
-		declarations = append(declarations, kernelruntime.HostDeclarations())
+		declarations = append(declarations, heddlert.HostDeclarations())
 	}
 	r.Kernels, r.Device = printBoth("The parallel kernels that Heddle made from the loops of "+name+".", header, functions, options.Target, declarations...)
 }

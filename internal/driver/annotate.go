@@ -20,7 +20,7 @@ var dormant = regexp.MustCompile(`(?im)^([ \t]*!|[c*])\$(omp|[ \t])|^#.*\b_OPENM
 
 // arithmetic spells the flags that the sources of one program must share, since calls are followed from one to another.
 func arithmetic(line gccargs.Line) string {
-	return fmt.Sprint(line.Only(gccargs.Target, gccargs.Math).Words(), line.Last("-O*"), line.Last("-ffp-contract=*"), line.Last("-fopenmp -fno-openmp"))
+	return fmt.Sprint(line.Only(gccargs.Target, gccargs.Math).Words(), line.Last("-O*"), line.Last("-ffp-contract=*"), line.HasOpenMP())
 }
 
 // Annotate marks the independent loops of a program's sources in Fortran, whose files hold the given texts.
@@ -31,7 +31,7 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 	if err != nil {
 		return nil, nil, err
 	}
-	opts, hasOpenMP := optionsFor(line, macros), line.Last("-fopenmp -fno-openmp") == "-fopenmp"
+	opts, hasOpenMP := optionsFor(line, macros), line.HasOpenMP()
 	opts.Strict = s.Strict
 	manuscripts := make([]compile.Manuscript, len(sources))
 	for i, source := range sources {
@@ -47,7 +47,7 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 	proofs := make([]*proof, len(sources))
 	for i, source := range sources {
 		proofs[i] = &proof{Session: s, source: source, manuscript: &manuscripts[i], files: source.Fortran.Files()}
-		if gccMayVectorize(line) && line.Has("-O*") && (!opts.Contracts || !macros.Defines("__FMA__")) && !opts.Reassociates {
+		if keepsVectorCalls(line, macros, opts) && !opts.Reassociates {
 			if proofs[i].plain, err = proofs[i].listed(ctx, texts[i], nil); err != nil {
 				return nil, nil, err
 			}
@@ -86,8 +86,7 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 
 // countsLines reports whether the preprocessor may put the number of a line into a source in Fortran.
 func (s *Source) countsLines() bool {
-	flag := s.line.Last("-cpp -nocpp")
-	if flag == "-nocpp" || flag == "" && !strings.HasSuffix(s.Input.SourceLanguage(), "cpp-input") {
+	if !s.line.Preprocesses(s.Input) {
 		return false
 	}
 	return slices.ContainsFunc(compile.OutlineFortran(s.Fortran).Files, func(name string) bool {

@@ -143,6 +143,8 @@ type unit struct {
 	object   string
 	warnings []string
 	mayFuse  bool
+	// fortran is the source, if it is in that language.
+	fortran *Source
 }
 
 // transform builds the sources that have regions, and replaces the plain outputs.
@@ -151,6 +153,13 @@ func (b *build) transform(ctx context.Context) error {
 	b.units = make([]unit, len(sources))
 	err := b.forEachSource(ctx, b.transformSource)
 	if err != nil || !slices.ContainsFunc(b.units, func(u unit) bool { return u.object != "" }) {
+		return err
+	}
+	var fortran []*Source
+	for _, u := range b.units {
+		fortran = append(fortran, u.fortran)
+	}
+	if err := checkModules(fortran); err != nil {
 		return err
 	}
 	if b.line.Links() {
@@ -202,6 +211,9 @@ func (b *build) transformSource(ctx context.Context, input gccargs.Arg, u *unit,
 	source, err := b.preprocess(ctx, withModulesIn(b.line, b.Host.TempDir), input)
 	if err != nil {
 		return fmt.Errorf("%s: %w", input.Value, err)
+	}
+	if input.IsFortran() {
+		u.fortran = source
 	}
 	result, err := b.Translate(ctx, source)
 	if err != nil {
@@ -257,8 +269,8 @@ func (b *build) replaceProgram(ctx context.Context) error {
 // conclude reports on a build whose plain outputs are in place. If it fails they
 // are removed, or make would take them to be up to date.
 func (b *build) conclude(ctx context.Context, failure error) error {
-	// No package supplies a static libomp, and gcc 12 is as it is: neither is a fault of Heddle's.
-	fatal := failure != nil && b.Strict && !errors.Is(failure, host.ErrNoOpenMP) && !errors.Is(failure, errFused)
+	// No package supplies a static libomp, and gcc 12 and the sources are as they are: none is a fault of Heddle's.
+	fatal := failure != nil && b.Strict && !errors.Is(failure, host.ErrNoOpenMP) && !errors.Is(failure, errFused) && !errors.Is(failure, errSharedModule)
 	if fatal || ctx.Err() != nil {
 		for _, source := range b.line.Sources() {
 			_ = os.Remove(b.line.OutputOf(source))

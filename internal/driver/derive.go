@@ -15,6 +15,7 @@ import (
 	"heddle/internal/driver/host"
 	"heddle/internal/print/fortran"
 	"heddle/internal/remark"
+	"heddle/internal/staging"
 )
 
 // Derivation says what to differentiate, and where to write it. Test and Page may be empty.
@@ -42,9 +43,6 @@ func (s *Session) derive(ctx context.Context, sources []*Source, d Derivation) e
 	if err != nil {
 		return err
 	}
-	if err := checkOutputs([]string{d.Output, d.Test, d.Page}, read); err != nil {
-		return err
-	}
 	var dialect compile.Dialect
 	if s.IsFortran {
 		if dialect, err = s.prepareFortran(ctx, sources, &d); err != nil {
@@ -54,15 +52,19 @@ func (s *Session) derive(ctx context.Context, sources []*Source, d Derivation) e
 	options := optionsFor(line, macros)
 	options.Strict, d.Views = s.Strict, d.Page != ""
 	shown := remark.NewSources(s.readMarked)
-	var files stagedFiles
-	defer files.discard()
+	var files staging.Files
+	defer files.Discard()
 	write := func(path string, request ad.Request) (*ad.Result, error) {
 		request.IncludeAs = func(source string) string { return relativeTo(path, source) }
 		result, err := start(func() (*ad.Result, error) { return compile.Derivatives(texts, options, dialect, request) }).wait(ctx)
 		if err != nil {
 			return nil, s.showRefusal(err, shown)
 		}
-		staged, err := files.add(path, []byte(result.Text))
+		text := []byte(result.Text)
+		if request.Test {
+			text = sealed(text)
+		}
+		staged, err := files.Add(path, text)
 		if err != nil {
 			return nil, err
 		}
@@ -82,16 +84,14 @@ func (s *Session) derive(ctx context.Context, sources []*Source, d Derivation) e
 		if err := remark.WriteDerivativesHTML(&page, strings.Join(line.Only(gccargs.Input).Words(), ", "), result.Derivatives, result.Notes, shown); err != nil {
 			return err
 		}
-		if _, err := files.add(d.Page, page.Bytes()); err != nil {
+		if _, err := files.Add(d.Page, page.Bytes()); err != nil {
 			return err
 		}
 	}
-	for i, note := range result.Notes {
-		if !strings.HasPrefix(note.Reason, remark.Warning) {
-			result.Notes[i].Reason = "note: " + note.Reason
-		}
+	if err := d.checkOutputs(read, s.IsFortran); err != nil {
+		return err
 	}
-	return errors.Join(remark.WriteText(s.Streams.Err, result.Notes, shown), files.publish())
+	return errors.Join(remark.WriteText(s.Streams.Err, result.Notes, shown), files.Publish())
 }
 
 // prepareFortran fits a request to that language.
@@ -102,7 +102,7 @@ func (s *Session) prepareFortran(ctx context.Context, sources []*Source, d *Deri
 			return dialect, source.unread
 		}
 		if source.Fortran == nil {
-			return dialect, fmt.Errorf("%s is not in Fortran, as the other files are: a derivative is made from one language", source.Input.Value)
+			return dialect, fmt.Errorf("%s is in C, and another source is in Fortran: name the files of one language", source.Input.Value)
 		}
 	}
 	if d.Test != "" || d.Rules != nil {
@@ -137,36 +137,9 @@ func (s *Session) withDirectives(ctx context.Context, sources []*Source) (texts 
 	return texts, read, nil
 }
 
-func checkOutputs(outputs, inputs []string) error {
-	for i, output := range outputs {
-		if output == "" {
-			continue
-		}
-		if output == "-" {
-			return errors.New("derivatives cannot go to standard output: name a file")
-		}
-		if slices.ContainsFunc(inputs, func(input string) bool { return host.SameFile(input, output) }) {
-			return fmt.Errorf("%s is a source, and would be overwritten: choose another name", output)
-		}
-		if slices.ContainsFunc(outputs[:i], func(other string) bool {
-			return filepath.Clean(other) == filepath.Clean(output) || host.SameFile(other, output)
-		}) {
-			return fmt.Errorf("%s is named for two outputs", output)
-		}
-	}
-	return nil
-}
-
 // relativeTo returns the name by which one file includes another.
 func relativeTo(includer, path string) string {
-	resolved := func(path string) string {
-		absolute, _ := filepath.Abs(path)
-		if target, err := filepath.EvalSymlinks(absolute); err == nil {
-			return target
-		}
-		return absolute
-	}
-	relative, _ := filepath.Rel(resolved(filepath.Dir(includer)), filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)))
+	relative, _ := filepath.Rel(gccargs.Identity(filepath.Dir(includer)), filepath.Join(gccargs.Identity(filepath.Dir(path)), filepath.Base(path)))
 	return relative
 }
 
@@ -176,7 +149,7 @@ func (s *Session) showRefusal(err error, sources *remark.Sources) error {
 	if !ok {
 		return err
 	}
-	r := remark.Remark{Place: remark.PlaceOf(refusal.At), Reason: "error: " + refusal.Reason}
+	r := remark.Remark{Place: remark.PlaceOf(refusal.At), Severity: remark.Error, Reason: refusal.Reason}
 	if refusal.Help != "" {
 		r.Notes = []string{refusal.Help}
 	}

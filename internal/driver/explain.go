@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,9 +11,9 @@ import (
 
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
-	"heddle/internal/driver/host"
 	"heddle/internal/ir"
 	"heddle/internal/remark"
+	"heddle/internal/staging"
 )
 
 // stdinName is what line markers call standard input.
@@ -107,11 +106,16 @@ func (s *Source) markedName() string {
 	return s.Input.Value
 }
 
-// readMarked reads a file that a line marker names. A pipe or a device would not give the same text twice.
+// readMarked reads a file that a line marker names.
 func (s *Session) readMarked(name string) ([]byte, error) {
 	if name == stdinName {
 		return s.stdin, nil
 	}
+	return readRegular(name)
+}
+
+// readRegular refuses a pipe or a device, which would not give the same text twice.
+func readRegular(name string) ([]byte, error) {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return nil, fs.ErrInvalid
 	}
@@ -127,15 +131,14 @@ func loopsOf(source *Source) []ir.Span {
 	return spans
 }
 
-// WritePage writes the explanation as HTML, but never over a file that it read or that is named as a source is.
+// WritePage writes the explanation as HTML.
 func (e *Explanation) WritePage(path string) error {
-	isRead := slices.ContainsFunc(slices.Concat(e.inputs, e.others), func(name string) bool { return host.SameFile(name, path) })
-	if isRead || filepath.Ext(path) == ".h" || (gccargs.Arg{Role: gccargs.Input, Value: path}).SourceLanguage() != "" {
-		return fmt.Errorf("the page would take the place of the source or input %s: give --html a name such as loops.html", path)
+	if err := checkPage(path, slices.Concat(e.inputs, e.others)); err != nil {
+		return err
 	}
 	var page bytes.Buffer
 	if err := remark.WriteHTML(&page, e.Remarks, e.inputs, e.Sources); err != nil {
 		return err
 	}
-	return WriteFile(path, page.Bytes())
+	return staging.WriteFile(path, page.Bytes())
 }

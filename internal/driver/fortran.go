@@ -1,12 +1,12 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,30 +19,13 @@ import (
 	"heddle/internal/remark"
 )
 
-// withModulesIn returns a line under which gfortran writes its modules to dir, and still reads those where the user has them go.
-func withModulesIn(line gccargs.Line, dir string) gccargs.Line {
-	if !slices.ContainsFunc(line, gccargs.Arg.IsFortran) {
-		return line
-	}
-	flags := []string{"-J", dir}
-	for _, own := range line.Values("-J") {
-		flags = append(flags, "-I", own)
-	}
-	return slices.Concat(line.Without(gccargs.Modules), gccargs.Parse(flags))
-}
-
-// WithModulesIn is for a command that must leave no module in the user's directories.
-func WithModulesIn(args []string, dir string) []string {
-	return withModulesIn(gccargs.Parse(args), dir).Words()
-}
-
 // fortranFlags returns what a step needs to read an input as the user's own command does, wherever its text is.
 func fortranFlags(line gccargs.Line, input gccargs.Arg) []string {
 	form := "-ffree-form"
 	if line.IsFixedForm(input) {
 		form = "-ffixed-form"
 	}
-	return slices.Concat(line.Only(gccargs.Modules).Words(), []string{form, "-I", filepath.Dir(input.Value)})
+	return slices.Concat(line.Only(gccargs.Modules).Words(), []string{form, "-I", input.Dir()})
 }
 
 // SeamFlags returns those under which seams compile, whatever standard the user holds the source to.
@@ -85,7 +68,7 @@ func (s *Session) seamObstacle(ctx context.Context, source *Source) string {
 func formOf(line gccargs.Line, input gccargs.Arg, macros host.Macros) compile.Form {
 	form := compile.Form{
 		Fixed: line.IsFixedForm(input), Width: 72, DebugLines: line.Last("-fd-lines-as-*") == "-fd-lines-as-code",
-		OpenMP: line.Last("-fopenmp -fno-openmp") == "-fopenmp" || line.Has("-fopenmp-simd"),
+		OpenMP: line.HasOpenMP() || line.Has("-fopenmp-simd"),
 	}
 	option := "-ffixed-line-length-"
 	if !form.Fixed {
@@ -99,6 +82,8 @@ func formOf(line gccargs.Line, input gccargs.Arg, macros host.Macros) compile.Fo
 	return form
 }
 
+var firstMarker = regexp.MustCompile(`\A# 1 (".*")`)
+
 // readFortran preprocesses a source if gfortran would, and follows its INCLUDE lines.
 func (s *Session) readFortran(ctx context.Context, source *Source) error {
 	line, input := source.line, source.Input
@@ -107,7 +92,7 @@ func (s *Session) readFortran(ctx context.Context, source *Source) error {
 		return err
 	}
 	var text []byte
-	if flag := line.Last("-cpp -nocpp"); flag == "-cpp" || flag == "" && strings.HasSuffix(input.SourceLanguage(), "cpp-input") {
+	if line.Preprocesses(input) {
 		text, err = s.Host.Output(ctx, s.stdin, sourceArgs(line, input, "-cpp", "-w", "-E")...)
 	} else {
 		text, err = s.read(input.Value)
@@ -115,8 +100,15 @@ func (s *Session) readFortran(ctx context.Context, source *Source) error {
 	if err != nil {
 		return err
 	}
+	if line.Has("-fpreprocessed") {
+		if marker := firstMarker.FindSubmatch(text); marker != nil {
+			input.Original, _ = strconv.Unquote(string(marker[1]))
+		}
+		// gfortran would misread the first lines of the text that has the seams.
+		source.Input, source.line = input, slices.DeleteFunc(slices.Clone(line), func(a gccargs.Arg) bool { return a.Name == "-fpreprocessed" })
+	}
 	source.Fortran, err = compile.LoadFortran(source.markedName(), text, formOf(line, input, macros), func(name string) (string, []byte, error) {
-		return s.findBeside(ctx, source, name, filepath.Dir(input.Value))
+		return s.findBeside(ctx, source, name, input.Dir())
 	})
 	if refusal, ok := errors.AsType[*remark.Refusal](err); ok {
 		source.unread, err = refusal, nil
@@ -157,7 +149,7 @@ func (s *Session) dialectOf(ctx context.Context, source *Source) compile.Dialect
 		SavesLocals: !isOn("automatic", true), FillsLocals: line.Has("-finit-*"), ForSize: slices.Contains([]string{"", "-Os", "-Oz"}, line.Last("-O*")),
 		KeepsShapes: !reallocates(line), WrapsSigned: isOn("wrapv", false),
 		Module: func(name string) ([]byte, error) {
-			_, contents, err := s.findBeside(ctx, source, name+".mod", slices.Concat(source.freshModules, []string{".", filepath.Dir(source.Input.Value)})...)
+			_, contents, err := s.findBeside(ctx, source, name+".mod", slices.Concat(source.freshModules, []string{".", source.Input.Dir()})...)
 			return contents, err
 		},
 	}}
@@ -184,16 +176,10 @@ func (s *Session) translateFortran(ctx context.Context, source *Source, opts com
 	if source.Fortran == nil {
 		return compile.Unread(source.unread), nil
 	}
-	dialect, given := s.dialectOf(ctx, source), opts.Editable
+	dialect := s.dialectOf(ctx, source)
 	obstacle := sync.OnceValue(func() string { return s.seamObstacle(ctx, source) })
-	opts.Editable = func(span ir.Span) string {
-		if given == nil {
-			return obstacle()
-		}
-		return cmp.Or(given(span), obstacle())
-	}
-	// Where multiplies and adds are fused, no bits are promised anyway.
-	if (!opts.Contracts || !source.macros.Defines("__FMA__")) && gccMayVectorize(source.line) && source.line.Has("-O*") {
+	opts.Forbid(func(ir.Span) string { return obstacle() })
+	if keepsVectorCalls(source.line, source.macros, opts) {
 		return s.translateAroundVectors(ctx, source, dialect, opts)
 	}
 	return compile.Fortran(source.Input.Value, source.Fortran, dialect, opts)

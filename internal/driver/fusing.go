@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"os"
 	"regexp"
 	"slices"
 
 	"heddle/internal/compile"
 	"heddle/internal/driver/ctext"
+	"heddle/internal/staging"
 )
 
 // gcc 12's vectorizer fuses complex products, also those written in reals, even with contraction off.
@@ -36,14 +38,18 @@ func (b *build) replace(ctx context.Context, plain, transformed string) error {
 			return errFused
 		}
 	}
-	return replaceFile(plain, transformed)
+	contents, err := os.ReadFile(transformed)
+	if err != nil {
+		return err
+	}
+	return staging.WriteFile(plain, contents)
 }
 
 var complexInFortran = regexp.MustCompile(`(?im)^[^!\n]*(complex|cmplx)`)
 
 // complexObstacle refuses a file with complex numbers if the host may fuse them in code that Heddle never sees.
 func complexObstacle(source *Source) string {
-	if !source.mayFuse || source.Editable == nil && !source.line.Has("-flto*") {
+	if !source.mayFuse || !source.isEmitted() && !source.line.Has("-flto*") {
 		return ""
 	}
 	if source.Fortran != nil && complexInFortran.Match(source.Fortran.Text) {

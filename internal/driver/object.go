@@ -14,6 +14,7 @@ import (
 	"heddle/internal/compile"
 	"heddle/internal/driver/ctext"
 	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
 	heddlert "heddle/runtime"
 )
 
@@ -57,8 +58,7 @@ func (s *Session) buildObject(ctx context.Context, source *Source, result *compi
 			if !part.reused {
 				return build()
 			}
-			// The macros tell the compiler's version, and what -march=native means here.
-			return cache.File(append([]string{fmt.Sprint(source.macros), string(part.stdin)}, part.args...), path, build)
+			return s.cachedObject(source.macros, append([]string{string(part.stdin)}, part.args...), path, build)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -68,6 +68,12 @@ func (s *Session) buildObject(ctx context.Context, source *Source, result *compi
 		return fmt.Errorf("joining the objects: %w", err)
 	}
 	return s.Host.Localize(ctx, targetFlags(line), object, slices.Concat(result.Symbols, heddlert.Symbols()))
+}
+
+// cachedObject has build write an object to path, unless this host has built it from the same inputs before.
+// The macros tell the compiler's version, and what -march=native means here.
+func (s *Session) cachedObject(macros host.Macros, inputs []string, path string, build func() error) error {
+	return cache.File(append([]string{fmt.Sprint(s.Host.Name, macros)}, inputs...), path, build)
 }
 
 // writeRewritten writes a source with its seams beside its object, and returns the arguments that compile it.

@@ -129,7 +129,7 @@ func (s *Session) load(ctx context.Context, line gccargs.Line) ([]*Source, error
 		source.freshModules = line.Values("-J")
 		sources = append(sources, source)
 	}
-	return sources, nil
+	return sources, checkModules(sources)
 }
 
 // checkSyntax has the host read some inputs. Fortran that it rejects is tried again after the others, which may have its modules.

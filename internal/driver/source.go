@@ -75,7 +75,7 @@ func (s *Session) Translate(ctx context.Context, source *Source) (*compile.Resul
 		opts.Target = compile.CPU
 	}
 	// Emitted sources are a start for the user's own build, which may grow.
-	opts.WholeProgram = source.Editable == nil && linksAlone(source.line)
+	opts.WholeProgram = !source.isEmitted() && linksAlone(source.line)
 	if opts.Explains = source.explains; opts.Explains && !source.Input.IsFortran() {
 		opts.Loops = loopsOf(source)
 	}
@@ -151,3 +151,6 @@ func (s *Source) Outline() (compile.FortranOutline, error) {
 	}
 	return compile.OutlineFortran(s.Fortran), nil
 }
+
+// isEmitted reports whether others will build the result, so that Heddle sees neither the object nor the link.
+func (s *Source) isEmitted() bool { return s.Editable != nil }

@@ -12,7 +12,6 @@ import (
 
 	heddlert "heddle/runtime"
 
-	"heddle/internal/cache"
 	"heddle/internal/compile"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/driver/host"
@@ -108,7 +107,7 @@ func (s *Session) buildSpaces(ctx context.Context, line gccargs.Line, alone bool
 		header, err = s.Host.Output(ctx, []byte("#include <mpi.h>\n"), append(slices.Clip(args), "-E", "-dD", gccargs.Stdin)...)
 	}
 	if err == nil {
-		err = cache.File(append([]string{fmt.Sprint(macros), string(text), string(header)}, args...), object, func() error {
+		err = s.cachedObject(macros, append([]string{string(text), string(header)}, args...), object, func() error {
 			_, err := s.Host.Output(ctx, text, append(args, gccargs.Stdin, "-c", "-o", object)...)
 			return err
 		})

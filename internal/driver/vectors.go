@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"heddle/internal/compile"
+	"heddle/internal/driver/gccargs"
+	"heddle/internal/driver/host"
 	"heddle/internal/ir"
 )
 
@@ -151,4 +153,9 @@ func (s *Session) translateAroundVectors(ctx context.Context, source *Source, di
 		}
 	}
 	return translate(opts.Unit, func(ir.Span) bool { return true })
+}
+
+// keepsVectorCalls reports whether gfortran may call its vector math library, and the bits of that matter. Where multiplies and adds are fused, none are promised.
+func keepsVectorCalls(line gccargs.Line, macros host.Macros, opts compile.Options) bool {
+	return gccMayVectorize(line) && line.Has("-O*") && (!opts.Contracts || !macros.Defines("__FMA__"))
 }

@@ -6,6 +6,8 @@ import "slices"
 type Declaration struct {
 	// Header, if not empty, is the system header that declares it, as in "stdio.h".
 	Header string
+	// CopyOf, if not empty, is the source's name for what this is a private copy of.
+	CopyOf string
 	// Signature is set on functions, with the names that the parameters were given, if any.
 	Signature *Signature
 	Names     []string

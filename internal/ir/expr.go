@@ -245,3 +245,13 @@ func Uncast(e Expr) Expr {
 	}
 	return e
 }
+
+// DivisionMayTrap reports whether e itself divides integers by something other than a positive constant.
+func DivisionMayTrap(e Expr) bool {
+	division, ok := e.(*Binary)
+	if !ok || division.Op != Div && division.Op != Rem && division.Op != FloorDiv || !ScalarOf(e.Type()).IsInteger() {
+		return false
+	}
+	divisor, _ := IntValue(division.Y)
+	return divisor <= 0
+}

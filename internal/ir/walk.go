@@ -104,12 +104,12 @@ func sameNode(a, b Expr) bool {
 	case *Var:
 		return SymbolOf(b) == a.Symbol
 	case *Index:
-		return is[*Index](b)
+		return Is[*Index](b)
 	case *Field:
 		b, ok := b.(*Field)
 		return ok && a.Member == b.Member
 	case *Address:
-		return is[*Address](b)
+		return Is[*Address](b)
 	case *Unary:
 		b, ok := b.(*Unary)
 		return ok && a.Op == b.Op
@@ -120,7 +120,7 @@ func sameNode(a, b Expr) bool {
 		b, ok := b.(*Convert)
 		return ok && SameType(a.To, b.To)
 	case *Select:
-		return is[*Select](b)
+		return Is[*Select](b)
 	case *Apply:
 		b, ok := b.(*Apply)
 		return ok && a.Func == b.Func
@@ -130,8 +130,9 @@ func sameNode(a, b Expr) bool {
 
 func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
 
-func is[T Expr](e Expr) bool {
-	_, ok := e.(T)
+// Is reports whether a statement, an expression or a type is a T.
+func Is[T, N any](node N) bool {
+	_, ok := any(node).(T)
 	return ok
 }
 

@@ -51,7 +51,7 @@ func (r run) at(offset ir.Expr) ir.Expr { return ir.At(r.base, ir.Bin(ir.Add, r.
 
 // expand returns a loop with the effect of the call, or nil.
 func (b *blockCall) expand(name string) ir.Stmt {
-	to, second := analysis.Uncast(b.call.Args[0]), analysis.Uncast(b.call.Args[1])
+	to, second := ir.Uncast(b.call.Args[0]), ir.Uncast(b.call.Args[1])
 	fill, constant := ir.IntValue(second)
 	clears := name == "memset" && constant && fill == 0
 	if !clears && (name != "memcpy" || !ir.SameType(to.Type(), second.Type())) {

@@ -63,11 +63,11 @@ func (f folder) findBranches(fn *ir.Function, within ir.Stmt) {
 
 // hindersLoop reports whether s can keep a loop around it from being modelled.
 func hindersLoop(s ir.Stmt) bool {
-	return analysis.RunsOtherCode(s) || is[*ir.Return](s) || is[*ir.Break](s) || is[*ir.Goto](s) || ir.IsLoop(s)
+	return analysis.RunsOtherCode(s) || ir.Is[*ir.Return](s) || ir.Is[*ir.Break](s) || ir.Is[*ir.Goto](s) || ir.IsLoop(s)
 }
 
 // canFold reports whether the branches of s are entered only through its condition.
-func canFold(s *ir.If) bool { return !contains(s, is[*ir.Label]) && !switchedInto(s) }
+func canFold(s *ir.If) bool { return !contains(s, ir.Is[*ir.Label]) && !switchedInto(s) }
 
 // folded returns s without the branch that is not taken.
 func folded(s *ir.If, holds bool) ir.Stmt {

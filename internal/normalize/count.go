@@ -88,7 +88,7 @@ func (c loopCounter) countJointly(loop *ir.Loop) ir.Stmt {
 
 // isRegular reports whether the first For in s moves towards its limit by a constant step.
 func isRegular(s ir.Stmt) bool {
-	loop, _ := ir.Find(s, is[*ir.For]).(*ir.For)
+	loop, _ := ir.Find(s, ir.Is[*ir.For]).(*ir.For)
 	stride, constant := loop.Stride()
 	if loop.Test == ir.Ne {
 		return constant && (stride == 1 || stride == -1)
@@ -176,7 +176,7 @@ func (c loopCounter) takeFinalUpdate(body *ir.Block, counter *ir.Symbol) ir.Expr
 				body.Stmts[i] = steps(unpickable(s), slices.Delete(parts, j, j+1)...)
 				return u.amount
 			}
-			if !is[*ir.Assign](part) || touches(part, counter) {
+			if !ir.Is[*ir.Assign](part) || touches(part, counter) {
 				return nil
 			}
 		}
@@ -193,7 +193,7 @@ func takeStart(loop *ir.For, inits []ir.Stmt) []ir.Stmt {
 			continue
 		}
 		if sym, value := analysis.Definition(s); sym == loop.Counter && canFollow(value, inits[i+1:]) {
-			loop.Start, loop.Scoped = value, is[*ir.Declare](s)
+			loop.Start, loop.Scoped = value, ir.Is[*ir.Declare](s)
 			return slices.Delete(inits, i, i+1)
 		}
 		break
@@ -207,7 +207,7 @@ func canFollow(e ir.Expr, stmts []ir.Stmt) bool {
 		sym, _ := analysis.Definition(s)
 		// A variable that is assigned, and not declared, might also be read through a pointer.
 		return sym == nil || !readsOnly(e, func(place ir.Expr) bool {
-			return is[*ir.Declare](s) && !ir.Mentions(place, sym) || ir.SymbolOf(place) != nil && ir.SymbolOf(place) != sym
+			return ir.Is[*ir.Declare](s) && !ir.Mentions(place, sym) || ir.SymbolOf(place) != nil && ir.SymbolOf(place) != sym
 		})
 	})
 }

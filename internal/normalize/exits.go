@@ -21,7 +21,7 @@ func (x earlyExit) structure(b *ir.Block) *ir.Block {
 	if !x.within(b) {
 		return b
 	}
-	if contains(b, is[*ir.Label]) || switchedInto(b) {
+	if contains(b, ir.Is[*ir.Label]) || switchedInto(b) {
 		return nil
 	}
 	return x.followedBy(b, nil)
@@ -97,7 +97,7 @@ func (x earlyExit) mayComplete(s ir.Stmt) bool {
 func withoutContinues(body *ir.Block) *ir.Block {
 	continues := earlyExit{
 		within:  continuesOut,
-		replace: func(s ir.Stmt) ([]ir.Stmt, bool) { return nil, is[*ir.Continue](s) },
+		replace: func(s ir.Stmt) ([]ir.Stmt, bool) { return nil, ir.Is[*ir.Continue](s) },
 	}
 	if structured := continues.structure(body); structured != nil {
 		structured.Node = body.Node
@@ -110,7 +110,7 @@ func withoutContinues(body *ir.Block) *ir.Block {
 // assignment to result, as the last thing that the body does, or nil.
 func withoutReturns(body *ir.Block, result *ir.Symbol) *ir.Block {
 	return earlyExit{
-		within: func(s ir.Stmt) bool { return contains(s, is[*ir.Return]) },
+		within: func(s ir.Stmt) bool { return contains(s, ir.Is[*ir.Return]) },
 		replace: func(s ir.Stmt) ([]ir.Stmt, bool) {
 			ret, ok := s.(*ir.Return)
 			if !ok || ret.Value == nil {

@@ -15,12 +15,12 @@ const longestJump = 64
 // goto to the labels in it and no declaration, so braces can go around it.
 func StructureGotos(unit *ir.Unit) {
 	for _, fn := range unit.Functions {
-		if fn.Frozen != "" || !contains(fn.Body, is[*ir.Label]) {
+		if fn.Frozen != "" || !contains(fn.Body, ir.Is[*ir.Label]) {
 			continue
 		}
 		jumps := countJumps(fn.Body)
 		rewriteBlocks(fn.Body, func(b *ir.Block) {
-			if slices.ContainsFunc(b.Stmts, is[*ir.Label]) {
+			if slices.ContainsFunc(b.Stmts, ir.Is[*ir.Label]) {
 				b.Stmts = (&structurer{jumps: jumps, rest: b.Stmts}).run()
 			}
 		})
@@ -152,7 +152,7 @@ func (x *structurer) closeLoop(last ir.Stmt) bool {
 		// The loop is entered by a jump to its test.
 		first--
 		loop.Body.Stmts, absorbed = body[:len(body)-1], target(x.done[first])
-	case is[*ir.Goto](last):
+	case ir.Is[*ir.Goto](last):
 		if exit, ok := branchOf(body[0]); ok && len(exit.taken.Stmts) == 0 && x.comesNext(exit.label) {
 			loop.Head, loop.Cond, loop.Body.Stmts, absorbed = exit.head, ir.Negate(exit.cond), body[1:], exit.label
 		}
@@ -179,7 +179,7 @@ func isLabel(s ir.Stmt, name string) bool {
 
 // comesNext reports whether nothing but other labels lies between the current statement and the label.
 func (x *structurer) comesNext(name string) bool {
-	next := slices.IndexFunc(x.rest, func(s ir.Stmt) bool { return isLabel(s, name) || !is[*ir.Label](s) })
+	next := slices.IndexFunc(x.rest, func(s ir.Stmt) bool { return isLabel(s, name) || !ir.Is[*ir.Label](s) })
 	return next >= 0 && isLabel(x.rest[next], name)
 }
 
@@ -191,5 +191,5 @@ func mayDeclare(s ir.Stmt) bool {
 		return slices.ContainsFunc(ir.Children(s), mayDeclare)
 	}
 	// A declaration of a type or a static variable has no steps.
-	return len(parts) == 0 || slices.ContainsFunc(parts, is[*ir.Declare])
+	return len(parts) == 0 || slices.ContainsFunc(parts, ir.Is[*ir.Declare])
 }

@@ -41,7 +41,7 @@ type induction struct {
 // body to its end. A call with no summary might not return, and keeps the loop sequential anyway.
 func runsWholeIterations(facts *analysis.Facts, fn *ir.Function, body *ir.Block) bool {
 	return !breaksOut(body) && !continuesOut(body) && !switchedInto(body) &&
-		!contains(body, func(s ir.Stmt) bool { return is[*ir.Goto](s) || is[*ir.Label](s) || is[*ir.Return](s) }) &&
+		!contains(body, func(s ir.Stmt) bool { return ir.Is[*ir.Goto](s) || ir.Is[*ir.Label](s) || ir.Is[*ir.Return](s) }) &&
 		!runsUnsummarizedCode(facts, fn, body)
 }
 
@@ -98,7 +98,7 @@ func findInductions(unit *ir.Unit, body *ir.Block, invariant invariance, totals 
 		}
 		// The amount will be evaluated even if the loop does not run.
 		if ok && assignments[u.variable] == 1 && isPrivate(invariant.facts, body, u.variable) &&
-			invariant.holds(u.amount) && !mayTrap(u.amount) && !boundsArrays(body, u.variable) {
+			invariant.holds(u.amount) && !ir.Any(u.amount, ir.DivisionMayTrap) && !boundsArrays(body, u.variable) {
 			found = append(found, induction{u, *s})
 		}
 	})
@@ -110,7 +110,7 @@ func boundsArrays(s ir.Stmt, sym *ir.Symbol) bool {
 	depends := func(t ir.Type) bool {
 		return slices.ContainsFunc(ir.Bounds(t), func(bound ir.Expr) bool { return ir.Mentions(bound, sym) })
 	}
-	return contains(s, func(s ir.Stmt) bool { return is[*ir.Declare](s) && depends(ir.Defined(s).Type) }) ||
+	return contains(s, func(s ir.Stmt) bool { return ir.Is[*ir.Declare](s) && depends(ir.Defined(s).Type) }) ||
 		containsExpr(s, func(e ir.Expr) bool {
 			convert, ok := e.(*ir.Convert)
 			return ok && depends(convert.To)

@@ -196,7 +196,7 @@ func (in inliner) prepare(fn *ir.Function) *helper {
 		}
 		return true
 	})
-	h.defeatsModel, h.isIntricate = defeatsModel(in.unit, h), contains(h.body, is[*ir.Call]) || h.hasLoop && lendsLocals(fn)
+	h.defeatsModel, h.isIntricate = defeatsModel(in.unit, h), contains(h.body, ir.Is[*ir.Call]) || h.hasLoop && lendsLocals(fn)
 	return h
 }
 
@@ -226,7 +226,7 @@ func (in inliner) prefersCall(caller *ir.Function, around ir.Stmt, call *ir.Call
 func isAggregate(sym *ir.Symbol) bool { return !analysis.IsScalarVariable(sym) }
 
 func cannotBeCopied(s ir.Stmt) bool {
-	return is[*ir.Goto](s) || is[*ir.Label](s) || is[*ir.Parallel](s)
+	return ir.Is[*ir.Goto](s) || ir.Is[*ir.Label](s) || ir.Is[*ir.Parallel](s)
 }
 
 func sizeOf(s ir.Stmt) int {

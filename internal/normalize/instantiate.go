@@ -26,7 +26,7 @@ func (h *helper) instantiate(facts *analysis.Facts, call *ir.Call) (*ir.Block, [
 	ir.Walk(body, c.rename)
 	// The text evaluates even an argument that is not used, so what that needs to be safe must stay live.
 	for i, param := range h.fn.Params {
-		if arg := call.Args[i]; c.values[param] == nil && (!c.invariant.holds(arg) || mayTrap(arg)) {
+		if arg := call.Args[i]; c.values[param] == nil && (!c.invariant.holds(arg) || ir.Any(arg, ir.DivisionMayTrap)) {
 			c.copyOf(param, c.typeOf(param.Type), arg)
 		}
 	}

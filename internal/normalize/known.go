@@ -17,7 +17,7 @@ type knownValues map[*ir.Symbol]ir.Expr
 // leadIn returns the assignments and declarations that end stmts, and so are sure to run just
 // before what follows. It takes none from a loop, whose kernel may drop what seems unread.
 func leadIn(stmts []ir.Stmt) []ir.Stmt {
-	isOther := func(s ir.Stmt) bool { return !is[*ir.Assign](s) && !is[*ir.Declare](s) }
+	isOther := func(s ir.Stmt) bool { return !ir.Is[*ir.Assign](s) && !ir.Is[*ir.Declare](s) }
 	from := len(stmts)
 	for from > max(0, len(stmts)-longestLeadIn) && !slices.ContainsFunc(flatten(stmts[from-1]), isOther) {
 		from--

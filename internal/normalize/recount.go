@@ -48,7 +48,7 @@ func (c loopCounter) recount(loop *ir.Loop, test *ir.Binary, known knownValues) 
 
 // isMoreThanBookkeeping reports whether a step of the test could change what the limit reads.
 func (r *recounter) isMoreThanBookkeeping(s ir.Stmt) bool {
-	return !is[*ir.Assign](s) || ir.Defined(s) == nil || r.facts.Exposed(ir.Defined(s))
+	return !ir.Is[*ir.Assign](s) || ir.Defined(s) == nil || r.facts.Exposed(ir.Defined(s))
 }
 
 // progression describes the left side of test, if that moves in step with a variable.
@@ -89,13 +89,15 @@ func (r *recounter) movesWith(e ir.Expr, sym *ir.Symbol) bool {
 	return ir.SymbolOf(base) == sym && !slices.ContainsFunc(offsets, func(e ir.Expr) bool { return !r.isFixed(e) })
 }
 
-func (r *recounter) isFixed(e ir.Expr) bool { return r.invariant.holds(e) && !mayTrap(e) }
+func (r *recounter) isFixed(e ir.Expr) bool {
+	return r.invariant.holds(e) && !ir.Any(e, ir.DivisionMayTrap)
+}
 
 // rebuild returns the counted loop, between what must run before and after it, or nil.
 func (r *recounter) rebuild(p progression) ir.Stmt {
 	fixed := r.invariant.holds(p.limit)
 	// The counted loop evaluates its limit before the first iteration, which a do loop does not.
-	isSafeEarly := !mayTrap(p.limit) && readsOnly(p.limit, func(place ir.Expr) bool { return ir.SymbolOf(place) != nil })
+	isSafeEarly := !ir.Any(p.limit, ir.DivisionMayTrap) && readsOnly(p.limit, func(place ir.Expr) bool { return ir.SymbolOf(place) != nil })
 	if !fixed && !p.followsLimit(r.unit) || r.loop.TestLast && (!isSafeEarly || !fixed && p.test == ir.Ne) {
 		return nil
 	}

@@ -1,8 +1,6 @@
 package normalize
 
 import (
-	"slices"
-
 	"heddle/internal/ir"
 )
 
@@ -39,17 +37,5 @@ func isCheap(e ir.Expr) bool {
 		nodes++
 		call, isCall := e.(*ir.Apply)
 		return nodes > mostNodes || isCall && !call.Func.IsInstruction()
-	})
-}
-
-// mayTrap reports whether e, which reads no memory, divides by something that might not be positive.
-func mayTrap(e ir.Expr) bool {
-	return ir.Any(e, func(e ir.Expr) bool {
-		division, ok := e.(*ir.Binary)
-		if !ok || !slices.Contains([]ir.Op{ir.Div, ir.Rem, ir.FloorDiv}, division.Op) {
-			return false
-		}
-		divisor, _ := ir.IntValue(division.Y)
-		return divisor <= 0
 	})
 }

@@ -82,11 +82,6 @@ func outermostLoops(s ir.Stmt) []ir.Stmt {
 	return nests
 }
 
-func is[T ir.Stmt](s ir.Stmt) bool {
-	_, ok := s.(T)
-	return ok
-}
-
 func contains(s ir.Stmt, test func(ir.Stmt) bool) bool { return ir.Find(s, test) != nil }
 
 func containsExpr(s ir.Stmt, test func(ir.Expr) bool) bool {
@@ -103,7 +98,7 @@ func runsUnsummarizedCode(facts *analysis.Facts, fn *ir.Function, s ir.Stmt) boo
 			effects, _ := facts.EffectsOf(fn, call)
 			return effects == nil
 		}
-		return is[*ir.Opaque](s) && !ir.IsRare(s)
+		return ir.Is[*ir.Opaque](s) && !ir.IsRare(s)
 	})
 }
 
@@ -118,15 +113,15 @@ func containsOutside(s ir.Stmt, test, shield func(ir.Stmt) bool) bool {
 }
 
 // continuesOut reports whether s holds a Continue of the loop around it.
-func continuesOut(s ir.Stmt) bool { return containsOutside(s, is[*ir.Continue], ir.IsLoop) }
+func continuesOut(s ir.Stmt) bool { return containsOutside(s, ir.Is[*ir.Continue], ir.IsLoop) }
 
 // breaksOut reports whether s holds a Break of the loop or switch around it.
 func breaksOut(s ir.Stmt) bool {
-	return containsOutside(s, is[*ir.Break], func(s ir.Stmt) bool { return ir.IsLoop(s) || is[*ir.Switch](s) })
+	return containsOutside(s, ir.Is[*ir.Break], func(s ir.Stmt) bool { return ir.IsLoop(s) || ir.Is[*ir.Switch](s) })
 }
 
 // switchedInto reports whether s holds a Case of a switch around it.
-func switchedInto(s ir.Stmt) bool { return containsOutside(s, is[*ir.Case], is[*ir.Switch]) }
+func switchedInto(s ir.Stmt) bool { return containsOutside(s, ir.Is[*ir.Case], ir.Is[*ir.Switch]) }
 
 // touches reports whether s names sym in any way.
 func touches(s ir.Stmt, sym *ir.Symbol) bool {

@@ -14,7 +14,7 @@ func defeatsModel(unit *ir.Unit, h *helper) bool {
 	CountLoops(alone)
 	SubstituteInductions(alone)
 	return contains(trial.Body, func(s ir.Stmt) bool {
-		return relatesPointers(s) || (is[*ir.If](s) || ir.IsLoop(s)) && steersPointer(s)
+		return relatesPointers(s) || (ir.Is[*ir.If](s) || ir.IsLoop(s)) && steersPointer(s)
 	})
 }
 
@@ -28,7 +28,7 @@ func steersPointer(s ir.Stmt) bool {
 	})
 	for _, use := range analysis.ScalarUses(s) {
 		sym := use.Symbol
-		isCarried := !is[*ir.For](s) || use.ReadsEntryValue
+		isCarried := !ir.Is[*ir.For](s) || use.ReadsEntryValue
 		if ir.IsPointer(sym.Type) && use.MayWrite && !own[sym] && isCarried && sym.IsAutomatic() {
 			return true
 		}
@@ -39,7 +39,7 @@ func steersPointer(s ir.Stmt) bool {
 // relatesPointers reports whether s itself compares, subtracts or chooses between
 // pointers, other than to count iterations.
 func relatesPointers(s ir.Stmt) bool {
-	if is[*ir.For](s) || s.Pos().End == 0 && ir.Defined(s) != nil {
+	if ir.Is[*ir.For](s) || s.Pos().End == 0 && ir.Defined(s) != nil {
 		return false
 	}
 	for _, slot := range ir.Slots(s) {

@@ -17,7 +17,7 @@ type update struct {
 // The amount for an integer has the variable's type.
 func updateOf(unit *ir.Unit, s ir.Stmt) (update, bool) {
 	sym, value := analysis.Definition(s)
-	if sym == nil || !is[*ir.Assign](s) {
+	if sym == nil || !ir.Is[*ir.Assign](s) {
 		return update{}, false
 	}
 	var amount ir.Expr

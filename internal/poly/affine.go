@@ -42,7 +42,8 @@ func (v *Var) Varies() bool { return v.Kind >= Iterator }
 // Affine returns v as an expression.
 func (v *Var) Affine() Affine { return Affine{Terms: []Term{{v, 1}}} }
 
-func compareVars(a, b *Var) int { return cmp.Compare(a.id, b.id) }
+// Compare orders variables as they were made.
+func (v *Var) Compare(other *Var) int { return cmp.Compare(v.id, other.id) }
 
 // Term is Coef times Var.
 type Term struct {
@@ -63,7 +64,7 @@ func Constant(c int64) Affine { return Affine{Const: c} }
 func (a Affine) Add(b Affine) Affine {
 	terms := slices.Clone(a.Terms)
 	for _, term := range b.Terms {
-		at, found := slices.BinarySearchFunc(terms, term, func(x, y Term) int { return compareVars(x.Var, y.Var) })
+		at, found := slices.BinarySearchFunc(terms, term, func(x, y Term) int { return x.Var.Compare(y.Var) })
 		switch {
 		case !found:
 			terms = slices.Insert(terms, at, term)

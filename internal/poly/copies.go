@@ -24,13 +24,13 @@ func dropCopies(body *ir.Block) {
 	constants := map[*ir.Symbol]ir.Expr{}
 	ir.Walk(body, func(s ir.Stmt) bool {
 		// An unrolled loop declares its constants again.
-		if _, value := assignment(s); isDeclaration(s) && isConstant(value) {
+		if _, value := assignment(s); ir.Is[*ir.Declare](s) && ir.Is[*ir.Const](value) {
 			if first := constants[ir.Defined(s)]; first != nil && ir.Equal(first, value) {
 				return true
 			}
 			constants[ir.Defined(s)] = value
 		}
-		if _, isTemporary := c.assignments[ir.Defined(s)]; isTemporary && (len(ir.Slots(s)) > 0 || !isDeclaration(s)) {
+		if _, isTemporary := c.assignments[ir.Defined(s)]; isTemporary && (len(ir.Slots(s)) > 0 || !ir.Is[*ir.Declare](s)) {
 			c.assignments[ir.Defined(s)]++
 		}
 		return true
@@ -52,16 +52,6 @@ func dropCopies(body *ir.Block) {
 	})
 }
 
-func isConstant(e ir.Expr) bool {
-	_, ok := e.(*ir.Const)
-	return ok
-}
-
-func isDeclaration(s ir.Stmt) bool {
-	_, ok := s.(*ir.Declare)
-	return ok
-}
-
 func (c copies) dropFrom(block *ir.Block) {
 	stmts := ir.Flatten(block)
 	// The copies of variables go first, which leaves loads and results with one use each.
@@ -80,7 +70,7 @@ func (c copies) dropFrom(block *ir.Block) {
 
 // isCopy reports whether value is a constant, or another temporary that keeps its value.
 func (c copies) isCopy(_ *ir.Symbol, value ir.Expr, later []ir.Stmt) bool {
-	if isConstant(value) {
+	if ir.Is[*ir.Const](value) {
 		return true
 	}
 	_, isTemporary := c.assignments[ir.SymbolOf(value)]

@@ -109,31 +109,31 @@ func stridesOf(flats []flatSubscript) []polynomial {
 	for _, f := range flats {
 		for _, v := range f.value.varying() {
 			stride := f.value.coefficient(v)
-			if stride[0].coef < 0 {
+			if stride[0].Coef < 0 {
 				stride = stride.negated()
 			}
-			if len(stride[0].vars) > 0 || stride[0].coef >= leastRow {
+			if len(stride[0].Factors) > 0 || stride[0].Coef >= leastRow {
 				strides = append(strides, stride)
 			}
 		}
 	}
 	// Of i*n, 2*i*n and i*(n+1), the simplest names the rows.
 	slices.SortStableFunc(strides, func(a, b polynomial) int {
-		if order := cmp.Compare(len(b[0].vars), len(a[0].vars)); order != 0 || len(a[0].vars) == 0 {
-			return cmp.Or(order, cmp.Compare(b[0].coef, a[0].coef))
+		if order := cmp.Compare(len(b[0].Factors), len(a[0].Factors)); order != 0 || len(a[0].Factors) == 0 {
+			return cmp.Or(order, cmp.Compare(b[0].Coef, a[0].Coef))
 		}
-		if !slices.Equal(a[0].vars, b[0].vars) {
+		if !slices.Equal(a[0].Factors, b[0].Factors) {
 			return 0
 		}
-		return cmp.Or(cmp.Compare(a[0].coef, b[0].coef), cmp.Compare(len(a), len(b)))
+		return cmp.Or(cmp.Compare(a[0].Coef, b[0].Coef), cmp.Compare(len(a), len(b)))
 	})
 	var distinct []polynomial
 	for _, stride := range strides {
 		last := len(distinct) - 1
 		switch {
-		case len(stride[0].vars) == 0 && last >= 0 && len(distinct[last][0].vars) == 0 && distinct[last][0].coef < 3*stride[0].coef:
+		case len(stride[0].Factors) == 0 && last >= 0 && len(distinct[last][0].Factors) == 0 && distinct[last][0].Coef < 3*stride[0].Coef:
 			distinct[last] = stride
-		case len(stride[0].vars) == 0 || !slices.ContainsFunc(distinct, func(p polynomial) bool { return slices.Equal(p[0].vars, stride[0].vars) }):
+		case len(stride[0].Factors) == 0 || !slices.ContainsFunc(distinct, func(p polynomial) bool { return slices.Equal(p[0].Factors, stride[0].Factors) }):
 			distinct = append(distinct, stride)
 		}
 	}
@@ -167,13 +167,13 @@ func (b *builder) split(array *Array, flats []flatSubscript, strides []polynomia
 
 // rowOf divides an offset by a stride so that the rest typically lies inside a row.
 func rowOf(offset, stride polynomial) (row, rest polynomial) {
-	if len(stride[0].vars) == 0 {
+	if len(stride[0].Factors) == 0 {
 		// Constants split too: the nearest row first, since a[i*100+j+99] is the one after.
 		for _, m := range offset {
-			if whole := m.coef / stride[0].coef; len(m.vars) > 0 {
-				row = row.add(polynomial{{whole, m.vars}})
+			if whole := m.Coef / stride[0].Coef; len(m.Factors) > 0 {
+				row = row.add(polynomial{{Coef: whole, Factors: m.Factors}})
 			} else {
-				row = row.add(constantPolynomial(int64(math.Round(float64(m.coef) / float64(stride[0].coef)))))
+				row = row.add(constantPolynomial(int64(math.Round(float64(m.Coef) / float64(stride[0].Coef)))))
 			}
 		}
 		rest = offset.add(row.times(stride).negated())
@@ -207,7 +207,7 @@ func (b *builder) requireRowsApart(references []Reference, strides []polynomial,
 		stretch = addTo(stretch, ir.Bin(ir.Mul, r.Spread(), b.linear(strides[d]).Expr()))
 		sum, isPolynomial = sum.add(polynomialOf(spread).times(strides[d])), isPolynomial && isAffine
 		switch room := strides[d-1].add(sum.negated()); {
-		case !isPolynomial || len(room) > 0 && len(room[0].vars) > 1:
+		case !isPolynomial || len(room) > 0 && len(room[0].Factors) > 1:
 			apart := ir.Bin(ir.Lt, stretch, b.linear(strides[d-1]).Expr())
 			b.required = append(slices.Clip(b.required), requirement{Guard: Guard{InRows, apart}})
 		case !b.require(InRows, nil, Below(Affine{}, b.linear(room)), false):
@@ -220,7 +220,7 @@ func (b *builder) requireRowsApart(references []Reference, strides []polynomial,
 // requirePositive arranges that p, a polynomial in the parameters, is above zero wherever domain is not empty.
 func (b *builder) requirePositive(domain Polyhedron, p polynomial) bool {
 	plainlyPositive := !slices.ContainsFunc(p, func(m monomial) bool {
-		return m.coef < 0 || slices.ContainsFunc(m.vars, func(v *Var) bool { return !b.Solver.Implies(domain, Below(Affine{}, v.Affine())) })
+		return m.Coef < 0 || slices.ContainsFunc(m.Factors, func(v *Var) bool { return !b.Solver.Implies(domain, Below(Affine{}, v.Affine())) })
 	})
 	return plainlyPositive || b.require(InRows, domain, Below(Affine{}, b.linear(p)), false)
 }

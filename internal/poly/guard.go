@@ -77,20 +77,20 @@ func (b *builder) requirePolynomialFit(p polynomial, t ir.Scalar) bool {
 	// Each product of parameters scales an affine part, whose range bounds the whole.
 	var least, greatest, holds ir.Expr = ir.Int(0), ir.Int(0), ir.Truth(true)
 	for len(p) > 0 {
-		scale, _ := p[0].split()
+		scale, _ := splitMonomial(p[0])
 		var part polynomial
 		for _, m := range p {
-			if params, _ := m.split(); slices.Equal(params, scale) || len(scale) == 0 {
+			if params, _ := splitMonomial(m); slices.Equal(params, scale) || len(scale) == 0 {
 				part = part.add(polynomial{m})
 			}
 		}
 		p = p.add(part.negated())
-		part, _ = part.divide(polynomial{{1, scale}})
+		part, _ = part.divide(polynomial{{Coef: 1, Factors: scale}})
 		r, bounded := b.Solver.Range(b.Solver.NewVar("part", Outer), []Image{{b.here(), b.linear(part)}}, nil)
 		if !bounded {
 			return false
 		}
-		factor := b.linear(polynomial{{1, scale}})
+		factor := b.linear(polynomial{{Coef: 1, Factors: scale}})
 		least, greatest = addTo(least, ir.Bin(ir.Mul, r.First(), factor.Expr())), addTo(greatest, ir.Bin(ir.Mul, r.Last(), factor.Expr()))
 		if !b.Solver.Implies(b.Known, AtLeast(factor, Affine{})) {
 			holds = ir.Bin(ir.And, holds, AtLeast(factor, Affine{}).Cond())

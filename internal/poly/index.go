@@ -155,13 +155,13 @@ func holdsAll(wide, narrow ir.Scalar) bool {
 func (b *builder) linear(p polynomial) Affine {
 	var a Affine
 	for _, m := range p {
-		switch len(m.vars) {
+		switch len(m.Factors) {
 		case 0:
-			a = a.Plus(m.coef)
+			a = a.Plus(m.Coef)
 		case 1:
-			a = a.Add(m.vars[0].Affine().Times(m.coef))
+			a = a.Add(m.Factors[0].Affine().Times(m.Coef))
 		default:
-			a = a.Add(b.product(m.vars).Affine().Times(m.coef))
+			a = a.Add(b.product(m.Factors).Affine().Times(m.Coef))
 		}
 	}
 	return a

@@ -122,16 +122,12 @@ func hasNoSpelling(e ir.Expr) bool {
 
 // MayTrap reports whether the outermost operation of e could stop the program, or set errno.
 func MayTrap(e ir.Expr) bool {
-	if op, ok := e.(*ir.Binary); ok && (op.Op == ir.Div || op.Op == ir.Rem) && ir.ScalarOf(op.Type()).IsInteger() {
-		divisor, isConstant := ir.IntValue(op.Y)
-		return !isConstant || divisor <= 0
-	}
-	// C does not promise errno from complex functions, and compilers move their calls freely.
 	// Of zero, these two are undefined.
 	if search, ok := e.(*ir.Apply); ok && (search.Func == "clz" || search.Func == "ctz") {
 		return true
 	}
-	return isLibraryCall(e) && !ir.IsComplex(ir.Operands(e)[0])
+	// C does not promise errno from complex functions, and compilers move their calls freely.
+	return ir.DivisionMayTrap(e) || isLibraryCall(e) && !ir.IsComplex(ir.Operands(e)[0])
 }
 
 // isAccessible reports whether l is a member of a variable, or of a structure that is read ahead of the loops already.
@@ -193,7 +189,7 @@ func (b *builder) product(factors []*Var) *Var {
 		return b.Inputs[i].param
 	}
 	v := b.Solver.NewVar(strings.Join(names, "_"), Param)
-	v.Typical, v.Known = polynomial{{1, factors}}.typical(), !slices.ContainsFunc(factors, func(f *Var) bool { return !f.Known })
+	v.Typical, v.Known = polynomial{{Coef: 1, Factors: factors}}.typical(), !slices.ContainsFunc(factors, func(f *Var) bool { return !f.Known })
 	b.Inputs = append(b.Inputs, &Input{Symbol: v.Symbol, Source: b.InSource(value), Derived: value, param: v, sizes: true})
 	return v
 }

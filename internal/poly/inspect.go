@@ -158,7 +158,7 @@ func (m *Model) restate(in *inspection, r Reference, value *ir.Expr) bool {
 			possible = possible && slices.ContainsFunc(m.Inputs, func(input *Input) bool { return input.Symbol == sym })
 		}
 	})
-	slices.SortFunc(in.vars, compareVars)
+	slices.SortFunc(in.vars, (*Var).Compare)
 	in.vars = slices.Compact(in.vars)
 	return possible
 }

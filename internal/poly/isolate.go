@@ -222,14 +222,9 @@ func enclosedFrom(stmts []ir.Stmt, first int, lent map[*ir.Symbol]bool) []ir.Stm
 		}
 	}
 	joined := &ir.Block{Node: ir.Node{Span: stmts[first].Pos()}, Stmts: inside}
-	if ir.JumpsOut[*ir.Break](joined) || ir.JumpsOut[*ir.Continue](joined) || slices.ContainsFunc(inside, isCase) {
+	if ir.JumpsOut[*ir.Break](joined) || ir.JumpsOut[*ir.Continue](joined) || slices.ContainsFunc(inside, ir.Is[*ir.Case]) {
 		// The code around is one statement already.
 		return stmts
 	}
 	return slices.Concat(stmts[:first], outside, []ir.Stmt{once(joined)}, stmts[end:])
-}
-
-func isCase(s ir.Stmt) bool {
-	_, ok := s.(*ir.Case)
-	return ok
 }

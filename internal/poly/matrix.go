@@ -28,7 +28,7 @@ func appendVars(vars []*Var, p Polyhedron) []*Var {
 			}
 		}
 	}
-	slices.SortFunc(vars, compareVars)
+	slices.SortFunc(vars, (*Var).Compare)
 	return vars
 }
 
@@ -62,7 +62,7 @@ func affineOf(row []int64, vars []*Var) Affine {
 			a.Terms = append(a.Terms, Term{vars[d], coef})
 		}
 	}
-	slices.SortFunc(a.Terms, func(x, y Term) int { return compareVars(x.Var, y.Var) })
+	slices.SortFunc(a.Terms, func(x, y Term) int { return x.Var.Compare(y.Var) })
 	return a
 }
 

@@ -212,6 +212,9 @@ type Reference struct {
 	*Access
 }
 
+// IsWrite is Write, as a function.
+func (r Reference) IsWrite() bool { return r.Write }
+
 // References returns the accesses of stmts to array.
 func References(stmts []*Statement, array *Array) []Reference {
 	var references []Reference

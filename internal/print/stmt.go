@@ -180,17 +180,12 @@ func (p *printer) conditional(keyword string, s *ir.If) {
 	switch {
 	case len(s.Else.Stmts) == 0:
 		p.line("}")
-	case len(s.Else.Stmts) == 1 && isIf(s.Else.Stmts[0]):
+	case len(s.Else.Stmts) == 1 && ir.Is[*ir.If](s.Else.Stmts[0]):
 		chained, _ := s.Else.Stmts[0].(*ir.If)
 		p.conditional("} else if", chained)
 	default:
 		p.braced("} else ", s.Else)
 	}
-}
-
-func isIf(s ir.Stmt) bool {
-	_, ok := s.(*ir.If)
-	return ok
 }
 
 func (p *printer) counted(s *ir.For) {

@@ -115,7 +115,11 @@ func (p *printer) recordName(t *ir.Record) string {
 	name := distinctAmong("struct "+tag, p.types.names)
 	p.types.names[t] = name
 	body := p.recordBody(t)
-	fmt.Fprintf(&p.types.definitions, "%s %s;\n_Static_assert(sizeof(%[1]s) == %[3]d, \"as in the source\");\n\n", name, body, t.Size)
+	fmt.Fprintf(&p.types.definitions, "%s %s;\n", name, body)
+	if !t.Partial || t.Size > 0 {
+		fmt.Fprintf(&p.types.definitions, "_Static_assert(sizeof(%s) == %d, \"as in the source\");\n", name, t.Size)
+	}
+	p.types.definitions.WriteString("\n")
 	return name
 }
 
@@ -149,7 +153,10 @@ func (p *printer) recordBody(t *ir.Record) string {
 	if t.Union && p.whole != nil && ir.RoundUp(end, align) != t.Size {
 		end = 0
 	}
-	padTo(t.Size, align)
+	// Of some, only the start is known.
+	if t.Size >= end {
+		padTo(t.Size, align)
+	}
 	aligned := ""
 	if t.Align > align {
 		aligned = fmt.Sprintf(" __attribute__((aligned(%d)))", t.Align)

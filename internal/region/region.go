@@ -83,6 +83,9 @@ type Kernel struct {
 	Placed, RoundsOtherwise bool
 }
 
+// Entry returns the function that the seam calls.
+func (k *Kernel) Entry() *ir.Function { return k.Functions[len(k.Functions)-1] }
+
 // shownPlan returns the plan that says most about the region.
 func (r *Region) shownPlan() schedule.Node {
 	if r.Phases != nil {

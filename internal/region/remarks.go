@@ -16,13 +16,12 @@ const (
 	widestRange = 1 << 30
 	// deepestGuess keeps the estimate for an unmodelled nest finite.
 	deepestGuess = 32
-
-	keptPrefix = "kept as it is: "
 )
 
 // kept returns the remark on a nest that stays as it is.
 func kept(nest ir.Span, refusal *remark.Refusal) remark.Remark {
-	r := remark.Remark{Place: remark.PlaceOf(nest), Reason: keptPrefix + refusal.Reason, Dependence: refusal.Dependence}
+	r := remark.Remark{Place: remark.PlaceOf(nest), Dependence: refusal.Dependence}
+	r.Keep(refusal.Reason)
 	if at := refusal.At; at.Line > 0 && (at.Line != nest.Line || at.Start != nest.Start) {
 		r.Cause = new(remark.PlaceOf(at))
 		if at.File == nest.File && at.Line != nest.Line {
@@ -139,7 +138,8 @@ func (f *Found) SwitchOff(whyNot func(number int, name string) string) {
 	f.Kernels = slices.DeleteFunc(f.Kernels, func(k *Kernel) bool { return reasons[k.Name] != "" })
 	for i, r := range f.Remarks {
 		if reason := reasons[r.Region]; reason != "" {
-			f.Remarks[i] = remark.Remark{Place: r.Place, Function: r.Function, Work: r.Work, Reason: keptPrefix + reason}
+			f.Remarks[i] = remark.Remark{Place: r.Place, Function: r.Function, Work: r.Work}
+			f.Remarks[i].Keep(reason)
 		}
 	}
 }

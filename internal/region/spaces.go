@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"heddle/internal/ir"
 	"heddle/internal/poly"
@@ -106,7 +105,7 @@ func (f Found) Unmoved(unit *ir.Unit) map[int]string {
 				reasons[span.Start] = "it has no loop"
 				for _, r := range f.Remarks {
 					if r.Start <= span.Start && span.Start < r.End {
-						reasons[span.Start] = strings.TrimPrefix(r.Reason, keptPrefix)
+						reasons[span.Start] = r.Obstacle
 					}
 				}
 			}
@@ -204,7 +203,7 @@ func (f *finder) warnOfRequests() {
 		reason := ""
 		for _, r := range f.Remarks {
 			if r.Start < request.Span.End && request.Span.Start < r.End && (reason == "" || r.Start <= request.Span.Start) {
-				if reason = strings.TrimPrefix(r.Reason, keptPrefix); r.Transformed {
+				if reason = r.Obstacle; r.Transformed {
 					reason = r.Notes[0]
 				}
 			}

@@ -2,14 +2,10 @@ package remark
 
 import (
 	"fmt"
-	"html/template"
 	"io"
 	"regexp"
 	"slices"
 )
-
-// Warning starts the reason of a remark that the user must not miss.
-const Warning = "warning: "
 
 // Derivative is what the page shows of one derivative procedure.
 type Derivative struct {
@@ -58,7 +54,7 @@ func WriteDerivativesHTML(w io.Writer, title string, derivatives []Derivative, n
 		}
 		views = append(views, view)
 	}
-	t, err := template.New("derivative.html").Funcs(template.FuncMap{"decode": decode, "prose": prose}).ParseFS(pageFiles, "*")
+	t, err := pageTemplate("derivative.html")
 	if err != nil {
 		return err
 	}
@@ -82,7 +78,7 @@ func (d Derivative) segments(file string, number int, line string) (parts []segm
 func reasonsOn(remarks []Remark, file string, line int) (reasons []string) {
 	for _, r := range remarks {
 		if r.File == file && r.Line == line {
-			reasons = append(reasons, r.Reason)
+			reasons = append(reasons, r.Message())
 		}
 	}
 	return reasons

@@ -62,9 +62,13 @@ type segment struct {
 	Marked      bool
 }
 
+func pageTemplate(name string) (*template.Template, error) {
+	return template.New(name).Funcs(template.FuncMap{"decode": decode, "prose": prose}).ParseFS(pageFiles, "*")
+}
+
 // WriteHTML writes one self-contained page on the remarks, in their order, with the named files and any others that they are in.
 func WriteHTML(w io.Writer, remarks []Remark, files []string, sources *Sources) error {
-	t, err := template.New("page.html").Funcs(template.FuncMap{"decode": decode, "prose": prose}).ParseFS(pageFiles, "*")
+	t, err := pageTemplate("page.html")
 	if err != nil {
 		return err
 	}

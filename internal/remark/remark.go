@@ -17,6 +17,9 @@ type Remark struct {
 	Transformed bool   `json:"transformed"`
 	// Reason says what was done, or what prevented it.
 	Reason string `json:"reason"`
+	// Obstacle is what prevented it, without the words that Reason puts first.
+	Obstacle string   `json:"-"`
+	Severity Severity `json:"-"`
 	// CauseLine is the line of Cause, if that is another line of the same file.
 	CauseLine int `json:"causeLine,omitempty"`
 	// Cause is the construct that prevented it, if there is one.
@@ -33,6 +36,29 @@ type Remark struct {
 	Schedule     []Step       `json:"schedule,omitempty"`
 	// Code is the C that was generated for the whole region.
 	Code string `json:"code,omitempty"`
+}
+
+// Severity ranks a remark that is not a verdict on a nest.
+type Severity string
+
+// The severities.
+const (
+	Note    Severity = "note"
+	Warning Severity = "warning"
+	Error   Severity = "error"
+)
+
+// Message returns the reason, after the severity if there is one.
+func (r Remark) Message() string {
+	if r.Severity == "" {
+		return r.Reason
+	}
+	return string(r.Severity) + ": " + r.Reason
+}
+
+// Keep makes r say that its nest stays as it is.
+func (r *Remark) Keep(obstacle string) {
+	r.Transformed, r.Obstacle, r.Reason = false, obstacle, "kept as it is: "+obstacle
 }
 
 // Place is a stretch of the user's source.

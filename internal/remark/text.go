@@ -19,7 +19,7 @@ func WriteText(w io.Writer, remarks []Remark, sources *Sources) error {
 	var out strings.Builder
 	paint := terminal.Painter(w)
 	for _, r := range remarks {
-		reason := decode(r.Reason)
+		reason := decode(r.Message())
 		if r.Transformed {
 			reason = paint(terminal.Green, reason)
 		}

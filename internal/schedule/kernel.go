@@ -164,7 +164,7 @@ func Crossing(plan Node) ir.Expr {
 	eachPhase(plan, nil, func(phase *Phase, outer []Row) {
 		for _, array := range poly.ArraysOf(Statements(phase)) {
 			here, there := poly.References(Statements(phase), array), poly.References(onDevices, array)
-			if phase.Place != OnHost || len(there) == 0 || !slices.ContainsFunc(slices.Concat(here, there), isWrite) {
+			if phase.Place != OnHost || len(there) == 0 || !slices.ContainsFunc(slices.Concat(here, there), poly.Reference.IsWrite) {
 				continue
 			}
 			r := slices.MaxFunc(here, func(a, b poly.Reference) int { return len(a.Statement.Loops) - len(b.Statement.Loops) })

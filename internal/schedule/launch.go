@@ -227,7 +227,7 @@ func (g group) inside(rows []Row) group {
 func (g group) windows(row Row) (windows [][]poly.Reference) {
 	for _, array := range poly.ArraysOf(g.stmts) {
 		references := poly.References(g.stmts, array)
-		if array.Base == nil || array.Pinned || slices.ContainsFunc(references, isWrite) {
+		if array.Base == nil || array.Pinned || slices.ContainsFunc(references, poly.Reference.IsWrite) {
 			continue
 		}
 		references = without(references, func(r poly.Reference) bool {

@@ -61,7 +61,7 @@ func (p *planner) lockstepShare(g group, loopOf func(*poly.Statement) *poly.Loop
 	const crossingCost, setUpCost, worthwhile = 3, 4, 0.8
 	var total mix
 	for _, s := range g.stmts {
-		if s.CalledWork > 0 || ir.Find(s.Body, isSwitch) != nil || p.favoured != Locksteps && streams(s) {
+		if s.CalledWork > 0 || ir.Find(s.Body, ir.Is[*ir.Switch]) != nil || p.favoured != Locksteps && streams(s) {
 			return 1
 		}
 		total = total.plus(g.mixOf(s, loopOf(s), s.Body), tripsOf(g.open(s)[len(g.substantial(s)):]))
@@ -98,11 +98,6 @@ func carriesReals(s *poly.Statement, loop *ir.For) bool {
 		}
 		return slices.Contains(ir.FreeVariables(loop), ir.Defined(assign))
 	}) != nil
-}
-
-func isSwitch(s ir.Stmt) bool {
-	_, ok := s.(*ir.Switch)
-	return ok
 }
 
 func (g group) mixOf(s *poly.Statement, loop *poly.Loop, part ir.Stmt) (m mix) {

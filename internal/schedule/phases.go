@@ -60,7 +60,9 @@ func (g group) repeating(dealings []dealing) []dealing {
 			})
 		})
 	}
-	changes := func(array *poly.Array) bool { return slices.ContainsFunc(poly.References(g.stmts, array), isWrite) }
+	changes := func(array *poly.Array) bool {
+		return slices.ContainsFunc(poly.References(g.stmts, array), poly.Reference.IsWrite)
+	}
 	for i, d := range dealings {
 		if d.done != nil || len(g.open(d.stmts[0])) == len(d.stmts[0].Loops) || d.rank > AnyRank && d.order == Tasks || IsRequested(d.stmts) {
 			continue
@@ -75,8 +77,6 @@ func (g group) repeating(dealings []dealing) []dealing {
 	}
 	return dealings
 }
-
-func isWrite(r poly.Reference) bool { return r.Write }
 
 // repeated returns a phase in which every space runs all of a part of g.
 func (p *planner) repeated(g, part group) Node {

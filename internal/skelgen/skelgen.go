@@ -18,9 +18,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/packages"
+	"heddle/internal/staging"
 
-	"heddle/internal/driver"
+	"golang.org/x/tools/go/packages"
 )
 
 const (
@@ -99,7 +99,7 @@ func update(path string, contents []byte, check bool) error {
 	case contents == nil:
 		return os.Remove(path)
 	}
-	return driver.WriteFile(path, contents)
+	return staging.WriteFile(path, contents)
 }
 
 // shortened leaves a path whole under go generate, which does not say what directory it is in.

@@ -24,7 +24,7 @@ func Run(ctx context.Context, session *driver.Session, program check.Program, ou
 	if !session.Target.HasDevices() {
 		return errors.New("only the kernels of devices have shapes to tune: give --target=cuda or --target=opencl")
 	}
-	if err := driver.MayWriteTuning(output); err != nil {
+	if err := mayWrite(output); err != nil {
 		return err
 	}
 	// The kernels are timed with the fused operations that a build would have.
@@ -59,5 +59,5 @@ func Run(ctx context.Context, session *driver.Session, program check.Program, ou
 		}
 		fmt.Fprintf(table, "%s\t%.6f\t%.6f\t%s\n", name, modelled[name].Seconds, best[name].Seconds, shape)
 	}
-	return errors.Join(table.Flush(), driver.WriteTuning(output, shapes))
+	return errors.Join(table.Flush(), write(output, shapes))
 }

@@ -81,7 +81,7 @@ func Differentiate(s *shadow.Shadows, boundary *shadow.Boundary, options Options
 }
 
 func commented(text string, stmts []ir.Stmt) []ir.Stmt {
-	if ir.Find(ir.Seq(stmts...), func(s ir.Stmt) bool { return code.Is[*ir.Assign](s) || code.Is[*ir.Call](s) }) == nil {
+	if ir.Find(ir.Seq(stmts...), func(s ir.Stmt) bool { return ir.Is[*ir.Assign](s) || ir.Is[*ir.Call](s) }) == nil {
 		return stmts
 	}
 	return append(code.List(&ir.Comment{Text: text}), stmts...)

@@ -24,7 +24,7 @@ type crossing struct {
 func (f *function) bridge(b *ir.Block, in *instance, at store, forward, reverse []ir.Stmt) ([]ir.Stmt, []ir.Stmt) {
 	var again []ir.Stmt
 	for _, s := range b.Stmts {
-		if code.Is[*ir.Assign](s) && f.recomputed[ir.Defined(s)] {
+		if ir.Is[*ir.Assign](s) && f.recomputed[ir.Defined(s)] {
 			again = append(again, ir.Clone(s))
 		}
 	}
@@ -72,7 +72,7 @@ func (x *crossing) register(sym *ir.Symbol, b *ir.Block) {
 		slot := x.at.slot(sym.Name+"_kept", sym.Type)
 		x.stores, x.entry = append(x.stores, code.Set(slot, v)), append(x.entry, &ir.Declare{Symbol: sym}, code.Set(v, slot))
 		at := b.Span
-		if def := ir.Find(b, func(s ir.Stmt) bool { return ir.Defined(s) == sym && s.Pos().Line != 0 && !code.Is[*ir.Declare](s) }); def != nil {
+		if def := ir.Find(b, func(s ir.Stmt) bool { return ir.Defined(s) == sym && s.Pos().Line != 0 && !ir.Is[*ir.Declare](s) }); def != nil {
 			at = def.Pos()
 		}
 		x.report(at, sym.Name, "stored")

@@ -7,6 +7,7 @@ import (
 	"heddle/internal/ad/code"
 	"heddle/internal/ad/memory"
 	"heddle/internal/ir"
+	"heddle/internal/remark"
 )
 
 // The cost model counts simple operations.
@@ -81,7 +82,7 @@ func (f *function) isBetterJoint(s ir.Stmt) bool {
 		return escapes(a) && (f.saved[a.At] || call != nil && f.callee(call) == nil && code.RoleOf(call) == code.Allocates)
 	}) {
 		if way == code.InPlace {
-			f.Program.Note(loop.Span, "$AD II-LOOP is not followed: an iteration may overwrite what another needs, so the loop is recorded")
+			f.Program.Note(loop.Span, remark.Note, "$AD II-LOOP is not followed: an iteration may overwrite what another needs, so the loop is recorded")
 		}
 		return false
 	}
@@ -131,7 +132,7 @@ func (f *function) workOf(s ir.Stmt, in *instance) (work float64) {
 
 // tapeOf estimates how many values one run of s leaves for the reverse sweep.
 func (f *function) tapeOf(s ir.Stmt) (values float64) {
-	if !f.reversed[s] && !code.Is[*ir.Declare](s) && !code.Is[*ir.Call](s) || f.joint[s] {
+	if !f.reversed[s] && !ir.Is[*ir.Declare](s) && !ir.Is[*ir.Call](s) || f.joint[s] {
 		return 0
 	}
 	switch s := s.(type) {
@@ -178,7 +179,7 @@ func (f *function) orderOf(loop *ir.For) order {
 		return slices.ContainsFunc(a.Cells, func(c *memory.Cell) bool { return !f.isPrivate(c, loop) })
 	}
 	all := slices.DeleteFunc(slices.Concat(reads, writes), func(a memory.Access) bool { return !isShared(a) })
-	if len(all) > mostAccesses || ir.Find(loop.Body, func(s ir.Stmt) bool { return f.stepped[s] != nil || code.Is[*ir.Call](s) && f.reversed[s] }) != nil {
+	if len(all) > mostAccesses || ir.Find(loop.Body, func(s ir.Stmt) bool { return f.stepped[s] != nil || ir.Is[*ir.Call](s) && f.reversed[s] }) != nil {
 		return backwards
 	}
 	// Sums may be taken apart in any order.

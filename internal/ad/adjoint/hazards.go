@@ -98,7 +98,7 @@ func (h *hazards) riskOf(e ir.Expr) (risk calculus.Risk) {
 func (h *hazards) moves(e ir.Expr) bool {
 	return ir.Any(e, func(e ir.Expr) bool {
 		index, ok := e.(*ir.Index)
-		return ok && !code.Is[*ir.Const](index.At) || h.moving[ir.SymbolOf(e)]
+		return ok && !ir.Is[*ir.Const](index.At) || h.moving[ir.SymbolOf(e)]
 	})
 }
 

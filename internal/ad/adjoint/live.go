@@ -3,7 +3,6 @@ package adjoint
 import (
 	"slices"
 
-	"heddle/internal/ad/code"
 	"heddle/internal/ad/memory"
 	"heddle/internal/ir"
 )
@@ -70,13 +69,13 @@ func (in *instance) visit(s ir.Stmt, live *memory.Set, within ir.Stmt) {
 		live.Merge(other)
 		runs = in.live[s.Then] || in.live[s.Else]
 	case *ir.For, *ir.Loop:
-		runs = in.visitLoop(s, live, within) || records && (code.Is[*ir.Loop](s) || in.stepped[s] != nil)
+		runs = in.visitLoop(s, live, within) || records && (ir.Is[*ir.Loop](s) || in.stepped[s] != nil)
 	case *ir.Return:
 		runs = true
 	case *ir.Declare, *ir.Assign, *ir.Call:
 		runs = in.isWanted(s, *live, records && in.callee(s) != nil && in.callee(s).isActive()) || runs
-		if sym := ir.Defined(s); sym != nil && (in.IsRegister(sym) || code.Is[*ir.Declare](s) && !in.isRecursive) {
-			if live.Remove(in.Variable(sym).Whole); code.Is[*ir.Declare](s) {
+		if sym := ir.Defined(s); sym != nil && (in.IsRegister(sym) || ir.Is[*ir.Declare](s) && !in.isRecursive) {
+			if live.Remove(in.Variable(sym).Whole); ir.Is[*ir.Declare](s) {
 				live.Remove(in.Variable(sym).Cells...)
 			}
 		}

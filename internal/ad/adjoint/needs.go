@@ -150,7 +150,7 @@ func (f *function) gather(s ir.Stmt) (reversed bool) {
 				return a.Place != nil && code.IsFloat(a.Place.Type()) && f.shadows.IsTwin(rootSymbol(a.Place))
 			}), r.after)
 		}
-		if code.Is[*ir.Call](step) {
+		if ir.Is[*ir.Call](step) {
 			for _, a := range slices.Concat(f.Reads(s), f.Writes(s)) {
 				f.need(memory.Access{Cells: slices.DeleteFunc(slices.Clone(a.Cells), f.isRegisterCell), At: s}, true)
 			}

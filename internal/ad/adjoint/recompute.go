@@ -27,7 +27,7 @@ func (f *function) chooseRecomputed(b *ir.Block) {
 			for _, c := range read.Cells {
 				switch o := c.Object; {
 				case !seen.Add(c) || f.wanted.Has(c) || c == o.Storage || !f.isPrivate(c, scope) || o.IsVariable() && free[o.Variable]:
-				case code.Is[*ir.For](f.Home(o)):
+				case ir.Is[*ir.For](f.Home(o)):
 				case f.isRegisterCell(c):
 					extra++
 				default:

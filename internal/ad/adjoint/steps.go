@@ -8,6 +8,7 @@ import (
 	"heddle/internal/ad/code"
 	"heddle/internal/ad/memory"
 	"heddle/internal/ir"
+	"heddle/internal/remark"
 )
 
 // steps is the plan of a time loop: one that is recorded only as far as memory allows, and otherwise run again from snapshots.
@@ -39,7 +40,7 @@ func (f *function) chooseSteps(s ir.Stmt, depth int) {
 			f.stepped[s], depth = &steps{}, depth+1
 			f.noteCallees(s)
 		case way != code.Candidate && (isAsked || depth == 0):
-			f.Program.Note(s.Pos(), "this is recorded whole, in whatever memory that takes, because it cannot be run again: "+obstacle)
+			f.Program.Note(s.Pos(), remark.Note, "this is recorded whole, in whatever memory that takes, because it cannot be run again: "+obstacle)
 		}
 	}
 	for _, child := range ir.Children(s) {

@@ -109,7 +109,7 @@ func (l *ladder) descend(length, position ir.Expr, at ir.Stmt) *ladder {
 	}
 	return &ladder{nest: l.nest, shape: sync.OnceValues(func() (ir.Expr, ir.Expr) {
 		index, count := l.shape()
-		if (width != length || !code.Is[*ir.For](at)) && !code.Is[*ir.Const](width) {
+		if (width != length || !ir.Is[*ir.For](at)) && !ir.Is[*ir.Const](width) {
 			width = l.carry("width", width)
 		}
 		return ir.Bin(ir.Add, ir.Bin(ir.Mul, index, width), position), l.named(ir.Bin(ir.Mul, count, ir.Bin(ir.Max, width, ir.Int(0))))
@@ -118,7 +118,7 @@ func (l *ladder) descend(length, position ir.Expr, at ir.Stmt) *ladder {
 
 // named returns a count of iterations as a constant, or as a variable of the forward sweep.
 func (n *nest) named(count ir.Expr) ir.Expr {
-	if code.Is[*ir.Const](count) {
+	if ir.Is[*ir.Const](count) {
 		return count
 	}
 	v, stmts := code.Bind("iterations", count, ir.Node{})

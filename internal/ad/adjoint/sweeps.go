@@ -23,7 +23,7 @@ func (f *function) block(b *ir.Block, in *instance, at store) (forward, reverse 
 		case f.reversed[s]:
 			ahead, backs[len(b.Stmts)-1-i] = f.statement(s, in, at)
 			ahead = append(code.Copies(in.ahead[s]), ahead...)
-		case code.Is[*ir.Declare](s):
+		case ir.Is[*ir.Declare](s):
 			ahead = code.List(s)
 		default:
 			ahead = f.unchanged(s, in)
@@ -35,7 +35,7 @@ func (f *function) block(b *ir.Block, in *instance, at store) (forward, reverse 
 
 // unchanged returns the live statements at or in s, with nothing recorded.
 func (f *function) unchanged(s ir.Stmt, in *instance) (stmts []ir.Stmt) {
-	if d, ok := s.(*ir.Declare); !in.live[s] && (!ok || d.Init != nil) || code.Is[*ir.Return](s) {
+	if d, ok := s.(*ir.Declare); !in.live[s] && (!ok || d.Init != nil) || ir.Is[*ir.Return](s) {
 		return code.Copies(in.ahead[s])
 	}
 	stmts = code.Copies(in.ahead[s])
@@ -75,7 +75,7 @@ func (f *function) iteration(loop ir.Stmt, body *ir.Block, in *instance) []ir.St
 func (f *function) allocatesOnlyOwn(loop ir.Stmt) bool {
 	_, writes := f.AccessesIn(loop)
 	return !slices.ContainsFunc(writes, func(a memory.Access) bool {
-		return code.Is[*ir.Call](a.At) && slices.ContainsFunc(a.Cells, func(c *memory.Cell) bool {
+		return ir.Is[*ir.Call](a.At) && slices.ContainsFunc(a.Cells, func(c *memory.Cell) bool {
 			o := c.Object
 			return o.IsAllocated() && f.Home(o) == nil && f.callee(a.At) != nil && !f.isPrivate(c, loop) && f.callee(a.At).mayAllocate(o) ||
 				o.IsAllocated() && f.Home(o) == a.At && !f.isPrivate(c, loop)

@@ -18,7 +18,7 @@ func Cost(e ir.Expr) (cost float64) {
 		binary, _ := e.(*ir.Binary)
 		apply, _ := e.(*ir.Apply)
 		switch {
-		case binary != nil && (binary.Op == ir.Div || binary.Op == ir.Rem) && !code.Is[*ir.Const](binary.Y), apply != nil && apply.Func == ir.Sqrt:
+		case binary != nil && (binary.Op == ir.Div || binary.Op == ir.Rem) && !ir.Is[*ir.Const](binary.Y), apply != nil && apply.Func == ir.Sqrt:
 			cost += division
 		case IsCall(e):
 			cost += library
@@ -26,7 +26,7 @@ func Cost(e ir.Expr) (cost float64) {
 			// It is mostly a subscript's, which compilers keep up to date with one addition.
 		case binary != nil && !code.IsReal(binary.X):
 			cost += 0.1
-		case binary != nil, apply != nil, code.Is[*ir.Index](e):
+		case binary != nil, apply != nil, ir.Is[*ir.Index](e):
 			cost += 0.5
 		}
 	})

@@ -25,7 +25,7 @@ const (
 func RiskOf(e ir.Expr, definition func(*ir.Symbol) ir.Expr) Risk {
 	switch e := e.(type) {
 	case *ir.Binary:
-		if e.Op == ir.Div && code.IsReal(e) && !code.Is[*ir.Const](e.Y) && signOf(e.Y, definition, 0) != positive {
+		if e.Op == ir.Div && code.IsReal(e) && !ir.Is[*ir.Const](e.Y) && signOf(e.Y, definition, 0) != positive {
 			return Divides
 		}
 	case *ir.Apply:
@@ -142,7 +142,7 @@ func KinkOf(e ir.Expr) (Kink, bool) {
 // IsSteep reports whether e's own operation can have an infinite derivative at a finite value.
 func IsSteep(e ir.Expr) bool {
 	apply, ok := e.(*ir.Apply)
-	return ok && (slices.Contains([]ir.Intrinsic{"asin", "acos", "acosh"}, apply.Func) || apply.Func == "pow" && !code.Is[*ir.Const](apply.Args[1]))
+	return ok && (slices.Contains([]ir.Intrinsic{"asin", "acos", "acosh"}, apply.Func) || apply.Func == "pow" && !ir.Is[*ir.Const](apply.Args[1]))
 }
 
 // IsClear reports whether e is a square root whose operand plainly stays away from 0.
@@ -153,7 +153,7 @@ func IsClear(e ir.Expr) bool {
 // Picks reports whether e's own operation may ignore an operand, even one that is not a number.
 func Picks(e ir.Expr) bool {
 	apply, ok := e.(*ir.Apply)
-	return code.Is[*ir.Select](e) || ok && (apply.Func == ir.FMax || apply.Func == ir.FMin)
+	return ir.Is[*ir.Select](e) || ok && (apply.Func == ir.FMax || apply.Func == ir.FMin)
 }
 
 // IsRoot reports whether e is a square root, whose derivative tests its own value.

@@ -17,12 +17,6 @@ func All[T ir.Stmt](s ir.Stmt) (found []T) {
 	return found
 }
 
-// Is reports whether a node has type T.
-func Is[T any](node any) bool {
-	_, ok := node.(T)
-	return ok
-}
-
 // Replace puts f of each statement in its place, from the inside out.
 func Replace(s ir.Stmt, f func(ir.Stmt) []ir.Stmt) {
 	for _, child := range ir.Children(s) {
@@ -131,7 +125,7 @@ func IsSized(sym *ir.Symbol) bool {
 
 // Innermost returns what an array of any rank holds, and any other type as it is.
 func Innermost(t ir.Type) ir.Type {
-	for Is[ir.Array](t) {
+	for ir.Is[ir.Array](t) {
 		t = ir.ElemOf(t)
 	}
 	return t
@@ -254,7 +248,7 @@ func Mentioned(stmts ...ir.Stmt) map[*ir.Symbol]bool {
 // ClearedElements returns a statement that sets the first elements of an array to zeros.
 func ClearedElements(array, count ir.Expr) ir.Stmt {
 	// With several directions, numbers may lie where a record has padding.
-	if Is[*ir.Record](Innermost(ir.ElemOf(array.Type()))) {
+	if ir.Is[*ir.Record](Innermost(ir.ElemOf(array.Type()))) {
 		return Clear.Call(nil, AddressOf(Deref(array)), AddressOf(Element(array, count)))
 	}
 	return Each("element", count, func(i ir.Expr) []ir.Stmt { return Cleared(Element(array, i)) })

@@ -5,8 +5,9 @@ import "heddle/internal/ir"
 // IsHarmless reports whether e can be evaluated where the source would not: it reads only variables of which test holds, and cannot trap.
 func IsHarmless(e ir.Expr, test func(*ir.Symbol) bool) bool {
 	return ReadsOnly(e, test) && !ir.Any(e, func(e ir.Expr) bool {
+		// Among reals, it could raise a flag.
 		division, ok := e.(*ir.Binary)
-		return ok && (division.Op == ir.Div || division.Op == ir.Rem) && !Is[*ir.Const](division.Y)
+		return ir.DivisionMayTrap(e) || ok && division.Op == ir.Div && !ir.Is[*ir.Const](division.Y)
 	})
 }
 

@@ -108,6 +108,6 @@ func (p *Program) IsRecursive(fn *ir.Function) bool {
 }
 
 // Note records a remark for the user.
-func (p *Program) Note(at ir.Span, reason string) {
-	*p.Notes = append(*p.Notes, remark.Remark{Place: remark.PlaceOf(at), Reason: reason})
+func (p *Program) Note(at ir.Span, severity remark.Severity, reason string) {
+	*p.Notes = append(*p.Notes, remark.Remark{Place: remark.PlaceOf(at), Severity: severity, Reason: reason})
 }

@@ -11,7 +11,7 @@ import (
 func Definitions(fn *ir.Function) map[*ir.Symbol]*ir.Assign {
 	isRegister, counts, sole := Registers(fn), map[*ir.Symbol]int{}, map[*ir.Symbol]*ir.Assign{}
 	ir.Walk(fn.Body, func(s ir.Stmt) bool {
-		if sym := ir.Defined(s); isRegister(sym) && !Is[*ir.Declare](s) {
+		if sym := ir.Defined(s); isRegister(sym) && !ir.Is[*ir.Declare](s) {
 			counts[sym]++
 			if assign, ok := s.(*ir.Assign); ok && counts[sym] == 1 && sym.Storage == ir.Local {
 				sole[sym] = assign

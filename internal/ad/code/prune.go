@@ -53,7 +53,7 @@ func Prune(body *ir.Block) {
 				s.Result = nil
 			}
 		case *ir.Block:
-			s.Stmts = slices.DeleteFunc(s.Stmts, func(s ir.Stmt) bool { return !kept[s] && !Is[*ir.Comment](s) })
+			s.Stmts = slices.DeleteFunc(s.Stmts, func(s ir.Stmt) bool { return !kept[s] && !ir.Is[*ir.Comment](s) })
 		}
 		return true
 	})

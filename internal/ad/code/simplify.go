@@ -38,7 +38,7 @@ func simplified(e ir.Expr) ir.Expr {
 	case *ir.Unary:
 		if v, constant := ir.IntValue(e.X); constant && e.Op == ir.Neg {
 			return ir.Number(ir.ScalarOf(e.Type()), -v)
-		} else if e.Op == ir.Not && (constant || Is[*ir.Unary](e.X)) {
+		} else if e.Op == ir.Not && (constant || ir.Is[*ir.Unary](e.X)) {
 			return ir.Negate(e.X)
 		}
 	case *ir.Select:
@@ -119,7 +119,7 @@ func simplifiedBinary(e *ir.Binary) ir.Expr {
 // Relocate replaces variables by other places. An array may also be replaced by a pointer to its first element.
 func Relocate(s ir.Stmt, places map[*ir.Symbol]ir.Expr) {
 	ir.RewriteExprs(s, func(e ir.Expr) ir.Expr {
-		if address, ok := e.(*ir.Address); ok && Is[ir.Array](address.Of.Type()) {
+		if address, ok := e.(*ir.Address); ok && ir.Is[ir.Array](address.Of.Type()) {
 			if place := places[ir.SymbolOf(address.Of)]; place != nil && ir.IsPointer(place.Type()) {
 				return PointerTo(address.Of.Type(), place)
 			}

@@ -120,7 +120,7 @@ func (a *Activity) opaqueFlow(call *ir.Call) flow {
 		return f
 	}
 	for _, arg := range call.Args {
-		if f.from = append(f.from, a.Sources(arg)...); code.Is[*ir.Record](arg.Type()) {
+		if f.from = append(f.from, a.Sources(arg)...); ir.Is[*ir.Record](arg.Type()) {
 			f.from = append(f.from, a.NumbersBehind(arg)...)
 		}
 	}

@@ -85,7 +85,7 @@ func (c *Cell) Place() ir.Expr {
 	default:
 		place = ir.Ref(o.Variable)
 	}
-	for code.Is[ir.Array](place.Type()) {
+	for ir.Is[ir.Array](place.Type()) {
 		place = code.Deref(place)
 	}
 	return place
@@ -132,7 +132,7 @@ func (m *Memory) newCell(o *Object, t ir.Type) *Cell {
 	if m.AllCells, o.Cells = append(m.AllCells, c), append(o.Cells, c); t != nil {
 		array, isArray := t.(ir.Array)
 		length, _ := ir.IntValue(array.Extent)
-		c.Type, c.many = code.Innermost(t), isArray && (length != 1 || code.Is[ir.Array](array.Elem))
+		c.Type, c.many = code.Innermost(t), isArray && (length != 1 || ir.Is[ir.Array](array.Elem))
 	}
 	return c
 }
@@ -258,7 +258,7 @@ func (m *Memory) view(c *Cell, t ir.Type, moves bool) {
 	if c.Type == nil {
 		c.Type = t
 	}
-	isPart := c.Member != nil && !code.Is[ir.Array](c.Member.Type)
+	isPart := c.Member != nil && !ir.Is[ir.Array](c.Member.Type)
 	c.many = c.many || moves
 	if !ir.SameType(c.Type, t) && (!ir.IsPointer(c.Type) || !ir.IsPointer(t)) || moves && isPart {
 		m.flatten(c.Object)

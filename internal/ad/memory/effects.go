@@ -84,7 +84,7 @@ func (m *Memory) Writes(s ir.Stmt) (accesses []Access) {
 // AccessesIn returns the reads and the writes of all the statements in s, without the declarations.
 func (m *Memory) AccessesIn(s ir.Stmt) (reads, writes []Access) {
 	ir.Walk(s, func(s ir.Stmt) bool {
-		if reads = append(reads, m.Reads(s)...); code.Is[*ir.Assign](s) || code.Is[*ir.Call](s) {
+		if reads = append(reads, m.Reads(s)...); ir.Is[*ir.Assign](s) || ir.Is[*ir.Call](s) {
 			writes = append(writes, m.Writes(s)...)
 		}
 		return true

@@ -66,10 +66,10 @@ func (a *Activity) reinterprets(place ir.Expr, c *Cell) bool {
 		record, _ := e.Type().(*ir.Record)
 		cast, _ := e.(*ir.Convert)
 		inUnion = inUnion || record != nil && record.Union
-		fromNumbers = fromNumbers || cast != nil && ir.IsPointer(cast.X.Type()) && code.IsFloat(ir.ElemOf(cast.X.Type())) && !code.Is[*ir.Address](cast.X)
+		fromNumbers = fromNumbers || cast != nil && ir.IsPointer(cast.X.Type()) && code.IsFloat(ir.ElemOf(cast.X.Type())) && !ir.Is[*ir.Address](cast.X)
 	})
 	// One block may be carved into arrays of several types.
-	return inUnion || !code.Is[*ir.Field](place) && (!c.Object.IsAllocated() || code.SizeOf(place.Type()) == 1 || fromNumbers)
+	return inUnion || !ir.Is[*ir.Field](place) && (!c.Object.IsAllocated() || code.SizeOf(place.Type()) == 1 || fromNumbers)
 }
 
 // refuseBits follows the bits of varied numbers through integers, and bails if they become a useful number again.
@@ -119,7 +119,7 @@ func (a *Activity) refuseBits() {
 	bits := carriers.Spread(seeds)
 	for _, store := range stores {
 		for _, c := range a.Cells(store.Place) {
-			bytewise := code.SizeOf(store.Place.Type()) == 1 && a.Active.Has(c) && a.Varied.Has(c) && !code.Is[*ir.Field](store.Place)
+			bytewise := code.SizeOf(store.Place.Type()) == 1 && a.Active.Has(c) && a.Varied.Has(c) && !ir.Is[*ir.Field](store.Place)
 			if a.reinterprets(store.Place, c) && a.Useful.Has(c) && (bits.Has(c) || bytewise) {
 				panic(remark.Refuse(store.Span, "a derivative would be lost here: `%s` is written as an integer and read as a floating-point number, through a cast or a union", c.Name()).
 					Helped("compute with floating-point operations, or move this into a function and give it a rule"))

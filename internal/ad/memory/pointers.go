@@ -169,7 +169,7 @@ func (m *Memory) Cells(place ir.Expr) (cells []*Cell) {
 		}
 		cells = m.Targets(e.Base)
 		for _, c := range cells {
-			m.view(c, e.Type(), !code.IsZero(e.At) || code.Is[ir.Array](e.Type()))
+			m.view(c, e.Type(), !code.IsZero(e.At) || ir.Is[ir.Array](e.Type()))
 		}
 	}
 	return cells

@@ -89,7 +89,7 @@ func borrowArrays(fn *ir.Function, tape *ir.Symbol) {
 // BeforeReturn adds to the end of some statements, ahead of any return there.
 func BeforeReturn(stmts []ir.Stmt, last ...ir.Stmt) []ir.Stmt {
 	at := len(stmts)
-	if at == 0 || !code.Is[*ir.Return](stmts[at-1]) {
+	if at == 0 || !ir.Is[*ir.Return](stmts[at-1]) {
 		return append(stmts, last...)
 	}
 	if exit, _ := stmts[at-1].(*ir.Return); exit.Value != nil && ir.SymbolOf(exit.Value) == nil {

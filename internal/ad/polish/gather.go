@@ -87,7 +87,7 @@ func boxOf(loop *ir.For) *stencil {
 			code.ReadsOnly(def.Value, func(sym *ir.Symbol) bool { return !declared[sym] }) {
 			values[sym] = def.Value
 		}
-		declared[sym] = declared[sym] || code.Is[*ir.Declare](stmt)
+		declared[sym] = declared[sym] || ir.Is[*ir.Declare](stmt)
 		return true
 	})
 	code.Prune(whole.Body)
@@ -97,13 +97,13 @@ func boxOf(loop *ir.For) *stencil {
 		}) {
 			return nil
 		}
-		loop.Body.Stmts = slices.DeleteFunc(loop.Body.Stmts, func(s ir.Stmt) bool { return code.Is[*ir.Comment](s) })
+		loop.Body.Stmts = slices.DeleteFunc(loop.Body.Stmts, func(s ir.Stmt) bool { return ir.Is[*ir.Comment](s) })
 		if s.loops, s.body, loop = append(s.loops, loop), loop.Body, nil; len(s.body.Stmts) == 1 {
 			loop, _ = s.body.Stmts[0].(*ir.For)
 		}
 	}
 	if ir.Find(s.body, func(stmt ir.Stmt) bool {
-		return ir.IsLoop(stmt) || code.Is[*ir.Call](stmt) || code.Is[*ir.Declare](stmt) && !code.IsSimple(ir.Defined(stmt).Type)
+		return ir.IsLoop(stmt) || ir.Is[*ir.Call](stmt) || ir.Is[*ir.Declare](stmt) && !code.IsSimple(ir.Defined(stmt).Type)
 	}) != nil {
 		return nil
 	}

@@ -64,7 +64,7 @@ func Spell(functions []*ir.Function) {
 			dropIdleComments(block)
 			joinDeclarations(block)
 		}
-		if last := len(fn.Body.Stmts) - 1; last >= 0 && fn.Result == ir.Type(ir.Void) && code.Is[*ir.Return](fn.Body.Stmts[last]) {
+		if last := len(fn.Body.Stmts) - 1; last >= 0 && fn.Result == ir.Type(ir.Void) && ir.Is[*ir.Return](fn.Body.Stmts[last]) {
 			fn.Body.Stmts = fn.Body.Stmts[:last]
 		}
 		castAwayConst(fn, params)
@@ -115,7 +115,7 @@ func tidy(fn *ir.Function) {
 	for range mostRounds {
 		code.SplitWebs(fn)
 		code.Prune(fn.Body)
-		changed := code.Propagate(fn, func(_ *ir.Symbol, value ir.Expr) bool { return code.Is[*ir.Const](value) || ir.SymbolOf(value) != nil })
+		changed := code.Propagate(fn, func(_ *ir.Symbol, value ir.Expr) bool { return ir.Is[*ir.Const](value) || ir.SymbolOf(value) != nil })
 		code.SimplifyIn(fn.Body)
 		if !inlineSingleUses(fn) && !changed {
 			break
@@ -123,7 +123,7 @@ func tidy(fn *ir.Function) {
 	}
 	code.Prune(fn.Body)
 	for _, choice := range code.All[*ir.If](fn.Body) {
-		if !slices.ContainsFunc(choice.Then.Stmts, func(s ir.Stmt) bool { return !code.Is[*ir.Comment](s) }) {
+		if !slices.ContainsFunc(choice.Then.Stmts, func(s ir.Stmt) bool { return !ir.Is[*ir.Comment](s) }) {
 			choice.Cond, choice.Then, choice.Else = ir.Negate(choice.Cond), choice.Else, ir.Seq()
 		}
 		choice.Else.Stmts = slices.DeleteFunc(choice.Else.Stmts, isEmptyComment)
@@ -145,12 +145,12 @@ func inlineSingleUses(fn *ir.Function) (changed bool) {
 		gone := map[*ir.Symbol]bool{}
 		for _, s := range slices.Backward(block.Stmts) {
 			sym := ir.Defined(s)
-			if code.Is[*ir.Declare](s) && len(ir.Slots(s)) == 0 || isEmptyComment(s) {
+			if ir.Is[*ir.Declare](s) && len(ir.Slots(s)) == 0 || isEmptyComment(s) {
 				continue
 			}
 			if def := sole[sym]; def != nil && ir.Stmt(def) == s && uses[sym] == 2 && sym.Span.Line == 0 && next != nil && !ir.IsLoop(next) {
 				for _, slot := range ir.Slots(next) {
-					if ir.Mentions(*slot, sym) && code.Size(*slot)+code.Size(def.Value) <= largest && !code.Is[*ir.Declare](next) {
+					if ir.Mentions(*slot, sym) && code.Size(*slot)+code.Size(def.Value) <= largest && !ir.Is[*ir.Declare](next) {
 						*slot, gone[sym], changed = code.Substitute(*slot, map[*ir.Symbol]ir.Expr{sym: def.Value}), true, true
 					}
 				}
@@ -168,8 +168,8 @@ func dropIdleComments(block *ir.Block) {
 	var kept []ir.Stmt
 	heads := false
 	for _, s := range slices.Backward(block.Stmts) {
-		if !code.Is[*ir.Comment](s) {
-			kept, heads = append(kept, s), heads || !code.Is[*ir.Declare](s)
+		if !ir.Is[*ir.Comment](s) {
+			kept, heads = append(kept, s), heads || !ir.Is[*ir.Declare](s)
 		} else if heads && !isEmptyComment(s) {
 			kept, heads = append(kept, s), false
 		}
@@ -199,9 +199,9 @@ func joinDeclarations(block *ir.Block) {
 			}
 		}
 		ir.Walk(s, func(inner ir.Stmt) bool {
-			if code.Is[*ir.Label](inner) || code.Is[*ir.Case](inner) {
+			if ir.Is[*ir.Label](inner) || ir.Is[*ir.Case](inner) {
 				clear(waiting)
-			} else if !code.Is[*ir.Declare](inner) {
+			} else if !ir.Is[*ir.Declare](inner) {
 				delete(waiting, ir.Defined(inner))
 			}
 			return true

@@ -37,7 +37,7 @@ func agreeBelow(a, b ir.Type) bool {
 // converted returns e with the cast that C wants before it takes it for a t.
 func converted(t ir.Type, e ir.Expr) ir.Expr {
 	pointer, ok := t.(ir.Pointer)
-	if !ok || !ir.IsPointer(e.Type()) || code.IsZero(e) || code.Is[*ir.Text](e) {
+	if !ok || !ir.IsPointer(e.Type()) || code.IsZero(e) || ir.Is[*ir.Text](e) {
 		return e
 	}
 	isUntyped := pointer.Elem == ir.Type(ir.Void) || ir.ElemOf(e.Type()) == ir.Type(ir.Void)

@@ -15,7 +15,7 @@ func keepSumsInRegisters(fn *ir.Function) {
 		loop, ok := s.(*ir.For)
 		if !ok || loop.Hint != ir.Independent || ir.Find(loop.Body, func(s ir.Stmt) bool {
 			assign, ok := s.(*ir.Assign)
-			return ir.IsLoop(s) || code.Is[*ir.Call](s) || ok && ir.SymbolOf(assign.Place) == nil && !code.IsReal(assign.Place)
+			return ir.IsLoop(s) || ir.Is[*ir.Call](s) || ok && ir.SymbolOf(assign.Place) == nil && !code.IsReal(assign.Place)
 		}) != nil {
 			return code.List(s)
 		}
@@ -52,11 +52,11 @@ func sumByRows(s ir.Stmt, repeats bool) {
 	top, ok := s.(*ir.For)
 	if !ok || top.Hint != ir.Independent {
 		for _, child := range ir.Children(s) {
-			sumByRows(child, repeats || code.Is[*ir.Loop](s))
+			sumByRows(child, repeats || ir.Is[*ir.Loop](s))
 		}
 		return
 	}
-	rows := slices.DeleteFunc(code.All[*ir.For](top.Body), func(inner *ir.For) bool { return code.Is[*ir.Const](inner.Limit) })
+	rows := slices.DeleteFunc(code.All[*ir.For](top.Body), func(inner *ir.For) bool { return ir.Is[*ir.Const](inner.Limit) })
 	summed := ir.Stmt(top.Body)
 	if len(rows) > 0 {
 		summed = rows[0].Body
@@ -64,7 +64,7 @@ func sumByRows(s ir.Stmt, repeats bool) {
 	sums := slices.DeleteFunc(ir.FreeVariables(top), func(sym *ir.Symbol) bool {
 		return !code.IsFloat(sym.Type) || !code.Mentioned(summed)[sym] || !isOnlySummed(sym, top)
 	})
-	if len(sums) == 0 || len(rows) == 0 && (!repeats || code.Is[*ir.Const](top.Limit) || len(additionsIn(top.Body)) == 0) {
+	if len(sums) == 0 || len(rows) == 0 && (!repeats || ir.Is[*ir.Const](top.Limit) || len(additionsIn(top.Body)) == 0) {
 		return
 	}
 	if len(rows) == 0 {

@@ -98,7 +98,7 @@ func (w *widener) hoistFactors(body *ir.Block) (ahead []ir.Stmt) {
 		if choice, ok := e.(*ir.Select); ok && !code.IsZero(choice.Then) && !code.IsZero(choice.Else) || ir.IsPlace(e) {
 			return e
 		}
-		if calculus.IsCall(e) && !w.names(e) && !ir.Any(e, func(e ir.Expr) bool { return code.Is[*ir.Index](e) && ir.Any(e, ir.IsLazy) }) {
+		if calculus.IsCall(e) && !w.names(e) && !ir.Any(e, func(e ir.Expr) bool { return ir.Is[*ir.Index](e) && ir.Any(e, ir.IsLazy) }) {
 			factor, bind := code.Bind("factor", e, ir.Node{})
 			ahead = append(ahead, bind...)
 			return factor

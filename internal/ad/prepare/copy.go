@@ -147,7 +147,7 @@ func (c *copier) statement(s ir.Stmt) []ir.Stmt {
 	case *ir.Loop:
 		if init := s.Init.Stmts; len(init) > 0 {
 			s.Init = ir.Seq()
-			return code.List(&ir.Block{Stmts: append(init, s), Inline: !slices.ContainsFunc(init, func(s ir.Stmt) bool { return code.Is[*ir.Declare](s) })})
+			return code.List(&ir.Block{Stmts: append(init, s), Inline: !slices.ContainsFunc(init, func(s ir.Stmt) bool { return ir.Is[*ir.Declare](s) })})
 		}
 	case *ir.Call:
 		if s.Result != nil {

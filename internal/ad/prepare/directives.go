@@ -31,7 +31,7 @@ func (s *Sources) applyDirectives(fn *ir.Function, body *ir.Block) {
 			continue
 		}
 		next := ir.Find(body, func(s ir.Stmt) bool {
-			return !code.Is[*ir.Block](s) && s.Pos().File == d.Span.File && s.Pos().Line >= d.Span.Line && (s.Pos().Start >= d.Span.End || s.Pos().End == 0)
+			return !ir.Is[*ir.Block](s) && s.Pos().File == d.Span.File && s.Pos().Line >= d.Span.Line && (s.Pos().Start >= d.Span.End || s.Pos().End == 0)
 		})
 		switch word {
 		case "CHECKPOINT-START":
@@ -72,7 +72,7 @@ func (s *Sources) request(d ir.Directive, word string, next ir.Stmt, body *ir.Bl
 func (s *Sources) checkpoint(body *ir.Block, start, end ir.Span) {
 	between := func(s ir.Stmt) bool { return s.Pos().Start >= start.End && s.Pos().End <= end.Start }
 	block, _ := ir.Find(body, func(s ir.Stmt) bool {
-		return code.Is[*ir.Block](s) && slices.ContainsFunc(ir.Children(s), between)
+		return ir.Is[*ir.Block](s) && slices.ContainsFunc(ir.Children(s), between)
 	}).(*ir.Block)
 	if block == nil {
 		return
@@ -95,7 +95,7 @@ func (s *Sources) checkpoint(body *ir.Block, start, end ir.Span) {
 		inside = append(inside, stmt)
 	}
 	loop := once(start, inside...)
-	if ir.JumpsOut[*ir.Break](loop.Body) || ir.JumpsOut[*ir.Continue](loop.Body) || slices.ContainsFunc(inside, func(s ir.Stmt) bool { return code.Is[*ir.Declare](s) }) {
+	if ir.JumpsOut[*ir.Break](loop.Body) || ir.JumpsOut[*ir.Continue](loop.Body) || slices.ContainsFunc(inside, func(s ir.Stmt) bool { return ir.Is[*ir.Declare](s) }) {
 		remark.Bail(start, "a checkpoint cannot hold a break or a continue that leaves it, or declare an array of variable length")
 	}
 	s.requests[code.LineOf(loop)] = code.Request{Way: code.Checkpoint}

@@ -24,12 +24,12 @@ func findFresh(p *code.Program) {
 		if assign, ok := s.(*ir.Assign); ok && ir.IsPointer(assign.Place.Type()) {
 			use(&ir.Return{Value: assign.Value})
 			if root, _ := ir.RootOf(assign.Place); root != nil && !root.IsAutomatic() && !ir.Any(assign.Place, func(e ir.Expr) bool {
-				return code.Is[*ir.Index](e) || slices.ContainsFunc(used, func(other ir.Expr) bool { return ir.Equal(e, other) })
+				return ir.Is[*ir.Index](e) || slices.ContainsFunc(used, func(other ir.Expr) bool { return ir.Equal(e, other) })
 			}) {
 				p.Fresh = append(p.Fresh, assign.Place)
 			}
 		}
-		if ir.Find(s, func(s ir.Stmt) bool { return code.Is[*ir.Goto](s) }) != nil {
+		if ir.Find(s, func(s ir.Stmt) bool { return ir.Is[*ir.Goto](s) }) != nil {
 			return
 		}
 		use(s)

@@ -140,7 +140,7 @@ func (f *flagger) sequence(stmts []ir.Stmt, pending []string) (result []ir.Stmt)
 		}
 		own, leaving := jumpsIn(s), pendingAfter(s)
 		entering, passing := among(pending, own.labels), without(pending, own.labels)
-		if done := f.stmt(s, entering, own); code.Is[*ir.Label](s) {
+		if done := f.stmt(s, entering, own); ir.Is[*ir.Label](s) {
 			result = append(result, done...)
 		} else {
 			result = append(result, ir.When(ir.Negate(f.any(passing)), done...)...)
@@ -153,7 +153,7 @@ func (f *flagger) sequence(stmts []ir.Stmt, pending []string) (result []ir.Stmt)
 // absorb moves what follows a branch that always jumps into the other, as far as the next label. It returns the rest.
 func absorb(choice *ir.If, rest []ir.Stmt) []ir.Stmt {
 	for _, pair := range [][2]*ir.Block{{choice.Then, choice.Else}, {choice.Else, choice.Then}} {
-		if steps := pair[0].Stmts; len(steps) > 0 && code.Is[*ir.Goto](steps[len(steps)-1]) && len(jumpsIn(choice).labels) == 0 {
+		if steps := pair[0].Stmts; len(steps) > 0 && ir.Is[*ir.Goto](steps[len(steps)-1]) && len(jumpsIn(choice).labels) == 0 {
 			end := slices.IndexFunc(append(slices.Clip(rest), nil), func(s ir.Stmt) bool { return s == nil || len(jumpsIn(s).labels) > 0 })
 			pair[1].Stmts = append(pair[1].Stmts, rest[:end]...)
 			return rest[end:]

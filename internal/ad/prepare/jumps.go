@@ -92,7 +92,7 @@ func (f *flattener) stmt(s ir.Stmt, x exits) []ir.Stmt {
 }
 
 func leavesOrEnters(s ir.Stmt) bool {
-	return code.Is[*ir.Goto](s) || code.Is[*ir.Label](s) || code.Is[*ir.Return](s)
+	return ir.Is[*ir.Goto](s) || ir.Is[*ir.Label](s) || ir.Is[*ir.Return](s)
 }
 
 func (f *flattener) loop(s *ir.Loop, x exits) []ir.Stmt {
@@ -125,7 +125,7 @@ func (f *flattener) choice(s *ir.Switch, x exits) []ir.Stmt {
 				stmts = append(stmts, code.Branch(ir.Bin(ir.Eq, on, c.Value), code.List(&ir.Goto{Label: x.cases[c]}), nil))
 			}
 		}
-		return !code.Is[*ir.Switch](inner)
+		return !ir.Is[*ir.Switch](inner)
 	})
 	return slices.Concat(stmts, code.List(&ir.Goto{Label: otherwise}), f.block(s.Body, x), code.List(&ir.Label{Name: x.leave}))
 }

@@ -56,7 +56,7 @@ type privatizer struct {
 func (p privatizer) isCandidate(freedom Freedom) bool {
 	o := p.object
 	if o.IsLasting() && freedom != OwnsMemory || o.Flat || len(p.writes) == 0 || len(p.reads) == 0 || o.Variable == nil ||
-		o.IsVariable() && !code.Is[ir.Array](o.Variable.Type) {
+		o.IsVariable() && !ir.Is[ir.Array](o.Variable.Type) {
 		return false
 	}
 	return !p.Inputs.HasAny(o.Cells) && !p.Outputs.HasAny(o.Cells) && !slices.ContainsFunc(o.Cells, func(c *memory.Cell) bool { return ir.IsPointer(c.Type) })
@@ -67,7 +67,7 @@ func (p privatizer) search(s ir.Stmt) (edits []func()) {
 	if !slices.ContainsFunc(p.writes, func(a memory.Access) bool { return p.places.Encloses(s, a.At) }) {
 		return nil
 	}
-	if body, ok := s.(*ir.Block); ok && !code.Is[*ir.If](p.places.Parent[s]) {
+	if body, ok := s.(*ir.Block); ok && !ir.Is[*ir.If](p.places.Parent[s]) {
 		if edit := p.edit(body); edit != nil {
 			return []func(){edit}
 		}
@@ -102,7 +102,7 @@ func (p privatizer) edit(body *ir.Block) func() {
 	} else if array, _ := root.Type.(ir.Array); array.Extent != nil && code.SizeOf(array) <= small {
 		count, complete = array.Extent, true
 	}
-	if !complete || isOwn && code.Is[*ir.Const](count) {
+	if !complete || isOwn && ir.Is[*ir.Const](count) {
 		return nil
 	}
 	return func() {

@@ -43,13 +43,13 @@ func cleanRegisters(fn *ir.Function, isEntry bool) {
 		if !ir.IsPointer(value.Type()) {
 			// The derivative of a parameter is the caller's, so the entry works on a copy.
 			sym := ir.SymbolOf(value)
-			return code.Is[*ir.Const](value) || sym != nil && (!isEntry || sym.Storage == ir.Local || !code.IsReal(value))
+			return ir.Is[*ir.Const](value) || sym != nil && (!isEntry || sym.Storage == ir.Local || !code.IsReal(value))
 		}
-		if sym := ir.SymbolOf(ir.Uncast(value)); sym != nil && code.Is[*ir.Convert](value) && ir.ElemOf(sym.Type) == ir.Type(ir.Void) {
+		if sym := ir.SymbolOf(ir.Uncast(value)); sym != nil && ir.Is[*ir.Convert](value) && ir.ElemOf(sym.Type) == ir.Type(ir.Void) {
 			// One cast reads better than one at each use.
 			return false
 		}
-		return code.Size(value) < 24 && !code.Is[*ir.Select](value) && !ir.Any(value, changesShape)
+		return code.Size(value) < 24 && !ir.Is[*ir.Select](value) && !ir.Any(value, changesShape)
 	}
 	code.SplitWebs(fn)
 	for round := 0; round < mostRounds && code.Propagate(fn, isWanted); round++ {
@@ -63,12 +63,12 @@ func cleanRegisters(fn *ir.Function, isEntry bool) {
 // changesShape reports whether a pointer may be meant to see the rows of an array as one.
 func changesShape(e ir.Expr) bool {
 	if cast, ok := e.(*ir.Convert); ok {
-		return code.Is[ir.Array](ir.ElemOf(cast.X.Type())) && cast.To != ir.Type(ir.Pointer{Elem: ir.Void})
+		return ir.Is[ir.Array](ir.ElemOf(cast.X.Type())) && cast.To != ir.Type(ir.Pointer{Elem: ir.Void})
 	}
 	if address, ok := e.(*ir.Address); ok {
 		if index, ok := address.Of.(*ir.Index); ok {
 			row, ok := index.Base.(*ir.Index)
-			return ok && code.Is[ir.Array](row.Type()) && code.Is[*ir.Const](row.At)
+			return ok && ir.Is[ir.Array](row.Type()) && ir.Is[*ir.Const](row.At)
 		}
 	}
 	return false

@@ -181,6 +181,7 @@ func (s *Sources) Outer(sym *ir.Symbol) *ir.Symbol {
 		known.Initializer = s.copyInitializer(known.Initializer)
 		return &outer
 	}
+	known.CopyOf = sym.Name
 	if outer.Name, outer.Storage = s.freeName(sym.Name+"_copy"), ir.Static; fn != nil {
 		s.verbatim[&outer] = fn
 		s.verbatim[&outer] = s.copyVerbatim(fn, &outer)
@@ -257,7 +258,7 @@ func (s *Sources) keep(fn *ir.Function) {
 	}
 	kept := &code.Kept{Obstacle: s.obstacle(fn)}
 	s.kept[outer] = kept
-	if steps := ir.Flatten(fn.Body); len(steps) > 0 && ir.Find(fn.Body, func(s ir.Stmt) bool { return code.Is[*ir.Return](s) }) == nil {
+	if steps := ir.Flatten(fn.Body); len(steps) > 0 && ir.Find(fn.Body, func(s ir.Stmt) bool { return ir.Is[*ir.Return](s) }) == nil {
 		last, ok := steps[len(steps)-1].(*ir.Call)
 		kept.Halts = ok && code.RoleOf(last) == code.Halts
 	}

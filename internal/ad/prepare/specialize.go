@@ -141,11 +141,11 @@ func (z *specializer) copyOf(fn *ir.Function) *ir.Function {
 	z.program.Bodies[copied.Symbol], z.chain[fn], z.latest[fn] = copied, copied, copied
 	z.count(copied)
 	for i, param := range copied.Params {
-		if code.Is[*ir.Record](param.Type) && z.Rules[fn.Symbol] == nil {
+		if ir.Is[*ir.Record](param.Type) && z.Rules[fn.Symbol] == nil {
 			takeByPointer(copied, i)
 		}
 	}
-	if code.Is[*ir.Record](copied.Result) {
+	if ir.Is[*ir.Record](copied.Result) {
 		returnThroughPointer(copied)
 	}
 	z.lower(copied)
@@ -160,7 +160,7 @@ func (z *specializer) assignResults(fn *ir.Function) {
 	for _, block := range code.All[*ir.Block](fn.Body) {
 		for i := 0; i < len(block.Stmts); i++ {
 			call, ok := block.Stmts[i].(*ir.Call)
-			next := i + 1 + slices.IndexFunc(block.Stmts[i+1:], func(s ir.Stmt) bool { return !code.Is[*ir.Declare](s) || len(ir.Slots(s)) > 0 })
+			next := i + 1 + slices.IndexFunc(block.Stmts[i+1:], func(s ir.Stmt) bool { return !ir.Is[*ir.Declare](s) || len(ir.Slots(s)) > 0 })
 			copied, _ := block.Stmts[next].(*ir.Assign)
 			if !ok || copied == nil {
 				continue

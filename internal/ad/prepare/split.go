@@ -35,7 +35,7 @@ func Split(a *memory.Activity, reverse, mayOverlap bool) {
 				}
 			case *ir.Call:
 				for i, arg := range s.Args {
-					if code.IsReal(arg) && (a.Program.Rules[s.Callee] != nil || ir.SymbolOf(arg) == nil && a.Varies(arg) && !code.Is[*ir.Index](arg)) &&
+					if code.IsReal(arg) && (a.Program.Rules[s.Callee] != nil || ir.SymbolOf(arg) == nil && a.Varies(arg) && !ir.Is[*ir.Index](arg)) &&
 						code.RoleOf(s) != code.Prints {
 						s.Args[i] = x.named(arg)
 					}
@@ -70,7 +70,7 @@ func (x *splitter) branches(choice *ir.Select) bool {
 
 func (x *splitter) isCostly(e ir.Expr) bool {
 	binary, _ := e.(*ir.Binary)
-	return calculus.IsCall(e) || calculus.Picks(e) && code.Is[*ir.Apply](e) || binary != nil && binary.Op == ir.Div && x.Varies(binary.Y)
+	return calculus.IsCall(e) || calculus.Picks(e) && ir.Is[*ir.Apply](e) || binary != nil && binary.Op == ir.Div && x.Varies(binary.Y)
 }
 
 func (x *splitter) named(e ir.Expr) ir.Expr {
@@ -98,12 +98,12 @@ func (x *splitter) named(e ir.Expr) ir.Expr {
 
 // inside splits the operands of e.
 func (x *splitter) inside(e ir.Expr) ir.Expr {
-	if ir.IsPlace(e) || code.Is[*ir.Select](e) {
+	if ir.IsPlace(e) || ir.Is[*ir.Select](e) {
 		return e
 	}
 	binary, _ := e.(*ir.Binary)
 	// The derivative of a sum does not use its operands, nor does that of a multiple use what is multiplied.
-	usesOperands := code.Is[*ir.Apply](e) || binary != nil && (binary.Op == ir.Mul || binary.Op == ir.Div)
+	usesOperands := ir.Is[*ir.Apply](e) || binary != nil && (binary.Op == ir.Mul || binary.Op == ir.Div)
 	if binary != nil && ir.Equal(binary.X, binary.Y) && !ir.IsPlace(binary.X) && x.Varies(e) {
 		operand := x.named(binary.X)
 		return &ir.Binary{Node: binary.Node, Op: binary.Op, X: operand, Y: operand}

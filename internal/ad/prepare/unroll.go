@@ -21,7 +21,7 @@ func scalarize(fn *ir.Function) (changed bool) {
 			root, _ := ir.RootOf(address.Of)
 			mentions[root]++
 		}
-		if root, _ := ir.RootOf(e); root != nil && code.Is[*ir.Index](e) && ir.ScalarOf(e.Type()) != 0 && code.ReadsOnly(&ir.Address{Of: e}, func(sym *ir.Symbol) bool {
+		if root, _ := ir.RootOf(e); root != nil && ir.Is[*ir.Index](e) && ir.ScalarOf(e.Type()) != 0 && code.ReadsOnly(&ir.Address{Of: e}, func(sym *ir.Symbol) bool {
 			needs[root] = append(needs[root], short[sym])
 			return short[sym] != nil
 		}) {
@@ -31,7 +31,7 @@ func scalarize(fn *ir.Function) (changed bool) {
 	arrays, unrolled := map[*ir.Symbol]bool{}, map[ir.Stmt]bool{}
 	for _, d := range code.All[*ir.Declare](fn.Body) {
 		t := d.Symbol.Type
-		if code.Is[ir.Array](t) && ir.ScalarOf(code.Innermost(t)) != 0 && code.SizeOf(t) > 0 && code.SizeOf(t) <= largest && mentions[d.Symbol] == 0 {
+		if ir.Is[ir.Array](t) && ir.ScalarOf(code.Innermost(t)) != 0 && code.SizeOf(t) > 0 && code.SizeOf(t) <= largest && mentions[d.Symbol] == 0 {
 			arrays[d.Symbol] = true
 			for _, loop := range needs[d.Symbol] {
 				unrolled[loop] = true

@@ -145,7 +145,7 @@ func (s *scan) sweep(loop *ir.For, outside view, soFar bool) (intervals []interv
 	if !c.hasLeast || !c.hasGreatest {
 		return nil
 	}
-	current, end := sum{{1, []atom{c.atom}}}, c.greatest.add(1)
+	current, end := sum{{Coef: 1, Factors: []atom{c.atom}}}, c.greatest.add(1)
 	if soFar {
 		end = current
 	}

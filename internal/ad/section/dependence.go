@@ -76,7 +76,7 @@ func (m *Map) carries(loop ir.Stmt, early, late memory.Access, shared []*memory.
 	first, second := outside.inside(early.At, false), outside
 	if counted, ok := loop.(*ir.For); ok {
 		later := outside.counterOf(counted, true)
-		later.least, later.hasLeast = sum{{1, []atom{first.renamed[counted.Counter]}}}.add(1), true
+		later.least, later.hasLeast = sum{{Coef: 1, Factors: []atom{first.renamed[counted.Counter]}}}.add(1), true
 		second.context = first.context
 		second = second.entering(counted, later)
 		first.context = second.context
@@ -110,7 +110,7 @@ func (c context) separates(a, b location) bool {
 	// Addresses also differ if they lie in different columns of rows that some counter steps through.
 	for _, loop := range c.counters {
 		stride, _ := a.offset.split(loop.atom)
-		if len(stride) != 1 || stride[0].coef <= a.size && len(stride[0].atoms) == 0 {
+		if len(stride) != 1 || stride[0].Coef <= a.size && len(stride[0].Factors) == 0 {
 			continue
 		}
 		_, p := a.offset.divide(stride[0])

@@ -24,7 +24,7 @@ func (m *Map) Extent(accesses []memory.Access, scope ir.Stmt, unit int64, usable
 	widen := func(ends *[]sum, v view, p sum) {
 		end, known := v.extreme(p, true)
 		for _, t := range end {
-			known = known && !slices.ContainsFunc(t.atoms, func(x atom) bool { return !usable(m.atoms.exprs[x]) })
+			known = known && !slices.ContainsFunc(t.Factors, func(x atom) bool { return !usable(m.atoms.exprs[x]) })
 		}
 		if complete = complete && known; known && !slices.ContainsFunc(*ends, func(other sum) bool { return exceeds(other, end) }) {
 			*ends = append(slices.DeleteFunc(*ends, func(other sum) bool { return exceeds(end, other) }), end)
@@ -41,12 +41,12 @@ func (m *Map) Extent(accesses []memory.Access, scope ir.Stmt, unit int64, usable
 			complete = false
 			continue
 		}
-		if widen(&after, v, at.offset.add(at.size)); !code.Is[*ir.Address](at.root) && !v.proves(at.offset) {
+		if widen(&after, v, at.offset.add(at.size)); !ir.Is[*ir.Address](at.root) && !v.proves(at.offset) {
 			widen(&before, v, at.offset.scaled(-1))
 		}
 	}
 	ghosts := slices.DeleteFunc(slices.Clone(before), func(end sum) bool {
-		return slices.ContainsFunc(end, func(t term) bool { return t.coef < 0 })
+		return slices.ContainsFunc(end, func(t term) bool { return t.Coef < 0 })
 	})
 	atLeastNone := func(ends []sum) ir.Expr { return ir.Bin(ir.Max, m.greatest(ends, unit), ir.Int(0)) }
 	return Extent{m.greatest(after, unit), atLeastNone(before), atLeastNone(ghosts), complete}
@@ -56,7 +56,7 @@ func (m *Map) Extent(accesses []memory.Access, scope ir.Stmt, unit int64, usable
 func (m *Map) greatest(ends []sum, unit int64) (extent ir.Expr) {
 	extent = ir.Int(0)
 	for i, end := range ends {
-		whole, rest := end.divide(term{coef: unit})
+		whole, rest := end.divide(term{Coef: unit})
 		units := m.atoms.expr(whole, ir.Int64)
 		if len(rest) > 0 {
 			units = ir.Bin(ir.Div, m.atoms.expr(end.add(unit-1), ir.Int64), ir.Int(unit))
@@ -78,7 +78,7 @@ func exceeds(p, q sum) bool {
 // IsBranched reports whether any branch of the function decides if s runs.
 func (m *Map) IsBranched(s ir.Stmt) bool {
 	for s = m.Parent[s]; s != nil; s = m.Parent[s] {
-		if code.Is[*ir.If](s) {
+		if ir.Is[*ir.If](s) {
 			return true
 		}
 	}
@@ -97,7 +97,7 @@ func (m *Map) pointsToStart(pointer ir.Expr, seen map[*memory.Cell]bool) bool {
 	case *ir.Select:
 		return m.pointsToStart(e.Then, seen) && m.pointsToStart(e.Else, seen)
 	case *ir.Address:
-		return len(m.atoms.offsetOf(e.Of)) == 0 && (code.Is[*ir.Address](Root(e.Of)) || m.pointsToStart(Root(e.Of), seen))
+		return len(m.atoms.offsetOf(e.Of)) == 0 && (ir.Is[*ir.Address](Root(e.Of)) || m.pointsToStart(Root(e.Of), seen))
 	case *ir.Var, *ir.Index, *ir.Field:
 		return !slices.ContainsFunc(m.Cells(e), func(c *memory.Cell) bool { return !m.holdsStarts(c, seen) })
 	}

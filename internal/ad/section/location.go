@@ -113,13 +113,13 @@ func (v view) sumOf(e ir.Expr, at ir.Stmt) (sum, bool) {
 func (v view) resolved(p sum) (sum, bool) {
 	var seen []atom
 	for _, t := range p {
-		for _, x := range t.atoms {
+		for _, x := range t.Factors {
 			if slices.Contains(seen, x) {
 				continue
 			}
 			seen = append(seen, x)
 			if renamed, counts := v.renamed[ir.SymbolOf(v.atoms().exprs[x])]; counts {
-				p = p.with(x, sum{{1, []atom{renamed}}})
+				p = p.with(x, sum{{Coef: 1, Factors: []atom{renamed}}})
 			} else if !v.isFixed(v.atoms().exprs[x]) {
 				return nil, false
 			}

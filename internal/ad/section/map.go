@@ -244,14 +244,14 @@ func (m *Map) expand(e ir.Expr, at ir.Stmt, within span, all bool) ir.Expr {
 
 func isArithmetic(e ir.Expr) bool {
 	return !ir.Any(e, func(e ir.Expr) bool {
-		return !ir.ScalarOf(e.Type()).IsInteger() || code.Is[*ir.Index](e) || code.Is[*ir.Field](e)
+		return !ir.ScalarOf(e.Type()).IsInteger() || ir.Is[*ir.Index](e) || ir.Is[*ir.Field](e)
 	})
 }
 
 // AlwaysFollows reports whether s runs whenever a cell is written: no branch, or with loops no loop either, holds s without holding all the writes.
 func (m *Map) AlwaysFollows(s ir.Stmt, c *memory.Cell, loops bool) bool {
 	block := m.Parent[s]
-	for !loops && m.Parent[block] != nil && !code.Is[*ir.If](m.Parent[block]) {
+	for !loops && m.Parent[block] != nil && !ir.Is[*ir.If](m.Parent[block]) {
 		block = m.Parent[m.Parent[block]]
 	}
 	positions := m.written[c]

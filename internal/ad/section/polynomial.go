@@ -4,48 +4,24 @@ import (
 	"cmp"
 	"slices"
 
+	"heddle/internal/algebra"
 	"heddle/internal/ir"
 )
 
 // atom numbers an integer expression that is not taken apart.
 type atom int
 
-// term is coef times some atoms, which are sorted.
-type term struct {
-	coef  int64
-	atoms []atom
-}
+func (x atom) Compare(y atom) int { return cmp.Compare(x, y) }
+
+type term = algebra.Term[atom]
 
 // sum is distinct terms, the highest degree first.
 type sum []term
 
-func compareTerms(a, b term) int {
-	return cmp.Or(len(b.atoms)-len(a.atoms), slices.Compare(a.atoms, b.atoms))
-}
+func number(c int64) sum { return sum{}.plus(sum{{Coef: c}}) }
 
-func number(c int64) sum { return sum{}.plus(sum{{coef: c}}) }
-
-func (p sum) plus(q sum) sum {
-	total := slices.Clone(p)
-	for _, t := range q {
-		if at, found := slices.BinarySearchFunc(total, t, compareTerms); found {
-			total[at].coef += t.coef
-		} else {
-			total = slices.Insert(total, at, t)
-		}
-	}
-	return slices.DeleteFunc(total, func(t term) bool { return t.coef == 0 })
-}
-
-func (p sum) times(q sum) (product sum) {
-	for _, a := range p {
-		for _, b := range q {
-			product = product.plus(sum{{a.coef * b.coef, slices.Sorted(slices.Values(slices.Concat(a.atoms, b.atoms)))}})
-		}
-	}
-	return product
-}
-
+func (p sum) plus(q sum) sum     { return algebra.Add(p, q) }
+func (p sum) times(q sum) sum    { return algebra.Multiply(p, q) }
 func (p sum) scaled(c int64) sum { return p.times(number(c)) }
 func (p sum) minus(q sum) sum    { return p.plus(q.scaled(-1)) }
 func (p sum) add(c int64) sum    { return p.plus(number(c)) }
@@ -54,26 +30,18 @@ func (p sum) constant() (int64, bool) {
 	if len(p) == 0 {
 		return 0, true
 	}
-	return p[0].coef, len(p[0].atoms) == 0
+	return p[0].Coef, len(p[0].Factors) == 0
 }
 
 func (p sum) has(x atom) bool {
-	return slices.ContainsFunc(p, func(t term) bool { return slices.Contains(t.atoms, x) })
+	return slices.ContainsFunc(p, func(t term) bool { return slices.Contains(t.Factors, x) })
 }
 
 // divide returns q and r with p = q*divisor + r, where the divisor divides no term of r.
 func (p sum) divide(divisor term) (q, r sum) {
 	for _, t := range p {
-		rest, divides := slices.Clone(t.atoms), t.coef%divisor.coef == 0
-		for _, x := range divisor.atoms {
-			if at := slices.Index(rest, x); at >= 0 {
-				rest = slices.Delete(rest, at, at+1)
-			} else {
-				divides = false
-			}
-		}
-		if divides {
-			q = q.plus(sum{{t.coef / divisor.coef, rest}})
+		if quotient, divides := t.Over(divisor); divides {
+			q = q.plus(sum{quotient})
 		} else {
 			r = append(r, t)
 		}
@@ -82,7 +50,7 @@ func (p sum) divide(divisor term) (q, r sum) {
 }
 
 // split returns a and b with p = a*x + b.
-func (p sum) split(x atom) (a, b sum) { return p.divide(term{1, []atom{x}}) }
+func (p sum) split(x atom) (a, b sum) { return p.divide(term{Coef: 1, Factors: []atom{x}}) }
 
 // with returns p with a value for x.
 func (p sum) with(x atom, value sum) sum {
@@ -148,13 +116,13 @@ func (a *atoms) sumOf(e ir.Expr) sum {
 		case e.Op == ir.Shl && shift > 0 && shift < 20:
 			p = a.sumOf(e.X).scaled(1 << shift)
 		default:
-			return sum{{1, []atom{a.of(e)}}}
+			return sum{{Coef: 1, Factors: []atom{a.of(e)}}}
 		}
-		if len(p) <= mostTerms && !slices.ContainsFunc(p, func(t term) bool { return max(t.coef, -t.coef) >= largest>>10 }) {
+		if len(p) <= mostTerms && !slices.ContainsFunc(p, func(t term) bool { return max(t.Coef, -t.Coef) >= largest>>10 }) {
 			return p
 		}
 	}
-	return sum{{1, []atom{a.of(e)}}}
+	return sum{{Coef: 1, Factors: []atom{a.of(e)}}}
 }
 
 // expr spells p in the integer type t.
@@ -162,16 +130,16 @@ func (a *atoms) expr(p sum, t ir.Scalar) ir.Expr {
 	var total ir.Expr
 	p = slices.Clone(p)
 	slices.SortStableFunc(p, func(x, y term) int {
-		rank := func(t term) int { return cmp.Compare(0, t.coef) + 3*(1-min(1, len(t.atoms))) }
+		rank := func(t term) int { return cmp.Compare(0, t.Coef) + 3*(1-min(1, len(t.Factors))) }
 		return rank(x) - rank(y)
 	})
 	for _, part := range p {
-		product := ir.Expr(ir.Number(t, max(part.coef, -part.coef)))
-		for _, x := range part.atoms {
+		product := ir.Expr(ir.Number(t, max(part.Coef, -part.Coef)))
+		for _, x := range part.Factors {
 			product = ir.Bin(ir.Mul, product, ir.Cast(t, a.exprs[x]))
 		}
 		switch {
-		case part.coef < 0:
+		case part.Coef < 0:
 			total = ir.Bin(ir.Sub, cmp.Or(total, ir.Expr(ir.Number(t, 0))), product)
 		case total == nil:
 			total = product

@@ -71,7 +71,7 @@ func (c context) proves(p sum) bool {
 		// Take away as many times the fact as cancels one of its terms.
 		return slices.ContainsFunc(fact, func(t term) bool {
 			multiple, _ := p.divide(t)
-			return len(t.atoms) > 0 && len(multiple) > 0 && c.isPlainlyPositive(multiple) && c.isPlainlyPositive(p.minus(multiple.times(fact)))
+			return len(t.Factors) > 0 && len(multiple) > 0 && c.isPlainlyPositive(multiple) && c.isPlainlyPositive(p.minus(multiple.times(fact)))
 		})
 	})
 }
@@ -80,7 +80,7 @@ func (c context) proves(p sum) bool {
 func (c context) isPlainlyPositive(p sum) bool {
 	var seen []atom
 	for _, t := range p {
-		for _, x := range t.atoms {
+		for _, x := range t.Factors {
 			if slices.Contains(seen, x) {
 				continue
 			}
@@ -88,10 +88,10 @@ func (c context) isPlainlyPositive(p sum) bool {
 			if seen = append(seen, x); !known {
 				return false
 			}
-			p = p.with(x, sum{{1, []atom{x}}}.add(least))
+			p = p.with(x, sum{{Coef: 1, Factors: []atom{x}}}.add(least))
 		}
 	}
-	return !slices.ContainsFunc(p, func(t term) bool { return t.coef < 0 })
+	return !slices.ContainsFunc(p, func(t term) bool { return t.Coef < 0 })
 }
 
 func (c context) leastOf(x atom) (least int64, known bool) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"heddle/internal/ad/code"
+	"heddle/internal/algebra"
 	"heddle/internal/ir"
 )
 
@@ -20,9 +21,9 @@ func Shifts(places []ir.Expr, counters []*ir.Symbol) [][]int64 {
 			if len(stride) == 0 || slices.ContainsFunc(counters, func(other *ir.Symbol) bool { return stride.has(table.of(ir.Ref(other))) }) {
 				return make([][]int64, len(places))
 			}
-			if at, found := slices.BinarySearchFunc(rest, stride[0], compareTerms); found {
+			if at, found := slices.BinarySearchFunc(rest, stride[0], algebra.Order); found {
 				// The nearest multiple.
-				shift[depth] = 2 * rest[at].coef / stride[0].coef
+				shift[depth] = 2 * rest[at].Coef / stride[0].Coef
 				shift[depth] = shift[depth]/2 + shift[depth]%2
 			}
 			rest = rest.minus(stride.scaled(shift[depth]))

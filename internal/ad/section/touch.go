@@ -110,7 +110,7 @@ func (m *Map) hoisted(t Touch) (Touch, bool) {
 	block := m.Parent[t.Before]
 	holder := m.Parent[block]
 	between := m.spans[holder]
-	if code.Is[*ir.If](holder) {
+	if ir.Is[*ir.If](holder) {
 		between = span{m.Position(block), m.Position(t.Before) - 1}
 	}
 	next, moved := m.moved(t, holder, between)
@@ -174,7 +174,7 @@ func usesSurely(e, place ir.Expr) bool {
 	if ir.IsLazy(e) {
 		operands = operands[:1]
 	}
-	return ir.Equal(e, place) || !code.Is[*ir.Address](e) && slices.ContainsFunc(operands, func(operand ir.Expr) bool { return usesSurely(operand, place) })
+	return ir.Equal(e, place) || !ir.Is[*ir.Address](e) && slices.ContainsFunc(operands, func(operand ir.Expr) bool { return usesSurely(operand, place) })
 }
 
 // collapse widens t to all the iterations of a loop, if it moves steadily with them.
@@ -205,7 +205,7 @@ func (m *Map) collapse(t *Touch, loop *ir.For) bool {
 		slope, _ := offset.split(x)
 		rises := c.proves(slope)
 		if slope.has(x) || !rises && !c.proves(slope.scaled(-1)) || slices.ContainsFunc(offset, func(t term) bool {
-			return slices.ContainsFunc(t.atoms, func(other atom) bool { return other != x && counts(m.atoms.exprs[other]) })
+			return slices.ContainsFunc(t.Factors, func(other atom) bool { return other != x && counts(m.atoms.exprs[other]) })
 		}) {
 			return false
 		}

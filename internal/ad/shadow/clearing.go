@@ -60,7 +60,11 @@ func (s *Shadows) Bound(mayOverlap bool) *Boundary {
 	var first, last memory.Set
 	for _, c := range s.AllCells {
 		if o := c.Object; o.IsVariable() && o.IsLasting() && c.IsUnique() && s.Varied.Has(c) && s.Active.Has(c) && !s.Inputs.Has(c) && !s.Outputs.Has(c) && exposed.Has(c) && written.Has(c) {
-			s.Program.Note(o.Variable.Span, remark.Warning+"`"+strings.Replace(c.Name(), "_copy", "", 1)+"` may keep an active value from one call to the next, and that counts as a constant")
+			name := c.Name()
+			if known := o.Variable.Declaration; known != nil && known.CopyOf != "" {
+				name = known.CopyOf + strings.TrimPrefix(name, o.Variable.Name)
+			}
+			s.Program.Note(o.Variable.Span, remark.Warning, "`"+name+"` may keep an active value from one call to the next, and that counts as a constant")
 		}
 		switch isInput, isOutput := s.Inputs.Has(c), s.Outputs.Has(c); {
 		case !s.Active.Has(c) || !s.outlasts(c.Object) || c.Object.Variable == s.Program.Result && c.Object.Holder != nil:

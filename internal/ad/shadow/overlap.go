@@ -104,7 +104,7 @@ func (s *Shadows) compare(a, b *given, result *Overlap) {
 		safe = ir.Bin(ir.And, a.safe, b.safe)
 	}
 	size := func(o *given) ir.Expr {
-		if o.hidden == nil && code.Is[*ir.Const](o.least) {
+		if o.hidden == nil && ir.Is[*ir.Const](o.least) {
 			return o.least
 		}
 		if o.bytes == nil {

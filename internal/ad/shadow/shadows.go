@@ -223,7 +223,7 @@ func (s *Shadows) element(pointer ir.Expr, t ir.Type, at ir.Expr) ir.Expr {
 		return code.Element(pointer, at)
 	}
 	inner := code.Innermost(t)
-	if code.Is[ir.Array](t) && !code.IsZero(at) {
+	if ir.Is[ir.Array](t) && !code.IsZero(at) {
 		at = ir.Bin(ir.Mul, code.Long(at), ir.Int(code.SizeOf(t)/code.SizeOf(inner)))
 	}
 	first := &ir.Index{Base: code.PointerTo(inner, flattened(pointer)), At: at}
@@ -233,7 +233,7 @@ func (s *Shadows) element(pointer ir.Expr, t ir.Type, at ir.Expr) ir.Expr {
 // flattened sees through the pointer to a row that [Shadows.element] makes.
 func flattened(pointer ir.Expr) ir.Expr {
 	if address, ok := pointer.(*ir.Address); ok {
-		if first, ok := address.Of.(*ir.Index); ok && code.IsZero(first.At) && code.Is[ir.Array](first.Base.Type()) && !code.Is[*ir.Var](first.Base) {
+		if first, ok := address.Of.(*ir.Index); ok && code.IsZero(first.At) && ir.Is[ir.Array](first.Base.Type()) && !ir.Is[*ir.Var](first.Base) {
 			return code.AddressOf(first.Base)
 		}
 	}

@@ -25,9 +25,9 @@ func (g *generator) hold(stmts []*poly.Statement, counter *poly.Var, inside *fra
 				return !slices.EqualFunc(inside.subscripts(r), inside.subscripts(other), poly.Affine.Equal)
 			})
 			others := slices.DeleteFunc(slices.Clone(references), func(other poly.Reference) bool { return slices.Contains(same, other) })
-			written := slices.ContainsFunc(same, isWrite)
+			written := slices.ContainsFunc(same, poly.Reference.IsWrite)
 			// Otherwise restrict tells the compiler as much.
-			needed := array.Indirect() || len(others) > 0 && slices.ContainsFunc(references, isWrite)
+			needed := array.Indirect() || len(others) > 0 && slices.ContainsFunc(references, poly.Reference.IsWrite)
 			if !needed || written && !r.Overwrites ||
 				slices.ContainsFunc(others, func(other poly.Reference) bool { return (written || other.Write) && g.mayMeet(r, other, *inside) }) {
 				continue
@@ -45,8 +45,6 @@ func (g *generator) hold(stmts []*poly.Statement, counter *poly.Var, inside *fra
 	inside.held = held
 	return before, after
 }
-
-func isWrite(r poly.Reference) bool { return r.Write }
 
 // staysPut reports whether r accesses one element, in every iteration of the loop over counter.
 func (g *generator) staysPut(r poly.Reference, counter *poly.Var, inside frame) bool {

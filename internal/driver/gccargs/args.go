@@ -2,6 +2,7 @@
 package gccargs
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,7 +33,12 @@ type Arg struct {
 	Language string
 	// Own are the flags of an input that comes from a compile_commands.json.
 	Own Line
+	// Original, if not empty, is the file that an input in Fortran was preprocessed from.
+	Original string
 }
+
+// Dir returns the folder in which gfortran looks for what an input includes or uses.
+func (a Arg) Dir() string { return filepath.Dir(cmp.Or(a.Original, a.Value)) }
 
 // Line is a parsed command line, with response files expanded.
 type Line []Arg
@@ -48,6 +54,12 @@ func Parse(words []string) Line {
 		if word == Stdin || !strings.HasPrefix(word, "-") {
 			line = append(line, Arg{Role: Input, Value: word, Words: []string{word}, Language: language})
 			continue
+		}
+		// Each option in a list for the preprocessor has a role of its own.
+		if list, isList := strings.CutPrefix(word, "-Wp,"); isList {
+			if first, rest, hasMore := strings.Cut(list, ",-"); hasMore {
+				word, words = "-Wp,"+first, slices.Concat([]string{"-Wp,-" + rest}, words)
+			}
 		}
 		spelling := shortSpelling(word)
 		opt := lookup(spelling[0])
@@ -73,6 +85,15 @@ func Parse(words []string) Line {
 	return line
 }
 
+// SplitCommand parts the options at the end of a command, as in "nice -n 5 gcc -m64", from the words that name it.
+func SplitCommand(words []string) (command []string, flags Line) {
+	for end := 1; ; end++ {
+		if flags = Parse(words[end:]); len(flags.Only(Input)) == 0 {
+			return words[:end], flags
+		}
+	}
+}
+
 // SourceLanguage returns the -x name of an input in C or Fortran, and otherwise "".
 func (a Arg) SourceLanguage() string {
 	byExtension := a.Role == Input && a.Language == ""
@@ -91,6 +112,14 @@ func (a Arg) SourceLanguage() string {
 	return ""
 }
 
+// Incomplete returns the last option if it lacks its value, and otherwise "".
+func (l Line) Incomplete() string {
+	if last := l[max(len(l)-1, 0):]; len(last) == 1 && len(last[0].Words) == 1 && last[0].Role == NoObject && lookup(last[0].Words[0]).takesNext {
+		return last[0].Words[0]
+	}
+	return ""
+}
+
 // IsFortran reports whether the argument is an input in that language.
 func (a Arg) IsFortran() bool { return strings.HasPrefix(a.SourceLanguage(), "f") }
 
@@ -101,6 +130,15 @@ func (l Line) IsFixedForm(input Arg) bool {
 	}
 	return strings.HasPrefix(input.Language, "f77") || slices.Contains(strings.Fields(".f .for .ftn .fpp"), strings.ToLower(filepath.Ext(input.Value)))
 }
+
+// Preprocesses reports whether an input in Fortran goes through the C preprocessor, under the line's flags.
+func (l Line) Preprocesses(input Arg) bool {
+	flag := l.Last("-cpp -nocpp")
+	return !l.Has("-fpreprocessed") && (flag == "-cpp" || flag == "" && strings.HasSuffix(input.SourceLanguage(), "cpp-input"))
+}
+
+// HasOpenMP reports whether the source's own directives are in effect.
+func (l Line) HasOpenMP() bool { return l.Last("-fopenmp -fno-openmp") == "-fopenmp" }
 
 // Values returns those of the options of the given name, in order.
 func (l Line) Values(name string) (values []string) {
@@ -201,6 +239,10 @@ func (l Line) Obstacle() string {
 	level := l.Last("-O*")
 	inEffect := l.keep(func(a Arg) bool {
 		overridden := strings.HasPrefix(a.Words[0], "-O") && a.Words[0] != level
+		// CMake gives it with all the Fortran that Ninja builds.
+		if a.Name == "-fpreprocessed" {
+			return slices.ContainsFunc(l.Sources(), func(source Arg) bool { return !source.IsFortran() })
+		}
 		// A partial link leaves the choice of libraries to the final one.
 		return !overridden && (a.Role != Link || !l.Has("-r"))
 	})

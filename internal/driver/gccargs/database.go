@@ -3,6 +3,7 @@ package gccargs
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,13 +17,30 @@ type entry struct {
 	Arguments                []string
 }
 
+// IsDatabase reports whether an input is a compile_commands.json.
+func IsDatabase(path string) bool { return filepath.Ext(path) == ".json" }
+
 // For returns the line under which one of its inputs is compiled. The line's flags come last, and so win.
 func (l Line) For(input Arg) Line { return slices.Concat(input.Own, l) }
+
+// After returns the line with some flags ahead of all that it has, those from a database included.
+func (l Line) After(flags Line) Line {
+	if !slices.ContainsFunc(l, func(a Arg) bool { return a.Own != nil }) {
+		return slices.Concat(flags, l)
+	}
+	l = slices.Clone(l)
+	for i := range l {
+		if l[i].Own != nil {
+			l[i].Own = slices.Concat(flags, l[i].Own)
+		}
+	}
+	return l
+}
 
 // WithDatabase puts the sources that a compile_commands.json among the inputs lists in its place, each with its own flags.
 // If the line has sources already, they only get their flags from it.
 func (l Line) WithDatabase() (Line, error) {
-	at := slices.IndexFunc(l, func(a Arg) bool { return a.Role == Input && filepath.Ext(a.Value) == ".json" })
+	at := slices.IndexFunc(l, func(a Arg) bool { return a.Role == Input && IsDatabase(a.Value) })
 	if at < 0 {
 		return l, nil
 	}
@@ -37,7 +55,7 @@ func (l Line) WithDatabase() (Line, error) {
 		if arg.SourceLanguage() == "" {
 			continue
 		}
-		found := slices.IndexFunc(listed, func(source Arg) bool { return identity(source.Value) == identity(arg.Value) })
+		found := slices.IndexFunc(listed, func(source Arg) bool { return Identity(source.Value) == Identity(arg.Value) })
 		if found < 0 {
 			return nil, fmt.Errorf("%s has no command for %s", path, arg.Value)
 		}
@@ -54,7 +72,11 @@ func readDatabase(path string) (sources Line, err error) {
 	}
 	var entries []entry
 	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &entries); err != nil {
-		return nil, fmt.Errorf("%s is not a list of compile commands: %w", path, err)
+		fault := ""
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			fault = fmt.Sprintf(": line %d: %v", 1+bytes.Count(text[:min(syntax.Offset, int64(len(text)))], []byte("\n")), err)
+		}
+		return nil, fmt.Errorf("%s is not a list of compile commands%s", path, fault)
 	}
 	seen := map[string]bool{}
 	for i, e := range entries {
@@ -65,8 +87,8 @@ func readDatabase(path string) (sources Line, err error) {
 			return nil, fmt.Errorf("entry %d of %s lacks a file or a command", i+1, path)
 		}
 		e.Directory = resolved(filepath.Dir(path), e.Directory)
-		if source := e.source(); source.SourceLanguage() != "" && !seen[identity(source.Value)] {
-			sources, seen[identity(source.Value)] = append(sources, source), true
+		if source := e.source(); source.SourceLanguage() != "" && !seen[Identity(source.Value)] {
+			sources, seen[Identity(source.Value)] = append(sources, source), true
 		}
 	}
 	if len(sources) == 0 {
@@ -120,8 +142,8 @@ func resolved(dir, path string) string {
 	return path
 }
 
-// identity is the same for all the paths of a file.
-func identity(path string) string {
+// Identity is the same for all the paths of a file.
+func Identity(path string) string {
 	path, _ = filepath.Abs(path)
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target

@@ -70,7 +70,7 @@ var roles = map[Role]string{
 		-fsigned-zeros -ftrapping-math -fmath-errno -frounding-math -fcx-limited-range -fcx-fortran-rules
 		-fcx-method=* -fcomplex-arithmetic=* -fexcess-precision=* -fapprox-func -fhonor-nans -fhonor-infinities
 		-ffp-model=* -fdenormal-fp-math=*`,
-	Fortran: `-cpp -nocpp -ffixed-form -ffree-form -ffixed-line-length-* -ffree-line-length-* -fd-lines-as-* -fdefault-* -fautomatic
+	Fortran: `-cpp -nocpp -fpreprocessed -ffixed-form -ffree-form -ffixed-line-length-* -ffree-line-length-* -fd-lines-as-* -fdefault-* -fautomatic
 		-finit-* -fimplicit-none -fdollar-ok -fbackslash -fmodule-private -fcray-pointer -frange-check -fbacktrace -funderscoring
 		-fsecond-underscore -frecursive -fstack-arrays -fmax-stack-var-size=* -fallow-* -fconvert=* -frecord-marker=* -fall-intrinsics
 		-frealloc-lhs -fprotect-parens -ffrontend-* -fexternal-blas -fblas-matmul-limit=* -finline-matmul-limit=* -fcoarray=* -falign-commons

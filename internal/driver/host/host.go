@@ -30,7 +30,9 @@ const KillDelay = 2 * time.Second
 type Compiler struct {
 	// Name is the command as the user would type it.
 	Name []string
-	path string
+	// Flags are the options that followed it. They belong at the start of the user's command line.
+	Flags gccargs.Line
+	path  string
 	// Dir, if not empty, is where the compiler runs.
 	Dir string
 	// TempDir, if not empty, is where the steps that Output runs keep their temporary files.
@@ -72,7 +74,8 @@ func find(language, variable, debianPackage, choices string, names ...string) (C
 	if name := gccargs.Split(os.Getenv(variable)); len(name) > 0 {
 		path, sawHeddle := search(name[0])
 		if path != "" {
-			return Compiler{Name: name, path: path}, nil
+			command, flags := gccargs.SplitCommand(name)
+			return Compiler{Name: command, Flags: flags, path: path}, nil
 		}
 		if !sawHeddle {
 			return Compiler{}, fmt.Errorf("%s names %s, which was not found: install it, or name %s", variable, name[0], choices)

@@ -98,11 +98,6 @@ func function(t *testing.T, unit *ir.Unit, name string) *ir.Function {
 	return nil
 }
 
-func isOpaque(s ir.Stmt) bool {
-	_, ok := s.(*ir.Opaque)
-	return ok
-}
-
 func opaques(fn *ir.Function) []*ir.Opaque {
 	var all []*ir.Opaque
 	ir.Walk(fn.Body, func(s ir.Stmt) bool {

@@ -90,7 +90,7 @@ func TestSystemHeaders(t *testing.T) {
 		for _, flags := range [][]string{{"-O2", "-D_FORTIFY_SOURCE=2"}, {"-std=c2x", "-C", "-D_OPENMP=201511"}} {
 			text := runTool(t, compiler, source.String(), append(flags, "-E", "-xc", "-")...)
 			unit := mustParse(t, string(text), hostConfig(t, compiler, flags...))
-			if loop := ir.Find(function(t, unit, "f").Body, ir.IsLoop); ir.Find(loop, isOpaque) != nil {
+			if loop := ir.Find(function(t, unit, "f").Body, ir.IsLoop); ir.Find(loop, ir.Is[*ir.Opaque]) != nil {
 				t.Errorf("%v: the loop is opaque", flags)
 			}
 			if len(unit.Functions) > 20 {

@@ -147,7 +147,7 @@ func (r *record) layOut(members []recordMember, host host) {
 			end = 0
 		}
 		if m.width <= 0 || end%(8*align)+m.width > 8*size {
-			end = roundUp(end, 8*align)
+			end = ir.RoundUp(end, 8*align)
 		}
 		offsets[i] = end / 8
 		if m.width < 0 {
@@ -160,7 +160,7 @@ func (r *record) layOut(members []recordMember, host host) {
 			recordAlign = max(recordAlign, align)
 		}
 	}
-	r.obstacle, r.ir.Size, r.ir.Align = "", roundUp(largest, 8*recordAlign)/8, recordAlign
+	r.obstacle, r.ir.Size, r.ir.Align = "", ir.RoundUp(largest, 8*recordAlign)/8, recordAlign
 	for i, m := range members {
 		if m.name == "" && m.typ.record != nil {
 			r.embed(m.typ.record, offsets[i])
@@ -169,8 +169,6 @@ func (r *record) layOut(members []recordMember, host host) {
 		}
 	}
 }
-
-func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
 
 func (r *record) addField(name string, t *ctype, offset int64) {
 	f := field{t, &ir.Member{Name: name, Type: t.ir, Offset: offset}}

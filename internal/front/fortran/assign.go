@@ -58,15 +58,11 @@ func (l *lowerer) allocateToFit(s *storage, v value) {
 	l.add(rare)
 }
 
-// mayFault reports whether e reads memory that may be missing where the statement does not run.
+// mayFault reports whether e may divide by zero, or read memory that is missing, where the statement does not run.
 func mayFault(e ir.Expr) bool {
-	if quotient, ok := e.(*ir.Binary); ok && (quotient.Op == ir.Div || quotient.Op == ir.Rem) {
-		_, isConstant := quotient.Y.(*ir.Const)
-		return !isConstant
-	}
 	index, ok := e.(*ir.Index)
 	if !ok {
-		return false
+		return ir.DivisionMayTrap(e)
 	}
 	sym := ir.SymbolOf(index.Base)
 	return sym == nil || sym.Origin == nil || sym.Origin.Rank() > 0 || sym.Origin.Optional || sym.Origin.Binding != ir.Fixed

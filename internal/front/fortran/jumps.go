@@ -30,7 +30,7 @@ func (l *lowerer) withoutJumps(body *ir.Block) *ir.Block {
 	for i, s := range body.Stmts {
 		if ir.Find(s, func(inner ir.Stmt) bool {
 			jump, isJump := inner.(*ir.Goto)
-			return isJump && places[jump.Label] <= i || isLabel(inner) && inner != s || ir.IsLoop(inner)
+			return isJump && places[jump.Label] <= i || ir.Is[*ir.Label](inner) && inner != s || ir.IsLoop(inner)
 		}) != nil {
 			return body
 		}
@@ -61,12 +61,12 @@ func (l *lowerer) withoutJumps(body *ir.Block) *ir.Block {
 		}
 		for start := 0; start < len(body.Stmts); {
 			end := start + 1
-			for end < len(body.Stmts) && !isLabel(body.Stmts[end]) {
+			for end < len(body.Stmts) && !ir.Is[*ir.Label](body.Stmts[end]) {
 				end++
 			}
 			// A label stays, for any jump from outside the loop.
 			run := body.Stmts[start:end]
-			if isLabel(run[0]) {
+			if ir.Is[*ir.Label](run[0]) {
 				l.add(run[0])
 				run = run[1:]
 			}
@@ -83,8 +83,6 @@ func (l *lowerer) unlessSkipping(resumes ir.Expr, place int, stmts []ir.Stmt) []
 	}
 	return l.capture(func() { l.when(ir.Bin(ir.Le, resumes, ir.Number(ir.Int32, int64(place))), func() { l.add(stmts...) }) })
 }
-
-func isLabel(s ir.Stmt) bool { _, is := s.(*ir.Label); return is }
 
 func jumps(s ir.Stmt) bool {
 	return ir.Find(s, func(inner ir.Stmt) bool {

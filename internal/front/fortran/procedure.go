@@ -219,7 +219,7 @@ func (p *procedure) leaks() bool {
 
 // hindrance says why a call of the procedure is not part of a kernel.
 func (p *procedure) hindrance() string {
-	opaque, _ := ir.Find(p.function.Body, func(s ir.Stmt) bool { _, is := s.(*ir.Opaque); return is && !ir.IsRare(s) }).(*ir.Opaque)
+	opaque, _ := ir.Find(p.function.Body, func(s ir.Stmt) bool { return ir.Is[*ir.Opaque](s) && !ir.IsRare(s) }).(*ir.Opaque)
 	switch {
 	case p.function.Frozen != "":
 		return "is left alone, because " + p.function.Frozen

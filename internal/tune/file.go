@@ -1,4 +1,4 @@
-package driver
+package tune
 
 import (
 	"bytes"
@@ -7,51 +7,52 @@ import (
 	"os"
 
 	"heddle/internal/compile"
+	"heddle/internal/staging"
 )
 
-// tuningFile is what heddle tune writes. Users keep these, so a later format must still read version 1.
-type tuningFile struct {
+// format is what heddle tune writes. Users keep these, so a later format must still read version 1.
+type format struct {
 	Version int                      `json:"heddle_tuning"`
 	Shapes  map[string]compile.Shape `json:"shapes"`
 }
 
-const tuningVersion = 1
+const version = 1
 
-// ReadTuning returns the shapes in a file.
-func ReadTuning(path string) (map[string]compile.Shape, error) {
+// Read returns the shapes in a file.
+func Read(path string) (map[string]compile.Shape, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	var file tuningFile
+	var file format
 	if err := json.Unmarshal(text, &file); err != nil || file.Version == 0 {
 		return nil, fmt.Errorf("%s is not a file that heddle tune has written", path)
 	}
-	if file.Version != tuningVersion {
+	if file.Version != version {
 		return nil, fmt.Errorf("%s is from a later version of Heddle: run heddle tune again", path)
 	}
 	return file.Shapes, nil
 }
 
-// MayWriteTuning says why not, if the file is there and holds anything else.
-func MayWriteTuning(path string) error {
+// mayWrite says why not, if the file is there and holds anything else.
+func mayWrite(path string) error {
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 		return nil //nolint:nilerr // Writing will say what is wrong.
 	}
-	if _, err := ReadTuning(path); err != nil {
+	if _, err := Read(path); err != nil {
 		return fmt.Errorf("will not overwrite the output: %w", err)
 	}
 	return nil
 }
 
-// WriteTuning writes shapes into a file, whole or not at all.
-func WriteTuning(path string, shapes map[string]compile.Shape) error {
-	text, err := json.Marshal(tuningFile{tuningVersion, shapes})
+// write writes shapes into a file, whole or not at all.
+func write(path string, shapes map[string]compile.Shape) error {
+	text, err := json.Marshal(format{version, shapes})
 	if err != nil {
 		return err
 	}
 	for _, between := range []string{`"shapes":{`, `],`} {
 		text = bytes.ReplaceAll(text, []byte(between), []byte(between+"\n  "))
 	}
-	return WriteFile(path, append(text, '\n'))
+	return staging.WriteFile(path, append(text, '\n'))
 }
