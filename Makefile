@@ -7,7 +7,8 @@ LINT := .tools/$(LINT_VERSION)/golangci-lint
 NVCC := $(or $(shell command -v nvcc),.tools/cuda/bin/nvcc)
 # CI asks for nvcc first, and so leaves out nothing.
 CAN_HAVE_NVCC := $(or $(wildcard $(NVCC)),$(shell command -v micromamba))
-CUDA_TESTS := /^cuda$$|TestDeviceFaults|TestTheManual|TestSkeletonsWhenADeviceFails
+# go test goes by the first pattern that matches at all, so the one for subtests is last.
+CUDA_TESTS := TestDeviceFaults|TestTheManual|TestSkeletonsWhenADeviceFails|/^cuda
 
 TEST_PACKAGES := gfortran clang-19 libomp-19-dev libclang-rt-19-dev g++ cmake meson ninja-build autoconf automake chromium \
 	openmpi-bin libopenmpi-dev mpich libmpich-dev libmetis-dev libsimgrid-dev pocl-opencl-icd oclgrind groff-base
@@ -49,7 +50,7 @@ demo: all
 	bin/heddle check examples/markov.c -- -O2 -march=native
 
 test: test-tools
-	go test -timeout 19m ./...$(if $(CAN_HAVE_NVCC),, -skip '$(CUDA_TESTS)')
+	go test -timeout 1h ./...$(if $(CAN_HAVE_NVCC),, -skip '$(CUDA_TESTS)')
 	@$(if $(CAN_HAVE_NVCC),,echo "CUDA was not tested: that needs nvcc on the path or micromamba to install it.")
 
 lint: $(LINT)

@@ -58,13 +58,14 @@ static void check_launcher(void)
 static void start_mpi(void)
 {
     int provided;
+    /* Later, MPI's threads may be reading the environment. */
+    setenv("HEDDLE_INSIDE_JOB", "1", 1);
     /* Under this name, so that the linked program shows whether its own code starts MPI. */
     PMPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &processes);
     ranks = ON_DEVICES ? 1 : processes;
     check_launcher();
-    setenv("HEDDLE_INSIDE_JOB", "1", 1);
     commander = rank == 0 ? getpid() : 0;
     if (!SIMULATED)
         share_cores();
