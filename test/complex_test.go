@@ -80,6 +80,26 @@ func TestComplexNumbersIgnoreThreadCount(t *testing.T) {
 	}
 }
 
+// Where multiplies and adds may be fused, Fortran's complex products run in vectors.
+func TestFortransComplexProductsIgnoreThreadCount(t *testing.T) {
+	t.Parallel()
+	program, err := build(filepath.Join(t.TempDir(), "program"), append(unbiased.env(), "HEDDLE_FC=gfortran"), heddleBinary,
+		[]string{"fc", "-O2", "-march=native", "testdata/special/phases.f90"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var first []byte
+	for _, threads := range []int{1, 3, 7} {
+		got, err := program.run(forced(threads))
+		if first == nil {
+			first = []byte(got.stdout)
+		}
+		if err != nil || string(got.stdout) != string(first) || !slices.Contains(got.accelerated(), "rotate") {
+			t.Errorf("on %d threads: %v\n%s%s\nwant\n%s", threads, err, got.stdout, got.stderr, first)
+		}
+	}
+}
+
 // With -march the plain build fuses, and must be kept. Without, only the kernels' wider versions could.
 func TestProductsInRealsKeepTheHostsBits(t *testing.T) {
 	t.Parallel()

@@ -92,6 +92,7 @@ func Build(kernel *region.Kernel, site Site) *Bridge {
 	ir.Renaming{Symbol: b.value}.Stmt(attempt)
 	b.Function.Body = ir.Seq(slices.Concat(b.steps, attempt.Stmts, []ir.Stmt{&ir.Assign{Place: ir.At(ir.Ref(answer), ir.Int(0)), Value: ir.Ref(kernel.Ran)}})...)
 	b.writeSeam(name, kernel.Worthwhile)
+	b.Before = append(b.allocations(kernel.Allocations), b.Before...)
 	return &b.Bridge
 }
 

@@ -78,6 +78,21 @@ func (b *builder) writeSeam(name string, worthwhile ir.Expr) {
 	b.After = []string{Indent + "if (" + ran + " < 0) call " + stop + "()", "end if"}
 }
 
+// allocations returns the statements for as many as Fortran can spell. No kernel could run on an array that its own assignment allocates.
+func (b *builder) allocations(all []*ir.Allocation) (statements []string) {
+	_ = remark.Catch(func() {
+		for _, a := range all {
+			var extents []string
+			for _, extent := range a.Extents {
+				extents = append(extents, b.speller.Expr(extent))
+			}
+			name := b.nameOf(a.Variable)
+			statements = append(statements, fmt.Sprintf("if (.not. %s) allocate (%s(%s))", b.speller.Call("allocated", name), name, strings.Join(extents, ", ")))
+		}
+	})
+	return statements
+}
+
 // withSafeDivisors returns e with 1 for each integer divisor that is 0 where the loops would not run.
 func withSafeDivisors(e ir.Expr) ir.Expr {
 	e = ir.MapOperands(e, withSafeDivisors)

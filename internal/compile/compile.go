@@ -148,7 +148,9 @@ func outline(unit *ir.Unit, options Options, lang language) (region.Found, *plac
 		Adapt:    lang.adapt,
 		Explains: options.Explains,
 		Loops:    options.Loops,
-		Solver:   sync.OnceValues(isl.Load),
+		// C must look for NaNs after a complex product. Fortran need not, so its products can run in vectors.
+		FusesProducts: backEnd.Fuses && lang.finish != nil && !options.Target.HasDevices(),
+		Solver:        sync.OnceValues(isl.Load),
 	}
 	if program != nil {
 		search.Spaces = spaces.BackEnd{Options: backEnd, Program: program, Devices: options.Target.HasDevices(), Tuning: options.Tuning}

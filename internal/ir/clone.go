@@ -40,7 +40,7 @@ func cloneStmt(s Stmt) Stmt {
 		c.Args = slices.Clone(s.Args)
 		return c
 	case *Opaque:
-		return &Opaque{s.Node, s.What, slices.Clone(s.Mentions), s.Unordered, s.Unless}
+		return &Opaque{s.Node, s.What, slices.Clone(s.Mentions), s.Unordered, s.Unless, s.Allocates}
 	case *Declare:
 		return shallow(s)
 	case *Assign:

@@ -7,6 +7,8 @@ const (
 	RealPart    Intrinsic = "creal"
 	ImagPart    Intrinsic = "cimag"
 	Conjugate   Intrinsic = "conj"
+	// FusedProduct has one fused multiply-add for each part, and makes no infinity out of NaNs. Only kernels for the CPU have it.
+	FusedProduct Intrinsic = "cmul"
 )
 
 // IsComplex reports whether s is a complex type.
@@ -47,7 +49,7 @@ func (f Intrinsic) ComplexSignature(part Scalar) (params []Scalar, result Scalar
 	case Conjugate, "cproj", "csqrt", "cexp", "clog", "csin", "ccos", "ctan", "casin", "cacos", "catan",
 		"csinh", "ccosh", "ctanh", "casinh", "cacosh", "catanh":
 		return []Scalar{whole}, whole
-	case "cpow":
+	case "cpow", FusedProduct:
 		return []Scalar{whole, whole}, whole
 	}
 	return nil, 0

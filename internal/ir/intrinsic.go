@@ -36,7 +36,7 @@ func (f Intrinsic) Arity() int {
 // IsInstruction reports whether f is a few instructions that never set errno, rather than a library call.
 func (f Intrinsic) IsInstruction() bool {
 	switch f {
-	case Abs, FAbs, FMA, FMin, FMax, "copysign", "floor", "ceil", "trunc", "round", "rint", "nearbyint", MakeComplex, RealPart, ImagPart, Conjugate:
+	case Abs, FAbs, FMA, FMin, FMax, "copysign", "floor", "ceil", "trunc", "round", "rint", "nearbyint", MakeComplex, RealPart, ImagPart, Conjugate, FusedProduct:
 		return true
 	}
 	return f.CountsBits()

@@ -186,6 +186,14 @@ type Opaque struct {
 	Unordered []*Block
 	// Unless, if not nil, usually holds, and the statement then does nothing. It is safe to evaluate anywhere in the function.
 	Unless Expr
+	// Allocates, if not nil, is what it does if that array is not allocated. It is in the terms of the source's own function.
+	Allocates *Allocation
+}
+
+// Allocation gives an array of Fortran's the extents, with bounds that start at 1.
+type Allocation struct {
+	Variable *Variable
+	Extents  []Expr
 }
 
 // Parallel runs Body once on each of at most Threads threads. Only back ends create it.

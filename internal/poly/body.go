@@ -159,6 +159,9 @@ func (b *builder) value(e ir.Expr) ir.Expr {
 	case *ir.Select:
 		return &ir.Select{Node: e.Node, Cond: b.value(e.Cond), Then: under(e.Cond, true, e.Then), Else: under(e.Cond, false, e.Else)}
 	case *ir.Binary:
+		if b.source.FusesProducts && e.Op == ir.Mul && ir.MixesParts(e) {
+			return &ir.Apply{Node: e.Node, Func: ir.FusedProduct, Args: []ir.Expr{b.value(e.X), b.value(e.Y)}, Result: e.Type()}
+		}
 		if ir.IsLazy(e) {
 			return &ir.Binary{Node: e.Node, Op: e.Op, X: b.value(e.X), Y: under(e.X, e.Op == ir.And, e.Y)}
 		}

@@ -27,6 +27,8 @@ type Source struct {
 	Unswitches bool
 	// KeepsLoads asks that no read of memory be moved, unless a subscript needs it.
 	KeepsLoads bool
+	// FusesProducts asks that each product of two complex numbers be an [ir.FusedProduct].
+	FusesProducts bool
 	// Coarse asks that the body of each outermost nest be one statement, however much is in it.
 	Coarse bool
 	// DefersTallies asks that updates such as sums be parted from their terms. Without any, there is no model, unless

@@ -19,6 +19,7 @@ type forwarder struct {
 	region, nest changes
 	counters     []*ir.Symbol
 	reads        map[*ir.Symbol]int
+	declared     map[*ir.Symbol]bool
 	// indices are the variables that subscripts and bounds are computed from, and tested those that conditions are.
 	indices, tested map[*ir.Symbol]bool
 	// folded are the [foldedOperands], and unrollable the counters of the short loops around.
@@ -50,7 +51,11 @@ type bindings map[*ir.Symbol]ir.Expr
 func (all *forwarding) forward(body *ir.Block) {
 	source := all.source
 	f := &forwarder{forwarding: all, region: changesOf(body), reads: readCounts(body), scope: body, body: body, boundIn: map[*ir.Symbol]ir.Stmt{}}
-	f.nest = f.region
+	f.nest, f.declared = f.region, map[*ir.Symbol]bool{}
+	ir.Walk(body, func(s ir.Stmt) bool {
+		f.declared[ir.Declared(s)] = true
+		return true
+	})
 	f.indices, f.tested, f.folded = feeding(body, false), feeding(body, true), foldedOperands(body)
 	known := bindings{}
 	for sym := range f.region.variables {
@@ -249,8 +254,33 @@ func (f *forwarder) expr(e ir.Expr, known bindings, inUpdate bool) ir.Expr {
 		if at, isConstant := ir.IntValue(index.At); isAddress && isConstant && at == 0 {
 			return address.Of
 		}
+		if isAddress && f.declares(address.Of) {
+			return elementAfter(address.Of, index)
+		}
 	}
 	return e
+}
+
+// declares reports whether place is part of a variable that lives inside the region.
+func (f *forwarder) declares(place ir.Expr) bool {
+	variable, _ := ir.RootOf(place)
+	return variable != nil && f.declared[variable]
+}
+
+// elementAfter restates access, which is (&first)[at], as an element of first's own array, if it cannot be meant to leave a row.
+func elementAfter(first ir.Expr, access *ir.Index) ir.Expr {
+	element, ok := first.(*ir.Index)
+	if !ok {
+		return access
+	}
+	at := ir.Bin(ir.Add, ir.Cast(ir.Int64, element.At), ir.Cast(ir.Int64, access.At))
+	row, _ := element.Base.Type().(ir.Array)
+	offset, isFixed := ir.IntValue(at)
+	length, _ := ir.IntValue(row.Extent)
+	if _, isRow := element.Base.(*ir.Index); isRow && (!isFixed || offset < 0 || offset >= length) {
+		return access
+	}
+	return &ir.Index{Node: access.Node, Base: element.Base, At: at}
 }
 
 func (f *forwarder) bind(sym *ir.Symbol, value ir.Expr, known bindings) {

@@ -248,7 +248,7 @@ func (p *printer) apply(e *ir.Apply) string {
 	case !p.inKernel:
 	case e.Func == ir.Sqrt && p.negative != nil:
 		prefix, args = "heddle_", []ir.Expr{args[0], &ir.Address{Of: ir.Ref(p.negative)}}
-	case e.Func == ir.FMin || e.Func == ir.FMax:
+	case e.Func == ir.FMin || e.Func == ir.FMax || e.Func == ir.FusedProduct:
 		prefix = "heddle_"
 	}
 	return prefix + name + p.arguments(args)

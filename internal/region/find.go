@@ -22,6 +22,8 @@ type Options struct {
 	Lower func(*Region) Code
 	// Spaces, if not nil, is a back end with several memory spaces, which takes the place of Lower.
 	Spaces Spaces
+	// FusesProducts is passed on to each [poly.Source].
+	FusesProducts bool
 	// Prefix starts the name of each entry point.
 	Prefix string
 	// Editable, if not nil, returns why no seam can go around a statement, or "".
@@ -173,7 +175,7 @@ func (f *finder) attempt(run []ir.Stmt, leftover bool) (culprit ir.Stmt, refusal
 		}
 	}()
 	refusal = remark.Catch(func() {
-		source := poly.Source{Unit: f.unit, Function: f.function, Facts: f.facts, Stmts: run}
+		source := poly.Source{Unit: f.unit, Function: f.function, Facts: f.facts, Stmts: run, FusesProducts: f.FusesProducts}
 		requested := len(f.requestsIn(source.Span())) > 0
 		openMP := hasTeam(run)
 		r := planning{

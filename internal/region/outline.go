@@ -98,7 +98,23 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 	kernel := &Kernel{Name: r.Name, Span: span, Functions: append(code.Helpers, entry), Placed: code.Placing != nil,
 		RoundsOtherwise: code.Placing != nil && code.Placing.RoundsOtherwise}
 	r.addSeam(kernel, entry.Symbol, sig, code.Placing)
+	kernel.Allocations = allocationsIn(r.Source.Stmts)
 	return kernel
+}
+
+// allocationsIn stops at the first that may not happen, since later extents may depend on it.
+func allocationsIn(stmts []ir.Stmt) (allocations []*ir.Allocation) {
+	for _, whole := range stmts {
+		for _, s := range ir.Flatten(ir.Seq(whole)) {
+			// That of a procedure which was inlined speaks of its variables.
+			if rare, ok := s.(*ir.Opaque); ok && rare.Allocates != nil && rare.Span.Line == whole.Pos().Line {
+				allocations = append(allocations, rare.Allocates)
+			} else if ir.Find(s, ir.IsRare) != nil {
+				return allocations
+			}
+		}
+	}
+	return allocations
 }
 
 // portable returns a pointer type that means the same in the user's text, whatever that calls the elements.

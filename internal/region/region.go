@@ -79,6 +79,8 @@ type Kernel struct {
 	Ran     *ir.Symbol
 	// Worthwhile, if not nil, is the part of its test that asks for enough work.
 	Worthwhile ir.Expr
+	// Allocations are those that the statements are sure to make if they are needed. A seam may make them first, in order.
+	Allocations []*ir.Allocation
 	// Placed is set if its code has a [Placing], and RoundsOtherwise if that says so.
 	Placed, RoundsOtherwise bool
 }

@@ -263,6 +263,11 @@ HEDDLE_INLINE double heddle_fmax(double x, double y) { return HEDDLE_EXTREME(__b
 HEDDLE_INLINE float heddle_fminf(float x, float y) { return HEDDLE_EXTREME(__builtin_fminf, x, <, y); }
 HEDDLE_INLINE float heddle_fmaxf(float x, float y) { return HEDDLE_EXTREME(__builtin_fmaxf, x, >, y); }
 
+#define HEDDLE_PRODUCT(fma, x, y) \
+    __builtin_complex(fma(__real__(x), __real__(y), -(__imag__(x) * __imag__(y))), fma(__real__(x), __imag__(y), __imag__(x) * __real__(y)))
+HEDDLE_INLINE double _Complex heddle_cmul(double _Complex x, double _Complex y) { return HEDDLE_PRODUCT(__builtin_fma, x, y); }
+HEDDLE_INLINE float _Complex heddle_cmulf(float _Complex x, float _Complex y) { return HEDDLE_PRODUCT(__builtin_fmaf, x, y); }
+
 HEDDLE_INLINE long heddle_min(long a, long b) { return a < b ? a : b; }
 HEDDLE_INLINE long heddle_max(long a, long b) { return a > b ? a : b; }
 HEDDLE_INLINE long heddle_floor_div(long a, long b) { return a / b - (a % b < 0); }

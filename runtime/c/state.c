@@ -41,6 +41,8 @@ enum {
     SCALAR_OPERATIONS_PER_NS = 8, /* and what it does without vectors */
     UNTIMED_SCALE = 1000,
     FEW_STEPS = 100,
+    TEAMS_OF_A_TIME_LOOP = 16,
+    LARGEST_KEPT = 30 << 20, /* bytes, just under the most that glibc learns from */
 };
 
 /* What belongs to one thread but is seen by all. */

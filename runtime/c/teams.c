@@ -138,6 +138,19 @@ int heddle_declined(void) { return -last_start_timed; }
 
 int heddle_threads(const struct heddle_team *team) { return team->threads; }
 
+extern void *__libc_malloc(size_t) __attribute__((weak));
+extern void __libc_free(void *) __attribute__((weak));
+
+/* glibc gives large blocks back to the system as they are freed, so a program that allocates its temporaries in every
+ * step faults them in again each time, and interrupts all its threads to do so. Once it has seen one block freed, it
+ * keeps those that are smaller, unless the user has set its limits. */
+static void keep_freed_memory(void)
+{
+    static atomic_int teams;
+    if (teams < TEAMS_OF_A_TIME_LOOP && ++teams == TEAMS_OF_A_TIME_LOOP && __libc_malloc && __libc_free)
+        __libc_free(__libc_malloc(LARGEST_KEPT));
+}
+
 void heddle_finish(struct heddle_team *team)
 {
     int error = team->error, raised = team->raised ? team->raised & ~fetestexcept(FE_ALL_EXCEPT) : 0;
@@ -147,8 +160,10 @@ void heddle_finish(struct heddle_team *team)
         count_run(team->record, now() - team->started);
     if (team->lesson)
         learn(team);
-    if (team->threads > 1)
+    if (team->threads > 1) {
         note_stall(now() - team->started - team->busy, team->busy);
+        keep_freed_memory();
+    }
     if (team->cold)
         note_forgone(now() - team->started);
     if (team->timed)

@@ -76,6 +76,20 @@ void kick(int n, particle *p, const int *partner, const double *pull)
     }
 }
 
+static double length(const double *v) { return sqrt(v[0] * v[0] + v[1] * v[1]); }
+
+static void helpers_with_vectors(int n, double *restrict out, const double *x)
+{
+    for (int i = 0; i < n; i++) { /* expect: threads over i */
+        double sum = 0;
+        for (int k = 0; k < (int)(8 * x[i]); k++) {
+            double step[2] = {x[i], x[i] + k};
+            sum += length(step);
+        }
+        out[i] = sum;
+    }
+}
+
 int main(void)
 {
     enum { LONGEST = 1003 };
@@ -89,6 +103,9 @@ int main(void)
         roots(n, y, x);
         SHOW(y, LONGEST);
         best_choice(n, y, times, x, x + LONGEST);
+        SHOW(y, LONGEST);
+        helpers_with_vectors(n, y, x);
+        SHOW(y, LONGEST);
         profile(n, y, 3, 0.2);
         kick(n, (void *)x, times, y);
         SHOW(x, 7 * LONGEST), SHOW(y, LONGEST), SHOW(times, LONGEST);

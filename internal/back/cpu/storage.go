@@ -10,8 +10,11 @@ import (
 	"heddle/internal/schedule"
 )
 
-// largestOnStack is the most bytes that one temporary takes from a thread's stack.
-const largestOnStack = 8 << 10
+// The most bytes that one temporary takes from a thread's stack. There it is cleared whole, and a strip may use little of it.
+const (
+	largestOnStack      = 8 << 10
+	largestStripOnStack = 512
+)
 
 // storage is where the copies of a temporary that are alive at once are kept.
 type storage struct {
@@ -63,8 +66,12 @@ func (g *generator) allocate(n schedule.Node, stmts []*poly.Statement, f frame) 
 			extents[i] = d.extent
 		}
 		local := ir.NewLocal(array.Name, arrayOf(array.Elem, extents))
+		largest := int64(largestOnStack)
+		if slices.ContainsFunc(stored.dims, func(d dimension) bool { return d.strip }) {
+			largest = largestStripOnStack
+		}
 		switch size, _, fixed := ir.Layout(local.Type); {
-		case f.inStep && !f.acrossStages && fixed && size <= largestOnStack:
+		case f.inStep && !f.acrossStages && fixed && size <= largest:
 			declare := &ir.Declare{Symbol: local, Zeroed: true}
 			if len(extents) == 0 {
 				declare = &ir.Declare{Symbol: local, Init: ir.Number(array.Elem, 0)}

@@ -55,6 +55,13 @@ func (l *lowerer) allocateToFit(s *storage, v value) {
 	if ir.Any(fits, mayFault) {
 		rare.Unless = nil
 	}
+	usesItself := slices.ContainsFunc(v.shape, func(extent ir.Expr) bool {
+		return ir.Any(extent, func(e ir.Expr) bool { return ir.SymbolOf(e) != nil && slices.Contains(symbols, ir.SymbolOf(e)) })
+	})
+	// A variable would hand on its own bounds.
+	if s.symbols != nil && v.shape != nil && !v.isPlace && v.whole == nil && v.derived == nil && !usesItself {
+		rare.Allocates = &ir.Allocation{Variable: s.variable, Extents: v.shape}
+	}
 	l.add(rare)
 }
 

@@ -1,4 +1,4 @@
-! Time loops that swap the components of a derived type.
+! Time loops that swap the components of a derived type, and arrays that their assignments allocate.
 module fields
   implicit none
   type field
@@ -21,6 +21,20 @@ contains
       call move_alloc(spare, f%next)
     end do
   end subroutine
+
+  subroutine fluxes(u, shifted)
+    real(8), intent(in) :: u(:,:), shifted(0:,-1:)
+    real(8), allocatable :: across(:,:), change(:,:), none(:,:), copy(:,:), maybe(:,:)
+    across = u(2:,:) - u(:size(u, 1)-1,:) ! runs
+    change = across(2:,:) - across(:size(across, 1)-1,:)
+    print *, lbound(change), ubound(change), change
+    none = 2*u(size(u, 2):3,:)
+    change = 3*across
+    copy = shifted
+    if (size(u) == 0) maybe = 2*copy
+    across = copy + 1
+    print *, lbound(copy), lbound(across), allocated(maybe), shape(none), change, across
+  end subroutine
 end module
 
 program buffers
@@ -36,4 +50,5 @@ program buffers
     call advance(f, steps)
     print *, f%now, f%next
   end do
+  call fluxes(f%now, f%next)
 end program
