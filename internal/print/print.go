@@ -3,7 +3,6 @@ package print
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"heddle/internal/ir"
@@ -119,23 +118,6 @@ func (p *printer) attributes(fn *ir.Function) (text string) {
 		return true
 	})
 	return text + workarounds(bodies...)
-}
-
-// reportingRoots returns the body of fn with the code that sets errno for its square roots, if it is a kernel that has any.
-func (p *printer) reportingRoots(fn *ir.Function) *ir.Block {
-	body := fn.Body
-	if p.negative = nil; !fn.Kernel {
-		return body
-	}
-	ir.VisitExprs(body, func(e ir.Expr) {
-		if root, ok := e.(*ir.Apply); ok && root.Func == ir.Sqrt && p.negative == nil {
-			p.negative = ir.NewLocal("negative", ir.Int64)
-		}
-	})
-	if p.negative == nil {
-		return body
-	}
-	return ir.Seq(slices.Concat([]ir.Stmt{&ir.Declare{Symbol: p.negative, Init: ir.Int(0)}}, body.Stmts, []ir.Stmt{ir.CallOf("heddle_report_roots", ir.Ref(p.negative))})...)
 }
 
 func (p *printer) signature(fn *ir.Function, name func(*ir.Symbol) string) string {

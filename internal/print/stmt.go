@@ -205,6 +205,13 @@ func (p *printer) counted(s *ir.For) {
 	switch hint {
 	case ir.Independent:
 		p.pragma("omp simd")
+		if outer := p.negative; outer != nil && hasRootInArm(body) && !ir.JumpsOut[*ir.Continue](body) {
+			// gcc vectorizes no loop that updates one variable for all lanes more than once under a condition.
+			p.negative = ir.NewLocal("negative_here", ir.Int64)
+			defer func() { p.negative = outer }()
+			gather := &ir.Assign{Place: ir.Ref(outer), Value: ir.Bin(ir.BitOr, ir.Ref(outer), ir.Ref(p.negative))}
+			body = ir.Seq(slices.Concat([]ir.Stmt{&ir.Declare{Symbol: p.negative, Init: ir.Int(0)}}, body.Stmts, []ir.Stmt{gather})...)
+		}
 	case ir.Lanes:
 		// Without the length, gcc uses the width that it prefers for the processor, which may be half.
 		p.pragma("omp simd simdlen(" + p.expr(s.Limit, anyLevel) + ")")

@@ -78,6 +78,11 @@ func (p planning) best(source poly.Source) *Region {
 				return relayed
 			}
 		}
+	} else if !p.devices && schedule.CallsOneByOne(r.Plan) {
+		source.DefersTallies = true
+		if parted, _ := p.plan(source); parted.Plan != nil && !parted.isRefused() && !schedule.CallsOneByOne(parted.Plan) {
+			return parted
+		}
 	}
 	return r
 }

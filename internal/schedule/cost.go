@@ -253,7 +253,9 @@ type innermost struct {
 	independent, narrow bool
 	// batched is set instead of narrow if the iterations make library calls, which pay only for a whole batch.
 	batched bool
-	cost    float64
+	// inLockstep is set if that is how the cost was reached.
+	inLockstep bool
+	cost       float64
 }
 
 // chooseInnermost returns the cheapest innermost loop. Its loop is nil if there is no substantial one.
@@ -313,8 +315,10 @@ func (p *planner) tryInnermost(body group, loops []*poly.Loop, loop *poly.Loop) 
 		lanes = min(float64(p.machine.VectorBytes)/float64(ir.Float64.Size()), max(loop.Trips/2, 1))
 	}
 	share := 1 / lanes
-	if lanes == 1 && choice.independent && loop.Trips >= fewestLanes {
+	isOnlyLong := !slices.ContainsFunc(others, func(other *poly.Loop) bool { return other.Trips >= fewestLanes })
+	if lanes == 1 && loop.Trips >= fewestLanes && (choice.independent || isOnlyLong && inside.carriesOnlyUpdates(inside.row(loop))) {
 		share = p.lockstepShare(body, func(*poly.Statement) *poly.Loop { return loop })
+		choice.inLockstep = share < 1
 	}
 	for _, s := range body.stmts {
 		choice.cost += operationsIn(s.Body) * share

@@ -31,16 +31,30 @@ func (p *planner) runsInLockstep(m move) bool {
 	if !m.isInnermost() || m.row.Descending || m.narrow || !slices.Contains(m.substantial(s), m.row.loops[s]) || m.inLanes() && m.gathers() == 0 && p.favoured != Locksteps || !m.postsOnce() {
 		return false
 	}
-	// An update of one place, which nothing else uses, can stay in order in a phase of its own.
-	return !slices.ContainsFunc(m.deps, func(d poly.Dependence) bool {
-		update, loop := d.From.Statement, m.row.loops[d.From.Statement]
-		return !slices.Contains(m.posted, d.From.Array) && m.crosses(m.row, d) && (update != d.To.Statement || len(m.open(update)) > 1 || !isPlainUpdate(update.Body) || worksOn(update, d.From.Access) || strideOf(update, d.From.Access, loop) != still)
-	}) && p.lockstepShare(m.group, func(s *poly.Statement) *poly.Loop { return m.row.loops[s] }) < 1
+	return m.carriesOnlyUpdates(m.row) && p.lockstepShare(m.group, func(s *poly.Statement) *poly.Loop { return m.row.loops[s] }) < 1
+}
+
+// carriesOnlyUpdates reports whether all that orders row is updates of places which nothing else uses. Those can stay in order in a phase of their own.
+func (g group) carriesOnlyUpdates(row Row) bool {
+	return !slices.ContainsFunc(g.deps, func(d poly.Dependence) bool {
+		update, loop := d.From.Statement, row.loops[d.From.Statement]
+		return !slices.Contains(g.posted, d.From.Array) && g.crosses(row, d) &&
+			(update != d.To.Statement || len(g.open(update)) > 1 || !isPlainUpdate(update.Body) || worksOn(update, d.From.Access) || strideOf(update, d.From.Access, loop) != still)
+	})
 }
 
 // runsInBatches reports whether n runs loop in lockstep.
 func runsInBatches(n Node, loop *poly.Loop) bool {
 	return slices.ContainsFunc(All[*Loop](n), func(l *Loop) bool { return l.Lockstep && l.Row.loops[Statements(l)[0]] == loop })
+}
+
+// CallsOneByOne reports whether the heaviest statement of a plan makes calls that could run in vectors, and do not.
+func CallsOneByOne(plan Node) bool {
+	if len(Statements(plan)) == 0 {
+		return false
+	}
+	s := heaviestOf(Statements(plan))
+	return hasExpr(s.Body, HasLanes) && !slices.ContainsFunc(All[*Loop](plan), func(l *Loop) bool { return l.Lockstep && slices.Contains(Statements(l), s) })
 }
 
 // worksOn reports whether s does anything costly with what a accesses.

@@ -80,7 +80,7 @@ func (p *planner) nextMove(g group) move {
 		return move{group: g, row: g.row(inner.loop), width: width}
 	}
 	substantial := g.substantial(g.heaviest())
-	if !inner.independent && len(substantial) == 2 && len(common) == 2 && !g.asWritten {
+	if !inner.independent && !inner.inLockstep && len(substantial) == 2 && len(common) == 2 && !g.asWritten {
 		if waves := p.waves(g, common[0], common[1]); waves != nil {
 			return move{group: g, done: waves}
 		}

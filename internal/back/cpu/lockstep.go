@@ -23,6 +23,7 @@ type lockstep struct {
 	phases []ir.Stmt
 	// written lists the variables that the lanes set or store through.
 	written []*ir.Symbol
+	stores  []ir.Expr
 	// failed is set on meeting what cannot be taken apart.
 	failed bool
 }
@@ -44,6 +45,8 @@ func inLockstep(loop *ir.For, batchesCalls bool) []ir.Stmt {
 	ir.Walk(body, func(s ir.Stmt) bool {
 		if declare, ok := s.(*ir.Declare); ok {
 			l.own = append(l.own, declare.Symbol)
+		} else if assign, ok := s.(*ir.Assign); ok {
+			l.stores = append(l.stores, assign.Place)
 		}
 		return true
 	})
@@ -131,7 +134,25 @@ func (l *lockstep) sharesLoadInArm(s ir.Stmt) (shares bool) {
 
 func (l *lockstep) isSharedLoad(e ir.Expr) bool {
 	return ir.IsPlace(e) && ir.SymbolOf(e) == nil && ir.ScalarOf(e.Type()) != 0 && !l.varies(e) &&
-		!slices.ContainsFunc(l.written, func(sym *ir.Symbol) bool { return ir.Mentions(e, sym) })
+		!ir.Any(e, func(e ir.Expr) bool { return slices.Contains(l.written, ir.SymbolOf(e)) && !ir.IsPointer(e.Type()) }) &&
+		!ir.Any(e, func(load ir.Expr) bool {
+			return ir.IsPlace(load) && ir.ScalarOf(load.Type()) != 0 && slices.ContainsFunc(l.stores, func(store ir.Expr) bool { return inOneArray(load, store) })
+		})
+}
+
+// inOneArray reports whether two places start from one variable and go through the same members. The guards keep others apart.
+func inOneArray(a, b ir.Expr) bool {
+	way := func(e ir.Expr) (root *ir.Symbol, members []*ir.Member) {
+		for ; len(ir.Operands(e)) > 0; e = ir.Operands(e)[0] {
+			if field, ok := e.(*ir.Field); ok {
+				members = append(members, field.Member)
+			}
+		}
+		return ir.SymbolOf(e), members
+	}
+	rootA, membersA := way(a)
+	rootB, membersB := way(b)
+	return rootA == rootB && slices.Equal(membersA, membersB)
 }
 
 // isScalar reports whether the outermost operation of e must be done a lane at a time.
@@ -200,19 +221,23 @@ func (l *lockstep) innerLoop(s ir.Stmt, mask ir.Expr) []ir.Stmt {
 func (l *lockstep) uniformLoop(loop ir.For, mask ir.Expr) []ir.Stmt {
 	loop.Hint = ir.NoHint
 	l.written = slices.DeleteFunc(l.written, func(sym *ir.Symbol) bool { return sym == loop.Counter })
+	// Its bounds may not be safe to evaluate if no lane gets here.
+	whenAny := func(code ...ir.Stmt) []ir.Stmt {
+		if ir.Equal(mask, ir.Int(1)) {
+			return code
+		}
+		bits, test := l.laneBits(mask)
+		return append(test, ir.When(hasAny(bits), code...)...)
+	}
 	if !ir.JumpsOut[*ir.Break](loop.Body) {
 		loop.Body = ir.Seq(l.sequence(l.withoutJumps(loop.Body.Stmts, nil), mask)...)
-		if ir.Equal(mask, ir.Int(1)) {
-			return []ir.Stmt{&loop}
-		}
-		bits, code := l.laneBits(mask)
-		return append(code, ir.When(hasAny(bits), &loop)...)
+		return whenAny(&loop)
 	}
 	start := l.variable("running", mask)
 	running := ir.Ref(start.Symbol)
 	body := l.withoutJumps(loop.Body.Stmts, []ir.Stmt{&ir.Assign{Place: running, Value: ir.Int(0)}})
 	loop.Body = ir.Seq(slices.Concat(l.leaveIfNone(running), l.sequence(body, running))...)
-	return []ir.Stmt{l.phase(ir.Int(1), ir.Independent, start), &loop}
+	return whenAny(l.phase(ir.Int(1), ir.Independent, start), &loop)
 }
 
 // laneBits returns a variable with a bit for each lane in which mask holds, and the code that sets it.
@@ -246,12 +271,11 @@ func (l *lockstep) leaveIfNone(running ir.Expr) []ir.Stmt {
 	return append(code, ir.When(ir.Negate(hasAny(bits)), &ir.Break{})...)
 }
 
-// isUniform reports whether loop has the same bounds in all lanes, which are safe to evaluate when none runs it.
+// isUniform reports whether loop has the same bounds in all lanes.
 func (l *lockstep) isUniform(loop *ir.For) bool {
 	return !slices.ContainsFunc(ir.Slots(loop), func(bound *ir.Expr) bool {
 		return l.varies(*bound) || ir.Any(*bound, func(e ir.Expr) bool {
-			op, isBinary := e.(*ir.Binary)
-			return ir.IsPlace(e) && ir.SymbolOf(e) == nil || isBinary && (op.Op == ir.Div || op.Op == ir.Rem)
+			return ir.IsPlace(e) && ir.SymbolOf(e) == nil && ir.ScalarOf(e.Type()) != 0 && !l.isSharedLoad(e)
 		})
 	})
 }

@@ -1,0 +1,41 @@
+package print
+
+import (
+	"slices"
+
+	"heddle/internal/ir"
+)
+
+// reportingRoots returns the body of fn with the code that sets errno for its square roots, if it is a kernel that has any.
+func (p *printer) reportingRoots(fn *ir.Function) *ir.Block {
+	body := fn.Body
+	if p.negative = nil; !fn.Kernel {
+		return body
+	}
+	ir.VisitExprs(body, func(e ir.Expr) {
+		if isRoot(e) && p.negative == nil {
+			p.negative = ir.NewLocal("negative", ir.Int64)
+		}
+	})
+	if p.negative == nil {
+		return body
+	}
+	return ir.Seq(slices.Concat([]ir.Stmt{&ir.Declare{Symbol: p.negative, Init: ir.Int(0)}}, body.Stmts, []ir.Stmt{ir.CallOf("heddle_report_roots", ir.Ref(p.negative))})...)
+}
+
+func isRoot(e ir.Expr) bool {
+	root, ok := e.(*ir.Apply)
+	return ok && root.Func == ir.Sqrt
+}
+
+// hasRootInArm reports whether body takes a square root only under some condition.
+func hasRootInArm(body ir.Stmt) (has bool) {
+	ir.VisitExprs(body, func(e ir.Expr) { has = has || ir.IsLazy(e) && ir.Any(e, isRoot) })
+	ir.Walk(body, func(s ir.Stmt) bool {
+		if branch, ok := s.(*ir.If); ok {
+			ir.VisitExprs(ir.Seq(branch.Then, branch.Else), func(e ir.Expr) { has = has || isRoot(e) })
+		}
+		return true
+	})
+	return has
+}
