@@ -5,10 +5,10 @@ import (
 	"heddle/internal/ir"
 )
 
-// unrollComponents writes out the loops over a few components that lie under a test on real numbers.
+// unrollComponents writes out the loops over a few components that lie under a test on real numbers, or one for inequality.
 // Such a loop would be hidden inside one statement, where its subscripts are unknowns.
 func (b *builder) unrollComponents(s ir.Stmt, hidden bool) {
-	if branch, ok := s.(*ir.If); ok && ir.Any(branch.Cond, func(e ir.Expr) bool { return ir.ScalarOf(e.Type()).IsReal() }) {
+	if branch, ok := s.(*ir.If); ok && (ir.Any(branch.Cond, func(e ir.Expr) bool { return ir.ScalarOf(e.Type()).IsReal() }) || skipsOneCounter(branch)) {
 		hidden = true
 	}
 	block, _ := s.(*ir.Block)
@@ -19,6 +19,12 @@ func (b *builder) unrollComponents(s ir.Stmt, hidden bool) {
 			b.unrollComponents(child, hidden)
 		}
 	}
+}
+
+// skipsOneCounter reports whether s does something where two variables differ, as for all pairs of particles.
+func skipsOneCounter(s *ir.If) bool {
+	test, ok := s.Cond.(*ir.Binary)
+	return ok && ir.Any(test.X, ir.IsPlace) && ir.Any(test.Y, ir.IsPlace) && (test.Op == ir.Ne && len(s.Then.Stmts) > 0 || test.Op == ir.Eq && len(s.Else.Stmts) > 0)
 }
 
 func (b *builder) isOverComponents(loop *ir.For) bool {

@@ -174,6 +174,10 @@ func (p *printer) binary(e *ir.Binary) (string, level) {
 func (p *printer) operation(e *ir.Binary) (string, level) {
 	op := operatorOf(e.Op)
 	if op.level == postfixLevel {
+		// gcc would move what uses a choice into its arms, and then not vectorize it.
+		if p.inKernel && p.dialect == 0 && e.Op != ir.FloorDiv && e.Type() == ir.Int32 {
+			return op.text + "_int" + p.arguments([]ir.Expr{e.X, e.Y}), postfixLevel
+		}
 		if p.hosted || p.whole != nil || e.Type() != ir.Int64 {
 			return p.bare(spelledOut(e))
 		}

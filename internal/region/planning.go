@@ -67,7 +67,7 @@ func (p planning) best(source poly.Source) *Region {
 			r, source = other, modal
 		}
 	}
-	if r.isRefused() || schedule.Stalls(r.Plan) || r.Model.SharesScratch && schedule.WaitsOften(r.Plan) {
+	if r.isRefused() || schedule.Stalls(r.Plan) || p.options.Favoured != schedule.Scatters && schedule.ComputesTargets(r.Plan) || r.Model.SharesScratch && schedule.WaitsOften(r.Plan) {
 		source.DefersTallies, source.CopiesScratch = true, r.Model.SharesScratch
 		if relayed, _ := p.plan(source); len(schedule.All[*schedule.Relay](relayed.Plan)) > 0 || relayed.Plan != nil && r.isRefused() && !relayed.isRefused() {
 			return relayed

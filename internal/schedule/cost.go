@@ -69,9 +69,10 @@ func operationsOf(e ir.Expr) float64 {
 	return operations
 }
 
-// IsCall reports whether e calls the math library. Square roots, squares and reciprocals do not.
+// IsCall reports whether e calls the math library. Square roots, squares and reciprocals do not, and nor does a constant such as atan(1).
 func IsCall(e ir.Expr) bool {
 	apply, ok := e.(*ir.Apply)
+	ok = ok && ir.Any(e, ir.IsPlace)
 	if ok && apply.Func == "pow" {
 		return !isPower(e, 2) && !isPower(e, -1)
 	}
@@ -80,7 +81,7 @@ func IsCall(e ir.Expr) bool {
 
 func isDivision(e ir.Expr) bool {
 	op, ok := e.(*ir.Binary)
-	return ok && (op.Op == ir.Div || op.Op == ir.Rem) || isRoot(e) || isPower(e, -1)
+	return (ok && (op.Op == ir.Div || op.Op == ir.Rem) || isRoot(e) || isPower(e, -1)) && ir.Any(e, ir.IsPlace)
 }
 
 func isPower(e ir.Expr, exponent int64) bool {
@@ -209,14 +210,37 @@ func (g group) strideOf(s *poly.Statement, a *poly.Access, loop *poly.Loop) stri
 	}
 }
 
-// packable reports whether r is scattered along loop, and is read again in each iteration of the loops inside that.
+// packable reports whether a strip of loop may work on a copy of r's elements. If their array is written, it needs copies of all that is used there.
 func (g group) packable(r poly.Reference, loop *poly.Loop) bool {
+	if !g.isRevisited(r, loop) {
+		return false
+	}
+	references := poly.References(g.stmts, r.Array)
+	return !slices.ContainsFunc(references, poly.Reference.IsWrite) || !slices.Contains(g.posted, r.Array) &&
+		!slices.ContainsFunc(references, func(a poly.Reference) bool {
+			return !g.isRevisited(a, loop) || slices.ContainsFunc(references, func(b poly.Reference) bool {
+				return !areComponents(a, b, loop) && (a.Statement != b.Statement || !a.SameElement(b.Access))
+			})
+		})
+}
+
+// areComponents reports whether a subscript that loop leaves alone keeps two references apart.
+func areComponents(a, b poly.Reference, loop *poly.Loop) bool {
+	for d, subscript := range a.Subscripts {
+		if gap := subscript.Sub(b.Subscripts[d]); gap.IsConstant() && gap.Const != 0 && subscript.Coef(loop.Iterator) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isRevisited reports whether r is scattered along loop, and is used again in each iteration of the loops inside that.
+func (g group) isRevisited(r poly.Reference, loop *poly.Loop) bool {
 	loops := g.substantial(r.Statement)
 	at := slices.Index(loops, loop)
 	return at >= 0 && at < len(loops)-1 && !g.stripped(r.Statement, loop) && r.Array.Base != nil && !r.Array.Pinned && r.IsAffine() && r.Exists() &&
 		strideOf(r.Statement, r.Access, loop) > unit &&
-		!slices.ContainsFunc(g.open(r.Statement), func(other *poly.Loop) bool { return other != loop && r.Uses(other.Iterator) }) &&
-		!slices.ContainsFunc(poly.References(g.stmts, r.Array), func(other poly.Reference) bool { return other.Write })
+		!slices.ContainsFunc(g.open(r.Statement), func(other *poly.Loop) bool { return other != loop && r.Uses(other.Iterator) })
 }
 
 func strideOf(s *poly.Statement, a *poly.Access, loop *poly.Loop) stride {

@@ -174,7 +174,7 @@ func IsUnrolled(s ir.Stmt) bool {
 // HasLanes reports whether e is a call whose results the runtime can work out in vectors.
 func HasLanes(e ir.Expr) bool {
 	call, ok := e.(*ir.Apply)
-	if !ok || ir.ScalarOf(call.Result).Part() != ir.Float64 || !slices.Contains([]ir.Intrinsic{"cexp", "exp", "log", "sin", "cos", "pow"}, call.Func) {
+	if !ok || ir.ScalarOf(call.Result).Part() != ir.Float64 || !slices.Contains([]ir.Intrinsic{"cexp", "exp", "log", "sin", "cos", "pow"}, call.Func) || !ir.Any(e, ir.IsPlace) {
 		return false
 	}
 	if call.Func != "pow" {

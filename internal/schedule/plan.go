@@ -63,7 +63,7 @@ type Axis struct {
 type Tile struct {
 	Axis       Axis
 	Body, Rest Node
-	// Packed are scattered reads that vary only along the axis. Body finds their elements side by side.
+	// Packed are scattered accesses that vary only along the axis. Body finds their elements side by side.
 	Packed []poly.Reference
 }
 

@@ -55,6 +55,16 @@ func (p *planner) targets(g group) (targets []Target) {
 	return targets
 }
 
+// ComputesTargets reports whether a plan scatters to elements that it works out from real numbers, as for particles.
+// Those lie in no order, and an inspector would repeat most of the work.
+func ComputesTargets(plan Node) bool {
+	return slices.ContainsFunc(All[*Spread](plan), func(step *Spread) bool {
+		return slices.ContainsFunc(step.Targets, func(t Target) bool {
+			return ir.Any(ir.Substitute(t.Key.Expr(), t.Statement.Unknowns), func(e ir.Expr) bool { return ir.ScalarOf(e.Type()).IsReal() })
+		})
+	})
+}
+
 func targetNames(targets []Target) []string {
 	var arrays []*poly.Array
 	for _, target := range targets {

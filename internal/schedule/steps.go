@@ -100,11 +100,18 @@ func (p *planner) share(g group) []sharing {
 	// A relay stores only a tile's temporaries at a time.
 	if common := g.common(); len(common) > 0 && (p.shapeOf(g, g.heaviest()) == nil || g.outgrowsData(common[0])) {
 		relay := p.relay(g, g.row(common[0]))
-		if relay != nil && (!complete || g.outgrowsData(common[0]) || !slices.ContainsFunc(All[*Turn](relay), func(turn *Turn) bool { return g.hasDeepest(Statements(turn)) })) {
+		if relay != nil && (!complete || g.outgrowsData(common[0]) || !g.ordersDeepest(relay)) {
 			return []sharing{{group: g}}
 		}
 	}
 	return sharings
+}
+
+// ordersDeepest reports whether a relay has its tiles take turns at work in the deepest loops.
+func (g group) ordersDeepest(relay Node) bool {
+	posted := All[*Relay](relay)[0].Posted
+	return slices.ContainsFunc(All[*Turn](relay), func(turn *Turn) bool { return g.hasDeepest(Statements(turn)) }) ||
+		g.hasDeepest(without(g.stmts, func(s *poly.Statement) bool { return !posted.isUsedBy(s) }))
 }
 
 // outgrowsData reports whether the copies of a scratch array of some inner loop have more dimensions than any of the program's arrays that move with loop.

@@ -270,6 +270,8 @@ HEDDLE_INLINE float _Complex heddle_cmulf(float _Complex x, float _Complex y) { 
 
 HEDDLE_INLINE long heddle_min(long a, long b) { return a < b ? a : b; }
 HEDDLE_INLINE long heddle_max(long a, long b) { return a > b ? a : b; }
+HEDDLE_INLINE int heddle_min_int(int a, int b) { return a < b ? a : b; }
+HEDDLE_INLINE int heddle_max_int(int a, int b) { return a > b ? a : b; }
 HEDDLE_INLINE long heddle_floor_div(long a, long b) { return a / b - (a % b < 0); }
 
 #endif

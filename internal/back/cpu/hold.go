@@ -26,9 +26,9 @@ func (g *generator) hold(stmts []*poly.Statement, counter *poly.Var, inside *fra
 			})
 			others := slices.DeleteFunc(slices.Clone(references), func(other poly.Reference) bool { return slices.Contains(same, other) })
 			written := slices.ContainsFunc(same, poly.Reference.IsWrite)
-			// Otherwise restrict tells the compiler as much.
-			needed := array.Indirect() || len(others) > 0 && slices.ContainsFunc(references, poly.Reference.IsWrite)
-			if !needed || written && !r.Overwrites ||
+			// Otherwise restrict tells the compiler as much. It would put a conditional read back in its arm, and then vectorize nothing.
+			needed := !r.Always || array.Indirect() || len(others) > 0 && slices.ContainsFunc(references, poly.Reference.IsWrite)
+			if !needed || written && (!r.Always || !r.Overwrites) ||
 				slices.ContainsFunc(others, func(other poly.Reference) bool { return (written || other.Write) && g.mayMeet(r, other, *inside) }) {
 				continue
 			}
@@ -46,9 +46,9 @@ func (g *generator) hold(stmts []*poly.Statement, counter *poly.Var, inside *fra
 	return before, after
 }
 
-// staysPut reports whether r accesses one element, in every iteration of the loop over counter.
+// staysPut reports whether r can access one element, in every iteration of the loop over counter.
 func (g *generator) staysPut(r poly.Reference, counter *poly.Var, inside frame) bool {
-	return r.Always && r.IsAffine() && len(g.solver.Gist(inside.instances[r.Statement].domain, inside.known)) == 0 &&
+	return r.Exists() && r.IsAffine() && len(g.solver.Gist(inside.instances[r.Statement].domain, inside.known)) == 0 &&
 		!slices.ContainsFunc(inside.subscripts(r), func(subscript poly.Affine) bool { return subscript.Coef(counter) != 0 })
 }
 

@@ -140,6 +140,15 @@ func (l *lockstep) isSharedLoad(e ir.Expr) bool {
 		})
 }
 
+func (l *lockstep) isSharedCall(e ir.Expr) bool {
+	return schedule.IsCall(e) && !l.varies(e) && !ir.Any(e, func(e ir.Expr) bool {
+		if sym := ir.SymbolOf(e); sym != nil {
+			return slices.Contains(l.written, sym)
+		}
+		return ir.IsPlace(e) && ir.ScalarOf(e.Type()) != 0 && !l.isSharedLoad(e)
+	})
+}
+
 // inOneArray reports whether two places start from one variable and go through the same members. The guards keep others apart.
 func inOneArray(a, b ir.Expr) bool {
 	way := func(e ir.Expr) (root *ir.Symbol, members []*ir.Member) {

@@ -142,8 +142,8 @@ func (g *generator) tiles(n *schedule.Tile, stmts []*poly.Statement, f frame) []
 	r := g.bounds(g.solver.NewVar(axis.Row.Name, poly.Outer), f.images(axis.Row, stmts, 1), f.known)
 	inside := f.inTile(tile{Axis: axis, strip: f.inStep}, stmts, r)
 	body := func() []ir.Stmt {
-		packing := g.pack(n, &inside)
-		return append(packing, g.node(n.Body, inside)...)
+		packing, unpacking := g.pack(n, &inside)
+		return slices.Concat(packing, g.node(n.Body, inside), unpacking)
 	}
 	if n.Rest == nil {
 		return []ir.Stmt{tileLoop(axis, r, ir.Int(size), body()...)}

@@ -19,8 +19,8 @@ func (p pack) at(time poly.Affine) ir.Expr {
 	return ir.At(ir.Ref(p.buffer), time.Sub(p.From.Affine()).Expr())
 }
 
-// pack copies the scattered elements that a strip reads again and again into vectors, which inside then uses.
-func (g *generator) pack(n *schedule.Tile, inside *frame) (code []ir.Stmt) {
+// pack copies the scattered elements that a strip uses again and again into vectors, which inside then uses. It also returns the code that copies changed ones back.
+func (g *generator) pack(n *schedule.Tile, inside *frame) (code, back []ir.Stmt) {
 	packed := map[*poly.Access]pack{}
 	maps.Copy(packed, inside.packed)
 	for i, r := range n.Packed {
@@ -44,7 +44,11 @@ func (g *generator) pack(n *schedule.Tile, inside *frame) (code []ir.Stmt) {
 		one := inside.at(n.Axis.Row, []*poly.Statement{r.Statement}, counter.Affine())
 		copying := &ir.Assign{Place: packed[r.Access].at(counter.Affine()), Value: g.element(r.Access, r.Statement, one)}
 		code = slices.Concat(code, []ir.Stmt{&ir.Declare{Symbol: buffer}}, ir.When(test.Cond(), ir.Count(counter.Symbol, times.First(), times.End(), ir.Int(1), copying)))
+		if slices.ContainsFunc(n.Packed, func(other poly.Reference) bool { return other.Write && other.SameElement(r.Access) }) {
+			storing := ir.Count(counter.Symbol, times.First(), times.End(), ir.Int(1), &ir.Assign{Place: copying.Value, Value: copying.Place})
+			back = append(back, ir.When(test.Cond(), ir.Clone(ir.Seq(storing)).Stmts...)...)
+		}
 	}
 	inside.packed = packed
-	return code
+	return code, back
 }

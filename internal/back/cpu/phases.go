@@ -14,7 +14,7 @@ type straightRun struct {
 	levels [][]ir.Stmt
 	// taken holds the parts that were taken out of statements, while their values stay the same.
 	taken []*ir.Declare
-	// shared holds the elements that all the lanes read, which are read once if any lane runs.
+	// shared holds the elements and the calls that are the same in all the lanes, and are evaluated once if any lane runs.
 	shared []ir.Stmt
 	// batched holds the calls that the runtime makes for all the lanes at once.
 	batched []ir.Stmt
@@ -54,7 +54,7 @@ func (r *straightRun) addInOrder(s ir.Stmt) {
 
 // takeOut returns e with variables for the calls and the scattered reads that it is sure to make.
 func (r *straightRun) takeOut(e ir.Expr) ir.Expr {
-	if r.isSharedLoad(e) && !ir.Equal(r.mask, ir.Int(1)) {
+	if r.isSharedLoad(e) && !ir.Equal(r.mask, ir.Int(1)) || r.isSharedCall(e) {
 		load := ir.Let(nameFor(e)+"_shared", e)
 		r.shared = append(r.shared, load)
 		return ir.Ref(load.Symbol)
@@ -199,8 +199,8 @@ func (r *straightRun) flush() (code []ir.Stmt) {
 			code = append(code, r.phase(r.mask, ir.Independent, stmts...))
 		}
 	}
-	if bits != nil {
-		code = slices.Concat(test, ir.When(hasAny(bits), slices.Concat(r.shared, code)...))
+	if code = slices.Concat(r.shared, code); bits != nil {
+		code = slices.Concat(test, ir.When(hasAny(bits), code...))
 	}
 	r.levels, r.taken, r.shared = nil, nil, nil
 	return code
