@@ -27,6 +27,8 @@ type Effects struct {
 	facts *Facts
 	// callees holds the unit's functions that it may call.
 	callees []*calleeEffects
+	// scans is set if it may be one of the library's that read a string.
+	scans bool
 }
 
 // calleeEffects is what holds of every call of one function, as far as one view knows the pointers that are called.
@@ -114,6 +116,16 @@ func (e *Effects) include(view *pointsTo, caller *ir.Function, call *ir.Call) re
 	if e.facts.libraryBehaviour(call) == draws {
 		e.Work, e.Draws = max(e.Work, guessedRepeats), true
 		return e.returning(drawnType(e.facts.LibraryName(call)))
+	}
+	// A kernel calls through a pointer, which no builtin has.
+	if e.facts.libraryBehaviour(call) == scans && call.Result != nil && call.Callee.Name == e.facts.LibraryName(call) {
+		for position, arg := range call.Args {
+			if ir.IsPointer(arg.Type()) {
+				e.Inputs = including(e.Inputs, position)
+			}
+		}
+		e.Work, e.scans = max(e.Work, guessedRepeats), true
+		return e.returning(call.Result.Type)
 	}
 	if obstacle := e.facts.hiddenCallee(call); obstacle != "" {
 		return refusal{obstacle: obstacle}

@@ -28,6 +28,9 @@ type reach struct {
 // Touches returns, in terms of args, all that the call may access through the one at position.
 // Where that is not known, the obstacle completes the sentence "it calls `f`, which ...".
 func (e *Effects) Touches(position int, args []ir.Expr) (touches []Touch, obstacle string) {
+	if e.scans {
+		return nil, "reads as far as the data says"
+	}
 	e.facts.mu.Lock()
 	defer e.facts.mu.Unlock()
 	for _, callee := range e.callees {

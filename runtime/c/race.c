@@ -19,15 +19,21 @@ struct race {
 
 /* Only the first thread to ask holds races. */
 static struct race races[RACES];
+/* The other threads go by its verdicts. */
+static const char *_Atomic losers[RACES];
 static atomic_bool has_judge;
 static _Thread_local _Bool is_judge, last_start_timed;
 static _Thread_local struct race *being_timed;
+
+static size_t place_of(const char *region) { return (size_t)region / 4 % RACES; }
+
+static _Bool is_known_to_lose(const char *region) { return region && losers[place_of(region)] == region; }
 
 static struct race *race_of(const char *region)
 {
     if (!is_judge && (has_judge || !(is_judge = !atomic_exchange(&has_judge, 1))))
         return NULL;
-    struct race *race = &races[(size_t)region / 4 % RACES];
+    struct race *race = &races[place_of(region)];
     if (race->region != region && race != being_timed)
         *race = (struct race){.region = region, .next = FIRST_RACE};
     return race->region == region ? race : NULL;
@@ -61,6 +67,7 @@ void heddle_stop_clock(void)
     /* The original's first call finds the data in other cores' caches, which explains only so much. */
     if (heat == 2 * HEATS - 1 || (heat >= HEATS && race->best[1] > 2 * race->best[0])) {
         race->original_won = race->best[1] < 0.97 * race->best[0];
+        losers[race - races] = race->original_won ? race->region : NULL;
         race->next = race->original_won ? 3 * race->calls / 2 : 8 * race->calls;
     }
 }

@@ -113,9 +113,10 @@ struct heddle_team *heddle_start(const char *name, const char *file, int line, _
     double scale = scale_from(lesson, steps);
     _Bool wanted = safe && (!name || heddle_pays(work, steps));
     _Bool cold = is_cold() && scale * work >= MIN_WORK && threads_wanted(scale * work, steps) > 1;
-    struct race *race = wanted && results == HEDDLE_IDENTICAL && !forced && !cold ? race_of(name) : NULL;
+    _Bool may_race = wanted && results == HEDDLE_IDENTICAL && !forced && !cold;
+    struct race *race = may_race ? race_of(name) : NULL;
     const struct race *timed_outside = being_timed;
-    if (wanted && !(race && original_runs(race, work)))
+    if (wanted && !(race ? original_runs(race, work) : may_race && is_known_to_lose(name)))
         team = new_team(forced || scale * work >= MIN_WORK ? threads_for(scale * work, steps) : 1, shared_bytes, bytes_per_thread);
     last_start_timed = being_timed != timed_outside;
     if (team) {

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "case.h"
 
 typedef struct {
@@ -47,6 +49,23 @@ static double moduli[900];
 static struct summary summaries[900];
 static int digits[1000];
 
+static void string_lengths(int n, double *out)
+{
+    static char text[64][8];
+    for (int i = 0; i < 64; i++)
+        snprintf(text[i], sizeof text[i], "%d", i * i * i);
+    for (int i = 0; i < n; i++) /* expect: threads over i */
+        out[i] = sin((double)strlen(text[i % 64])) + (strcmp(text[i % 64], text[9]) < 0);
+    /* Each iteration shortens what the next one measures. */
+    char *own = calloc((size_t)n + 1, 1);
+    memset(own, 'a', (size_t)n);
+    for (int i = 0; i < n; i++) {
+        out[i] += (double)strlen(own);
+        own[n - 1 - i] = 0;
+    }
+    free(own);
+}
+
 int main(void)
 {
     int n = unknown(900);
@@ -66,4 +85,6 @@ int main(void)
     for (int i = 0; i < n / 113; i++) /* expect: kept as it is: .*`weights` */
         weights[i] = weighted(9);
     SHOW(weights, 8);
+    string_lengths(n, moduli);
+    SHOW(moduli, n);
 }

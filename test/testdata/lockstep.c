@@ -90,6 +90,39 @@ static void helpers_with_vectors(int n, double *restrict out, const double *x)
     }
 }
 
+struct star {
+    double mass, at[3], pull[3];
+};
+
+static void pulls(int n, struct star *s)
+{
+    for (int i = 0; i < n; i++) /* expect: vectors along i */
+        for (int j = 0; j < n; j++) {
+            if (j == i)
+                continue;
+            double d[3], square = 0.01;
+            for (int k = 0; k < 3; k++)
+                d[k] = s[j].at[k] - s[i].at[k];
+            for (int k = 0; k < 3; k++)
+                square += d[k] * d[k];
+            for (int k = 0; k < 3; k++)
+                s[i].pull[k] += s[j].mass * d[k] / (sqrt(square) * sqrt(s[i].mass));
+        }
+}
+
+static void harmonics(int n, double *out, const double *x, double tilt)
+{
+    for (int h = 0; h < 5; h++) { /* expect: vectors along i, in lockstep */
+        double re = 0, im = 0;
+        for (int i = 0; i < n; i++)
+            if (x[i] > 0.1) {
+                re += cos(h * x[i]) * cos(tilt);
+                im += sin(h * x[i]);
+            }
+        out[h] = re * im;
+    }
+}
+
 int main(void)
 {
     enum { LONGEST = 1003 };
@@ -106,6 +139,9 @@ int main(void)
         SHOW(y, LONGEST);
         helpers_with_vectors(n, y, x);
         SHOW(y, LONGEST);
+        harmonics(n, y, x, 0.1 * n);
+        SHOW(y, LONGEST);
+        pulls(n, (void *)x);
         profile(n, y, 3, 0.2);
         kick(n, (void *)x, times, y);
         SHOW(x, 7 * LONGEST), SHOW(y, LONGEST), SHOW(times, LONGEST);
