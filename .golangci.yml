@@ -64,9 +64,9 @@ linters:
             - {pkg: heddle/internal/schedule, desc: derivatives come ahead of parallelization}
             - {pkg: heddle/internal/back, desc: derivatives come ahead of parallelization}
         front-ends:
-          files: ["**/internal/**", "!**/internal/front/**", "!**/internal/compile/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/front/**", "!**/internal/compile/**", "!**/internal/annotate/**", "!$test"]
           deny:
-            - {pkg: heddle/internal/front, desc: only the pass table calls a front end}
+            - {pkg: heddle/internal/front, desc: only the pass table calls a front end and only annotate edits its text}
         commands:
           files:
             - "**/internal/**"

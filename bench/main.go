@@ -42,16 +42,14 @@ func run(opts options) (err error) {
 	defer stop()
 
 	find, plan := findPrograms, runner.programSuites
-	if opts.derivatives {
+	switch opts.mode {
+	case derivativesMode:
 		find, plan = findObjectives, runner.derivativeSuites
-	}
-	if opts.ranks {
+	case ranksMode:
 		find, plan = findRankPrograms, runner.rankSuites
-	}
-	if opts.gpu {
+	case gpuMode:
 		find, plan = findGPUPrograms, runner.gpuSuites
-	}
-	if opts.fortran {
+	case fortranMode:
 		find, plan = findTwins, runner.fortranSuites
 	}
 	programs, err := find(opts.dir, opts.names)

@@ -17,7 +17,7 @@ func (r runner) measure(ctx context.Context, p program) result {
 	if first := res.timings[reference].first; first != nil {
 		res.roof = first.roof
 	}
-	if !r.opts.portable {
+	if r.opts.mode != portableMode {
 		res.exactErr = prefixError("with -ffp-contract=off", r.checkExact(ctx, p))
 	}
 	return res

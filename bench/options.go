@@ -10,23 +10,30 @@ import (
 	"time"
 )
 
+// mode is what a run measures, by the name of its flag. With none, it is the programs beside their peers.
+type mode string
+
+const (
+	portableMode    mode = "portable"
+	derivativesMode mode = "derivatives"
+	ranksMode       mode = "ranks"
+	gpuMode         mode = "gpu"
+	fortranMode     mode = "fortran"
+)
+
 // options is the validated command line.
 type options struct {
-	dir         string
-	heddle      string
-	flags       []string
-	contenders  []contender // in table order; the others are checked against the first
-	portable    bool
-	derivatives bool
-	ranks       bool
-	gpu         bool
-	fortran     bool
-	sizes       []size
-	repeat      int
-	threads     int
-	timeout     time.Duration
-	tolerance   float64
-	names       []string // empty means every program
+	dir        string
+	heddle     string
+	flags      []string
+	contenders []contender // in table order; the others are checked against the first
+	mode       mode
+	sizes      []size
+	repeat     int
+	threads    int
+	timeout    time.Duration
+	tolerance  float64
+	names      []string // empty means every program
 }
 
 // parseOptions reads the command line. The flag package's own messages go to usage.
@@ -40,12 +47,21 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	peers := set.String("peers", "", "comma-separated `contenders` besides gcc and Heddle; -peers= leaves only those two\n"+
 		"(default graphite,polly,openblas, or adolc with -derivatives)")
 	sizes := set.String("size", "medium", "problem `size`: small, medium, large or all")
-	set.BoolVar(&o.portable, "portable", false,
-		"compare only Heddle with -O2 and Heddle with -O2 -march=native -ffp-contract=off")
-	set.BoolVar(&o.derivatives, "derivatives", false, "time the derivatives that heddle ad writes")
-	set.BoolVar(&o.ranks, "ranks", false, "time the MPI target, beside MPI written by hand, and on a simulated cluster")
-	set.BoolVar(&o.gpu, "gpu", false, "time the CUDA target, beside a direct translation, cuBLAS and a copy")
-	set.BoolVar(&o.fortran, "fortran", false, "time the twins in Fortran, and their gradients, beside the C")
+	for m, usage := range map[mode]string{
+		portableMode:    "compare only Heddle with -O2 and Heddle with -O2 -march=native -ffp-contract=off",
+		derivativesMode: "time the derivatives that heddle ad writes",
+		ranksMode:       "time the MPI target, beside MPI written by hand, and on a simulated cluster",
+		gpuMode:         "time the CUDA target, beside a direct translation, cuBLAS and a copy",
+		fortranMode:     "time the twins in Fortran, and their gradients, beside the C",
+	} {
+		set.BoolFunc(string(m), usage, func(string) error {
+			if o.mode != "" && o.mode != m {
+				return fmt.Errorf("leave out -%s, or this", o.mode)
+			}
+			o.mode = m
+			return nil
+		})
+	}
 	set.IntVar(&o.repeat, "repeat", 3, "timed runs of each build")
 	set.IntVar(&o.threads, "threads", 2, "threads for each run")
 	set.DurationVar(&o.timeout, "timeout", time.Minute, "time limit for each build and each run")
@@ -67,39 +83,26 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	}
 	given := map[string]bool{}
 	set.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	if o.portable {
-		for _, name := range []string{"flags", "peers", "derivatives", "ranks", "gpu", "fortran"} {
-			if given[name] {
-				return options{}, fmt.Errorf("-portable chooses its own flags and contenders: leave out -%s", name)
-			}
+	switch o.mode {
+	case portableMode:
+		if given["flags"] {
+			return options{}, errors.New("-portable chooses its own flags: leave out -flags")
 		}
 		o.flags, o.contenders = []string{"-O2"}, []contender{native, portable}
-		return o, nil
-	}
-
-	if o.fortran {
-		if given["peers"] || o.derivatives || o.ranks || o.gpu {
-			return options{}, errors.New("-fortran chooses its own contenders: leave out -peers, -derivatives, -ranks and -gpu")
-		}
+	case fortranMode:
 		o.contenders = []contender{heddle, gfortran, heddleFortran}
-		return o, nil
-	}
-	if o.gpu {
-		if given["peers"] || o.derivatives || o.ranks {
-			return options{}, errors.New("-gpu chooses its own contenders: leave out -peers, -derivatives and -ranks")
-		}
+	case gpuMode:
 		o.contenders = []contender{heddle, direct, onGPU}
-		return o, nil
-	}
-	if o.ranks {
-		if given["peers"] || o.derivatives {
-			return options{}, errors.New("-ranks chooses its own contenders: leave out -peers and -derivatives")
-		}
+	case ranksMode:
 		o.contenders, o.threads = []contender{gcc, oneRank, twoRanks}, 1
+	}
+	if o.contenders != nil && given["peers"] {
+		return options{}, fmt.Errorf("-%s chooses its own contenders: leave out -peers", o.mode)
+	} else if o.contenders != nil {
 		return o, nil
 	}
 	chosen := []contender{graphite, polly, openBLAS}
-	if o.derivatives {
+	if o.mode == derivativesMode {
 		chosen = []contender{adolc}
 	}
 	if given["peers"] {
@@ -108,7 +111,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 		}
 	}
 	// gcc's builds come first because the others are checked against them.
-	if o.derivatives {
+	if o.mode == derivativesMode {
 		o.contenders = slices.Concat([]contender{gcc, tangent, gradient, heddle, heddleGradient}, chosen)
 	} else {
 		o.contenders = slices.Concat([]contender{gcc}, chosen, []contender{heddle})

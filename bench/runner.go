@@ -74,7 +74,7 @@ func (r runner) run(ctx context.Context, command []string, env ...string) (outpu
 	if err != nil {
 		return output{}, err
 	}
-	if r.opts.ranks {
+	if r.opts.mode == ranksMode {
 		stderr += "\nroof latency 0\n" // No roof is shown, and the examples print none.
 	}
 	out, err := parseOutput(stdout, stderr)
@@ -96,10 +96,10 @@ func exitedWith(err error, status int) bool {
 func (r runner) runEnv() []string {
 	threads := strconv.Itoa(r.opts.threads)
 	env := []string{"OMP_NUM_THREADS=" + threads, "OPENBLAS_NUM_THREADS=" + threads}
-	if r.opts.ranks {
+	if r.opts.mode == ranksMode {
 		env = append(env, testenv.OpenMPI()...)
 	}
-	if r.opts.gpu {
+	if r.opts.mode == gpuMode {
 		env = append(env, "HEDDLE_FORCE=1", "HEDDLE_TIME_KERNELS=1")
 	}
 	if r.coreType != "" {

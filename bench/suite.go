@@ -22,7 +22,7 @@ type suite struct {
 // programSuites plans the comparison of compilers.
 func (r runner) programSuites(ctx context.Context, programs []program) ([]suite, error) {
 	s := suite{programs: programs, sizes: r.opts.sizes, measure: runner.measure, timed: r.opts.contenders}
-	if r.opts.portable {
+	if r.opts.mode == portableMode {
 		s.columns, s.legend = portableColumns(), portableLegend
 		return []suite{s}, nil
 	}

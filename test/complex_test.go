@@ -1,6 +1,7 @@
 package test
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,13 +89,11 @@ func TestFortransComplexProductsIgnoreThreadCount(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var first []byte
+	var first string
 	for _, threads := range []int{1, 3, 7} {
 		got, err := program.run(forced(threads))
-		if first == nil {
-			first = []byte(got.stdout)
-		}
-		if err != nil || string(got.stdout) != string(first) || !slices.Contains(got.accelerated(), "rotate") {
+		first = cmp.Or(first, got.stdout)
+		if err != nil || got.stdout != first || !slices.Contains(got.accelerated(), "rotate") {
 			t.Errorf("on %d threads: %v\n%s%s\nwant\n%s", threads, err, got.stdout, got.stderr, first)
 		}
 	}

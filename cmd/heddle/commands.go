@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"heddle/internal/annotate"
 	"heddle/internal/check"
 	"heddle/internal/compile"
 	"heddle/internal/doctor"
@@ -130,8 +131,8 @@ func (c explainCommand) Run(ctx context.Context, session *driver.Session, line g
 type emitCommand struct {
 	targetOption
 	sourceArgs
-	Output  string        `short:"o" required:"" placeholder:"DIR" help:"The directory to write."`
-	Fortran compile.Style `placeholder:"STYLE" help:"Keep Fortran in Fortran, with its independent loops marked: openmp, concurrent or hpf."`
+	Output  string         `short:"o" required:"" placeholder:"DIR" help:"The directory to write."`
+	Fortran annotate.Style `placeholder:"STYLE" help:"Keep Fortran in Fortran, with its independent loops marked: openmp, concurrent or hpf."`
 }
 
 func (emitCommand) Help() string {

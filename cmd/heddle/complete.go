@@ -7,6 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"heddle/internal/annotate"
 	"heddle/internal/compile"
 )
 
@@ -21,11 +22,13 @@ func (completeCommand) Run(context *kong.Context, words givenArgs) error {
 	last := words[len(words)-1]
 	for _, command := range context.Model.Leaves(true) {
 		var choices []string
-		if len(words) == 1 {
+		switch {
+		case len(words) == 1:
 			choices = []string{command.Name}
-		} else if command.Name == words[0] && strings.HasPrefix(last, "--") {
+		case command.Name != words[0]:
+		case strings.HasPrefix(last, "--"):
 			choices = optionsOf(command, strings.Contains(last, "="))
-		} else if command.Name == words[0] {
+		default:
 			for _, flag := range command.Flags {
 				if words[len(words)-2] == "--"+flag.Name {
 					choices = valuesOf(flag)
@@ -65,8 +68,8 @@ func valuesOf(flag *kong.Flag) []string {
 	switch flag.Target.Interface().(type) {
 	case compile.Target:
 		return spelled(compile.Targets())
-	case compile.Style:
-		return spelled(compile.Styles())
+	case annotate.Style:
+		return spelled(annotate.Styles())
 	}
 	return strings.FieldsFunc(flag.Enum, func(r rune) bool { return r == ',' })
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"heddle/internal/annotate"
 	"heddle/internal/compile"
 	"heddle/internal/driver/gccargs"
 	"heddle/internal/ir"
@@ -25,7 +26,7 @@ func arithmetic(line gccargs.Line) string {
 
 // Annotate marks the independent loops of a program's sources in Fortran, whose files hold the given texts.
 // It also returns the flags that the results need.
-func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []string, style compile.Style) ([]compile.Annotated, []string, error) {
+func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []string, style annotate.Style) ([]annotate.Result, []string, error) {
 	line := sources[0].line
 	macros, err := s.Host.Macros(ctx, line.CompileFlags())
 	if err != nil {
@@ -33,15 +34,15 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 	}
 	opts, hasOpenMP := optionsFor(line, macros), line.HasOpenMP()
 	opts.Strict = s.Strict
-	manuscripts := make([]compile.Manuscript, len(sources))
+	manuscripts := make([]annotate.Manuscript, len(sources))
 	for i, source := range sources {
 		if arithmetic(source.line) != arithmetic(line) {
 			return nil, nil, fmt.Errorf("%s and %s differ in their flags for optimization, arithmetic or OpenMP: mark them in separate runs", sources[0].Input.Value, source.Input.Value)
 		}
-		if style == compile.OpenMP && !hasOpenMP && (dormant.MatchString(texts[i]) || dormant.Match(source.Fortran.Text)) {
+		if style == annotate.OpenMP && !hasOpenMP && (dormant.MatchString(texts[i]) || dormant.Match(source.Fortran.Text)) {
 			return nil, nil, fmt.Errorf("%s has lines for OpenMP already, which the build would switch on: add -fopenmp after --", source.Input.Value)
 		}
-		manuscripts[i] = compile.Manuscript{Name: source.Input.Value, Source: source.Fortran, Text: texts[i], Pinned: source.countsLines(), Obstacle: cmp.Or(source.line.Obstacle(), targetObstacle(macros))}
+		manuscripts[i] = annotate.Manuscript{Name: source.Input.Value, Source: source.Fortran, Text: texts[i], Pinned: source.countsLines(), Obstacle: cmp.Or(source.line.Obstacle(), targetObstacle(macros))}
 	}
 	dialect := s.dialectOf(ctx, sources[0])
 	proofs := make([]*proof, len(sources))
@@ -58,12 +59,12 @@ func (s *Session) Annotate(ctx context.Context, sources []*Source, texts []strin
 		}
 	}
 	for {
-		results, err := start(func() ([]compile.Annotated, error) { return compile.Annotate(manuscripts, style, dialect, opts) }).wait(ctx)
+		results, err := start(func() ([]annotate.Result, error) { return compile.Annotate(manuscripts, style, dialect, opts) }).wait(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
 		var flags []string
-		if style == compile.OpenMP && !hasOpenMP {
+		if style == annotate.OpenMP && !hasOpenMP {
 			flags = []string{"-fopenmp"}
 			if results[0].HasLargeLocals && !line.Has("-frecursive -fno-automatic -fmax-stack-var-size=*") {
 				// Large arrays stay static, as they were. No marked loop calls a procedure that has one.
@@ -99,7 +100,7 @@ func (s *Source) countsLines() bool {
 type proof struct {
 	*Session
 	source     *Source
-	manuscript *compile.Manuscript
+	manuscript *annotate.Manuscript
 	files      []string
 	// plain is the original's listing, if its vector calls must be kept. No loop is marked that calls the math library on the avoided lines.
 	plain    listing
@@ -108,7 +109,7 @@ type proof struct {
 }
 
 // passes reports whether the host takes a result as it does the original. If not, the next attempt will do less.
-func (p *proof) passes(ctx context.Context, result compile.Annotated, flags []string) (bool, error) {
+func (p *proof) passes(ctx context.Context, result annotate.Result, flags []string) (bool, error) {
 	const mostFailures = 3
 	if result.Text == p.manuscript.Text {
 		return true, nil

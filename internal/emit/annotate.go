@@ -6,15 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"heddle/internal/annotate"
 	"heddle/internal/compile"
 	"heddle/internal/driver"
 	"heddle/internal/driver/gccargs"
 )
 
 // Annotate writes the command line's Fortran into dir with its independent loops marked, and prints the verdict on each loop.
-func Annotate(ctx context.Context, session *driver.Session, line gccargs.Line, style compile.Style, dir string) error {
-	if !slices.Contains(compile.Styles(), style) {
-		return fmt.Errorf("--fortran is %q, which is not one of %v", style, compile.Styles())
+func Annotate(ctx context.Context, session *driver.Session, line gccargs.Line, style annotate.Style, dir string) error {
+	if !slices.Contains(annotate.Styles(), style) {
+		return fmt.Errorf("--fortran is %q, which is not one of %v", style, annotate.Styles())
 	}
 	if session.Target != compile.CPU {
 		return fmt.Errorf("--fortran writes no kernels, so it cannot be used with --target=%s", session.Target)
@@ -49,7 +50,7 @@ func Annotate(ctx context.Context, session *driver.Session, line gccargs.Line, s
 	})
 }
 
-func reportMarks(session *driver.Session, results []compile.Annotated, dir string) error {
+func reportMarks(session *driver.Session, results []annotate.Result, dir string) error {
 	var out strings.Builder
 	marked := 0
 	for _, result := range results {

@@ -19,146 +19,177 @@ import (
 	heddlert "heddle/runtime"
 )
 
+// makefile is one in the making. Its rules follow its variables, but are known first.
+type makefile struct {
+	*project
+	out, rules bytes.Buffer
+	// shared objects go into every program. mains holds each program's own.
+	objects, shared []string
+	mains           map[string][]string
+	fortranObjects  map[*unit]string
+	// byProducts are the other files that a build leaves.
+	byProducts []string
+	// defaults are the assignments of flags that hold unless an object has its own.
+	defaults         []string
+	hasC, hasFortran bool
+	link             string
+	libraries        []string
+}
+
 // makefile builds each source that defines main into a program, with all the sources that do not.
 func (p *project) makefile(ctx context.Context) []byte {
-	var rules bytes.Buffer
-	var objects, shared, images []string
-	newObject := func(stem string) string {
-		objects = append(objects, ir.Distinct(stem, func(name string) bool { return slices.Contains(objects, name+".o") })+".o")
-		return objects[len(objects)-1]
-	}
-	compileRule := func(stem, source, flags, headers string) string {
-		object := newObject(stem)
-		if filepath.Ext(source) != ".c" {
-			flags += " -x c"
-		}
-		fmt.Fprintf(&rules, "\n%s: %s %s\n\t$(CC) %s -c -o $@ %s\n", object, makeName(source), headers, flags, makeWords(source))
-		return object
-	}
-	fortranObjects := map[*unit]string{}
-	for _, u := range p.units {
+	m := &makefile{project: p, mains: map[string][]string{}, fortranObjects: map[*unit]string{}}
+	for _, u := range m.units {
 		if u.isFortran() {
-			fortranObjects[u] = newObject(u.id)
+			m.fortranObjects[u] = m.newObject(u.id)
 		}
 	}
-	hasC, hasFortran := len(fortranObjects) < len(p.units), len(fortranObjects) > 0
-	var defaults []string
+	m.hasC, m.hasFortran = len(m.fortranObjects) < len(m.units), len(m.fortranObjects) > 0
 	for _, isFortran := range []bool{true, false} {
-		if first := slices.IndexFunc(p.units, func(u *unit) bool { return u.isFortran() == isFortran }); first >= 0 {
-			defaults = append(defaults, p.flagsOf(p.units[first].line, isFortran, len(p.runtime()) > 0)...)
-		} else if !isFortran && p.session.Target.HasRanks() {
-			defaults = append(defaults, p.flagsOf(p.line, false, false)...)
+		if first := slices.IndexFunc(m.units, func(u *unit) bool { return u.isFortran() == isFortran }); first >= 0 {
+			m.defaults = append(m.defaults, m.flagsOf(m.units[first].line, isFortran, len(m.runtime()) > 0)...)
+		} else if !isFortran && m.session.Target.HasRanks() {
+			m.defaults = append(m.defaults, m.flagsOf(m.line, false, false)...)
 		}
 	}
-	mains := map[string][]string{}
 	for _, u := range p.units {
-		own, kernelFlags := []string{fortranObjects[u]}, "$(FORTRAN_KERNEL_CFLAGS)"
-		if u.isFortran() {
-			needs := []string{makeName(u.path), "$(HEADERS)"}
-			for _, supplier := range p.suppliers(u) {
-				needs = append(needs, fortranObjects[supplier])
-			}
-			fmt.Fprintf(&rules, "\n%s: %s\n\t$(FC) %s -c -o $@ %s\n", own[0], strings.Join(needs, " "), u.fortranFlags(), makeWords(u.path))
-		} else {
-			own[0], kernelFlags = compileRule(u.id, u.path, "$(CPPFLAGS) $(CFLAGS)", "$(HEADERS)"), "$(KERNEL_CFLAGS)"
+		m.addRules(u)
+	}
+	m.writeCompilers()
+	m.writeRuntime(ctx)
+	m.writeTargets()
+	return m.out.Bytes()
+}
+
+func (m *makefile) newObject(stem string) string {
+	m.objects = append(m.objects, ir.Distinct(stem, func(name string) bool { return slices.Contains(m.objects, name+".o") })+".o")
+	return m.objects[len(m.objects)-1]
+}
+
+func (m *makefile) compileRule(stem, source, flags, headers string) string {
+	object := m.newObject(stem)
+	if filepath.Ext(source) != ".c" {
+		flags += " -x c"
+	}
+	fmt.Fprintf(&m.rules, "\n%s: %s %s\n\t$(CC) %s -c -o $@ %s\n", object, makeName(source), headers, flags, makeWords(source))
+	return object
+}
+
+func (m *makefile) variable(name, value string) { fmt.Fprintln(&m.out, assignment(name, value)) }
+
+func (m *makefile) addRules(u *unit) {
+	own, kernelFlags := []string{m.fortranObjects[u]}, "$(FORTRAN_KERNEL_CFLAGS)"
+	if u.isFortran() {
+		needs := []string{makeName(u.path), "$(HEADERS)"}
+		for _, supplier := range m.suppliers(u) {
+			needs = append(needs, m.fortranObjects[supplier])
 		}
-		if u.hasKernels() {
-			own = append(own, compileRule(u.id+"_kernels", u.kernelSource(), kernelFlags, strings.TrimSpace("$(RUNTIME_HEADERS) "+u.result.Image)))
-		}
-		for _, v := range p.flagsOf(u.line, u.isFortran(), u.hasKernels()) {
-			if !slices.Contains(defaults, v) {
-				fmt.Fprintf(&rules, "%s: %s\n", strings.Join(own, " "), v)
-			}
-		}
-		if u.result.Device != "" {
-			image := u.deviceSource(p.session.Target)
-			if p.session.Target.Driver() == compile.CUDA {
-				fmt.Fprintf(&rules, "\n%s.ptx: %s\n\t$(NVCC) $(NVCCFLAGS) -o $@ $<\n", u.id, image)
-				image = u.id + ".ptx"
-				images = append(images, image)
-			}
-			fmt.Fprintf(&rules, "\n%s: %s\n\tod -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' > $@\n", u.result.Image, image)
-			images = append(images, u.result.Image)
-		}
-		if u.outline.HasMain || !u.isFortran() && ctext.DefinesMain(u.locator.expanded) {
-			mains[ir.Distinct(u.program, func(name string) bool {
-				return name == "all" || name == "clean" || name == makefileName || p.files.has(name) || mains[name] != nil
-			})] = own
-		} else {
-			shared = append(shared, own...)
+		fmt.Fprintf(&m.rules, "\n%s: %s\n\t$(FC) %s -c -o $@ %s\n", own[0], strings.Join(needs, " "), u.fortranFlags(), makeWords(u.path))
+	} else {
+		own[0], kernelFlags = m.compileRule(u.id, u.path, "$(CPPFLAGS) $(CFLAGS)", "$(HEADERS)"), "$(KERNEL_CFLAGS)"
+	}
+	if u.hasKernels() {
+		own = append(own, m.compileRule(u.id+"_kernels", u.kernelSource(), kernelFlags, strings.TrimSpace("$(RUNTIME_HEADERS) "+u.result.Image)))
+	}
+	for _, v := range m.flagsOf(u.line, u.isFortran(), u.hasKernels()) {
+		if !slices.Contains(m.defaults, v) {
+			fmt.Fprintf(&m.rules, "%s: %s\n", strings.Join(own, " "), v)
 		}
 	}
+	if u.result.Device != "" {
+		image := u.deviceSource(m.session.Target)
+		if m.session.Target.Driver() == compile.CUDA {
+			fmt.Fprintf(&m.rules, "\n%s.ptx: %s\n\t$(NVCC) $(NVCCFLAGS) -o $@ $<\n", u.id, image)
+			image = u.id + ".ptx"
+			m.byProducts = append(m.byProducts, image)
+		}
+		fmt.Fprintf(&m.rules, "\n%s: %s\n\tod -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' > $@\n", u.result.Image, image)
+		m.byProducts = append(m.byProducts, u.result.Image)
+	}
+	if u.outline.HasMain || !u.isFortran() && ctext.DefinesMain(u.locator.expanded) {
+		m.mains[ir.Distinct(u.program, func(name string) bool {
+			return name == "all" || name == "clean" || name == makefileName || m.files.has(name) || m.mains[name] != nil
+		})] = own
+	} else {
+		m.shared = append(m.shared, own...)
+	}
+}
 
-	var out bytes.Buffer
-	variable := func(name, value string) { fmt.Fprintln(&out, assignment(name, value)) }
-	compiler, needs, headers := p.session.Host.Name, "a C compiler with OpenMP", heddlert.Header().Name
-	if hasFortran {
+func (m *makefile) writeCompilers() {
+	compiler, needs := m.session.Host.Name, "a C compiler with OpenMP"
+	if m.hasFortran {
 		needs = "gfortran"
 	}
-	if p.session.Target.HasRanks() {
+	if m.session.Target.HasRanks() {
 		compiler, needs = host.MPIWrapper(), needs+", and MPI"
 	}
-	if p.session.Target.Driver() == compile.CUDA {
+	if m.session.Target.Driver() == compile.CUDA {
 		needs += ", and nvcc"
 	}
-	if p.session.Target.HasSpaces() {
+	fmt.Fprintf(&m.out, "# Generated by Heddle. The build needs only %s.\n\n", needs)
+	m.link, m.libraries = "$(CC) $(CFLAGS)", m.line.Only(gccargs.Link).Words()
+	if m.hasFortran {
+		// make would otherwise take a .mod file for Modula-2.
+		fmt.Fprint(&m.out, ".SUFFIXES:\n\n")
+		m.variable("FC", makeWords(m.session.Host.Name...))
+		if m.byProducts = append(m.byProducts, "*.mod", "*.smod"); m.session.Target.HasRanks() {
+			m.libraries = append(m.libraries, "-lgfortran")
+		} else {
+			m.link = "$(FC) $(FFLAGS)"
+		}
+	}
+	if m.hasC || len(m.runtime()) > 0 {
+		m.variable("CC", makeWords(compiler...))
+	}
+	for _, v := range m.defaults {
+		fmt.Fprintln(&m.out, v)
+	}
+}
+
+func (m *makefile) writeRuntime(ctx context.Context) {
+	headers := heddlert.Header().Name
+	if m.session.Target.HasSpaces() {
 		headers += " " + heddlert.RanksHeader().Name
 	}
-	fmt.Fprintf(&out, "# Generated by Heddle. The build needs only %s.\n\n", needs)
-	link, libraries := "$(CC) $(CFLAGS)", p.line.Only(gccargs.Link).Words()
-	if hasFortran {
-		// make would otherwise take a .mod file for Modula-2.
-		fmt.Fprint(&out, ".SUFFIXES:\n\n")
-		variable("FC", makeWords(p.session.Host.Name...))
-		if images = append(images, "*.mod", "*.smod"); p.session.Target.HasRanks() {
-			libraries = append(libraries, "-lgfortran")
-		} else {
-			link = "$(FC) $(FFLAGS)"
-		}
+	if len(m.runtime()) > 0 {
+		m.variable("RUNTIME_CFLAGS", makeWords(append(driver.RuntimeFlags(m.line), warnings...)...))
+		m.variable("RUNTIME_HEADERS", headers)
+		m.shared = append(m.shared, m.compileRule("heddle_runtime", heddlert.Source().Name, "$(RUNTIME_CFLAGS)", "$(RUNTIME_HEADERS)"))
+		m.libraries = append(m.libraries, "-fopenmp")
 	}
-	if hasC || len(p.runtime()) > 0 {
-		variable("CC", makeWords(compiler...))
+	if m.session.Target.Driver() == compile.CUDA {
+		m.variable("NVCC", makeWords(host.NVCC()...))
+		m.variable("NVCCFLAGS", makeWords(host.PTXFlags()...))
 	}
-	for _, v := range defaults {
-		fmt.Fprintln(&out, v)
-	}
-	if len(p.runtime()) > 0 {
-		variable("RUNTIME_CFLAGS", makeWords(append(driver.RuntimeFlags(p.line), warnings...)...))
-		variable("RUNTIME_HEADERS", headers)
-		shared = append(shared, compileRule("heddle_runtime", heddlert.Source().Name, "$(RUNTIME_CFLAGS)", "$(RUNTIME_HEADERS)"))
-		libraries = append(libraries, "-fopenmp")
-	}
-	if p.session.Target.Driver() == compile.CUDA {
-		variable("NVCC", makeWords(host.NVCC()...))
-		variable("NVCCFLAGS", makeWords(host.PTXFlags()...))
-	}
-	if p.session.Target.HasSpaces() {
+	if m.session.Target.HasSpaces() {
 		var alone bool
 		var metis gccargs.Line
-		if p.session.Target.HasRanks() {
-			alone = slices.ContainsFunc(p.units, func(u *unit) bool { return u.source.UsesMPI() })
-			metis = gccargs.Parse(p.session.METISFlags(ctx, p.line))
+		if m.session.Target.HasRanks() {
+			alone = slices.ContainsFunc(m.units, func(u *unit) bool { return u.source.UsesMPI() })
+			metis = gccargs.Parse(m.session.METISFlags(ctx, m.line))
 		}
-		variable("RANKS_CFLAGS", makeWords(slices.Concat(driver.SpacesFlags(p.line, alone), metis.SourceFlags(), warnings)...))
-		shared = append(shared, compileRule("heddle_ranks", driver.SpacesSource(p.session.Target).Name, "$(RANKS_CFLAGS)", "$(RUNTIME_HEADERS)"))
-		libraries = slices.Concat(libraries, metis.Only(gccargs.Link).Words(), []string{"-ldl"})
+		m.variable("RANKS_CFLAGS", makeWords(slices.Concat(driver.SpacesFlags(m.line, alone), metis.SourceFlags(), warnings)...))
+		m.shared = append(m.shared, m.compileRule("heddle_ranks", driver.SpacesSource(m.session.Target).Name, "$(RANKS_CFLAGS)", "$(RUNTIME_HEADERS)"))
+		m.libraries = slices.Concat(m.libraries, metis.Only(gccargs.Link).Words(), []string{"-ldl"})
 	}
-	if !slices.Contains(libraries, "-lm") {
-		libraries = append(libraries, "-lm")
-	}
-	variable("LDLIBS", makeWords(libraries...))
-	variable("HEADERS", strings.Join(p.headers(), " "))
-	variable("OBJECTS", strings.Join(objects, " "))
-	programs := slices.Sorted(maps.Keys(mains))
-	variable("PROGRAMS", strings.Join(programs, " "))
+}
 
-	fmt.Fprint(&out, "\nall: $(OBJECTS) $(PROGRAMS)\n")
-	for _, program := range programs {
-		fmt.Fprintf(&out, "\n%s: %s\n\t%s $(LDFLAGS) -o $@ $^ $(LDLIBS)\n",
-			program, strings.Join(slices.Concat(mains[program], shared), " "), link)
+func (m *makefile) writeTargets() {
+	if !slices.Contains(m.libraries, "-lm") {
+		m.libraries = append(m.libraries, "-lm")
 	}
-	fmt.Fprintf(&out, "%s\nclean:\n\trm -f %s\n\n.PHONY: all clean\n", &rules, strings.Join(append([]string{"$(OBJECTS) $(PROGRAMS)"}, images...), " "))
-	return out.Bytes()
+	m.variable("LDLIBS", makeWords(m.libraries...))
+	m.variable("HEADERS", strings.Join(m.headers(), " "))
+	m.variable("OBJECTS", strings.Join(m.objects, " "))
+	programs := slices.Sorted(maps.Keys(m.mains))
+	m.variable("PROGRAMS", strings.Join(programs, " "))
+
+	fmt.Fprint(&m.out, "\nall: $(OBJECTS) $(PROGRAMS)\n")
+	for _, program := range programs {
+		fmt.Fprintf(&m.out, "\n%s: %s\n\t%s $(LDFLAGS) -o $@ $^ $(LDLIBS)\n",
+			program, strings.Join(slices.Concat(m.mains[program], m.shared), " "), m.link)
+	}
+	fmt.Fprintf(&m.out, "%s\nclean:\n\trm -f %s\n\n.PHONY: all clean\n", &m.rules, strings.Join(append([]string{"$(OBJECTS) $(PROGRAMS)"}, m.byProducts...), " "))
 }
 
 var warnings = []string{"-Wall", "-Wextra"}
