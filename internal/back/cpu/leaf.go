@@ -78,6 +78,14 @@ func keepSumsScalar(s *poly.Statement, body *ir.Block) {
 func (g *generator) concrete(e ir.Expr, s *poly.Statement, f frame) ir.Expr {
 	values := f.instances[s].values
 	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
+		// Compilers warn of n == n, which a loop of one iteration can leave.
+		if test, ok := e.(*ir.Binary); ok && (test.Op == ir.Eq || test.Op == ir.Ne) && ir.ScalarOf(test.X.Type()).IsInteger() {
+			x, y := g.concrete(test.X, s, f), g.concrete(test.Y, s, f)
+			if ir.Equal(x, y) {
+				return ir.Truth(test.Op == ir.Eq)
+			}
+			return &ir.Binary{Node: test.Node, Op: test.Op, X: x, Y: y}
+		}
 		sym := ir.SymbolOf(e)
 		if sym == nil {
 			return nil
