@@ -102,12 +102,22 @@ func (r *Region) outline(code Code, symbol string) *Kernel {
 	return kernel
 }
 
-// allocationsIn stops at the first that may not happen, since later extents may depend on it.
+// allocationsIn stops at the first that may not happen, or that the statements would notice if it came sooner, since later extents may depend on it.
 func allocationsIn(stmts []ir.Stmt) (allocations []*ir.Allocation) {
+	isNoticed := func(a *ir.Allocation) bool {
+		return ir.Find(ir.Seq(stmts...), func(s ir.Stmt) bool {
+			return !ir.IsRare(s) && slices.ContainsFunc(ir.Slots(s), func(e *ir.Expr) bool {
+				return ir.Any(*e, func(e ir.Expr) bool {
+					sym := ir.SymbolOf(e)
+					return sym != nil && sym.Origin != nil && sym.Origin.Variable == a.Variable && sym.Origin.Part == ir.Exists
+				})
+			})
+		}) != nil
+	}
 	for _, whole := range stmts {
 		for _, s := range ir.Flatten(ir.Seq(whole)) {
 			// That of a procedure which was inlined speaks of its variables.
-			if rare, ok := s.(*ir.Opaque); ok && rare.Allocates != nil && rare.Span.Line == whole.Pos().Line {
+			if rare, ok := s.(*ir.Opaque); ok && rare.Allocates != nil && rare.Span.Line == whole.Pos().Line && !isNoticed(rare.Allocates) {
 				allocations = append(allocations, rare.Allocates)
 			} else if ir.Find(s, ir.IsRare) != nil {
 				return allocations

@@ -110,6 +110,16 @@ static void pulls(int n, struct star *s)
         }
 }
 
+static void widen(int n, double (*restrict top)[4], const double *x)
+{
+    for (int i = 0; i < n; i++) /* expect: vectors along i */
+        for (int j = 0; j < n; j++) {
+            double gap = (x[i] - x[j]) / (2 + x[j] * x[j]);
+            if (gap > top[i][0])
+                top[i][0] = gap;
+        }
+}
+
 static void harmonics(int n, double *out, const double *x, double tilt)
 {
     for (int h = 0; h < 5; h++) { /* expect: vectors along i, in lockstep */
@@ -141,6 +151,8 @@ int main(void)
         SHOW(y, LONGEST);
         harmonics(n, y, x, 0.1 * n);
         SHOW(y, LONGEST);
+        static const double never_passed[LONGEST][4] = {[0 ... LONGEST - 1] = {INFINITY}};
+        widen(n, (void *)never_passed, x);
         pulls(n, (void *)x);
         profile(n, y, 3, 0.2);
         kick(n, (void *)x, times, y);

@@ -45,10 +45,17 @@ func (g *generator) pack(n *schedule.Tile, inside *frame) (code, back []ir.Stmt)
 		copying := &ir.Assign{Place: packed[r.Access].at(counter.Affine()), Value: g.element(r.Access, r.Statement, one)}
 		code = slices.Concat(code, []ir.Stmt{&ir.Declare{Symbol: buffer}}, ir.When(test.Cond(), ir.Count(counter.Symbol, times.First(), times.End(), ir.Int(1), copying)))
 		if slices.ContainsFunc(n.Packed, func(other poly.Reference) bool { return other.Write && other.SameElement(r.Access) }) {
-			storing := ir.Count(counter.Symbol, times.First(), times.End(), ir.Int(1), &ir.Assign{Place: copying.Value, Value: copying.Place})
+			storing := ir.Count(counter.Symbol, times.First(), times.End(), ir.Int(1), storeIfChanged(copying.Value, copying.Place)...)
 			back = append(back, ir.When(test.Cond(), ir.Clone(ir.Seq(storing)).Stmts...)...)
 		}
 	}
 	inside.packed = packed
 	return code, back
+}
+
+// storeIfChanged leaves alone what the source may never write, which could be read-only or another thread's.
+func storeIfChanged(place, packed ir.Expr) []ir.Stmt {
+	changed := ir.NewLocal("changed", ir.Int32)
+	compare := ir.Define(changed, "__builtin_memcmp", &ir.Address{Of: place}, &ir.Address{Of: packed}, ir.Number(ir.Uint64, ir.ScalarOf(place.Type()).Size()))
+	return append([]ir.Stmt{compare}, ir.When(ir.Bin(ir.Ne, ir.Ref(changed), ir.Number(ir.Int32, 0)), &ir.Assign{Place: place, Value: packed})...)
 }

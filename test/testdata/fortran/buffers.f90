@@ -35,6 +35,19 @@ contains
     across = copy + 1
     print *, lbound(copy), lbound(across), allocated(maybe), shape(none), change, across
   end subroutine
+
+  subroutine first_step(u)
+    real(8), intent(inout) :: u(:,:)
+    real(8), allocatable :: old(:,:), marked(:,:)
+    integer :: j
+    do j = 1, size(u, 2)
+      if (allocated(old)) u(:,j) = u(:,j) + 1
+    end do
+    old = u/2
+    print *, old
+    marked = u + merge(1, 0, allocated(marked))
+    print *, marked
+  end subroutine
 end module
 
 program buffers
@@ -51,4 +64,5 @@ program buffers
     print *, f%now, f%next
   end do
   call fluxes(f%now, f%next)
+  call first_step(f%now)
 end program
