@@ -46,3 +46,9 @@ func (f Intrinsic) IsInstruction() bool {
 func (f Intrinsic) CountsBits() bool {
 	return f == "popcount" || f == "parity" || f == "clz" || f == "ctz"
 }
+
+// IsRoot reports whether e is a square root.
+func IsRoot(e Expr) bool {
+	root, ok := e.(*Apply)
+	return ok && root.Func == Sqrt
+}

@@ -13,7 +13,7 @@ func (p *printer) reportingRoots(fn *ir.Function) *ir.Block {
 		return body
 	}
 	ir.VisitExprs(body, func(e ir.Expr) {
-		if isRoot(e) && p.negative == nil {
+		if ir.IsRoot(e) && p.negative == nil {
 			p.negative = ir.NewLocal("negative", ir.Int64)
 		}
 	})
@@ -23,17 +23,12 @@ func (p *printer) reportingRoots(fn *ir.Function) *ir.Block {
 	return ir.Seq(slices.Concat([]ir.Stmt{&ir.Declare{Symbol: p.negative, Init: ir.Int(0)}}, body.Stmts, []ir.Stmt{ir.CallOf("heddle_report_roots", ir.Ref(p.negative))})...)
 }
 
-func isRoot(e ir.Expr) bool {
-	root, ok := e.(*ir.Apply)
-	return ok && root.Func == ir.Sqrt
-}
-
 // hasRootInArm reports whether body takes a square root only under some condition.
 func hasRootInArm(body ir.Stmt) (has bool) {
-	ir.VisitExprs(body, func(e ir.Expr) { has = has || ir.IsLazy(e) && ir.Any(e, isRoot) })
+	ir.VisitExprs(body, func(e ir.Expr) { has = has || ir.IsLazy(e) && ir.Any(e, ir.IsRoot) })
 	ir.Walk(body, func(s ir.Stmt) bool {
 		if branch, ok := s.(*ir.If); ok {
-			ir.VisitExprs(ir.Seq(branch.Then, branch.Else), func(e ir.Expr) { has = has || isRoot(e) })
+			ir.VisitExprs(ir.Seq(branch.Then, branch.Else), func(e ir.Expr) { has = has || ir.IsRoot(e) })
 		}
 		return true
 	})

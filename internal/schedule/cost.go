@@ -81,17 +81,12 @@ func IsCall(e ir.Expr) bool {
 
 func isDivision(e ir.Expr) bool {
 	op, ok := e.(*ir.Binary)
-	return (ok && (op.Op == ir.Div || op.Op == ir.Rem) || isRoot(e) || isPower(e, -1)) && ir.Any(e, ir.IsPlace)
+	return (ok && (op.Op == ir.Div || op.Op == ir.Rem) || ir.IsRoot(e) || isPower(e, -1)) && ir.Any(e, ir.IsPlace)
 }
 
 func isPower(e ir.Expr, exponent int64) bool {
 	power, ok := e.(*ir.Apply)
 	return ok && power.Func == "pow" && ir.Equal(power.Args[1], ir.Number(ir.ScalarOf(power.Result), exponent))
-}
-
-func isRoot(e ir.Expr) bool {
-	root, ok := e.(*ir.Apply)
-	return ok && root.Func == ir.Sqrt
 }
 
 func hasExpr(s ir.Stmt, test func(ir.Expr) bool) bool {

@@ -235,7 +235,7 @@ func (m move) isBeyondHost() bool {
 	s := m.heaviest()
 	inner := s.Loops[slices.Index(s.Loops, m.row.loops[s])+1:]
 	return slices.ContainsFunc(inner, func(loop *poly.Loop) bool { return !slices.Contains(m.open(s), loop) }) ||
-		slices.ContainsFunc(m.stmts, func(s *poly.Statement) bool { return hasExpr(s.Body, isRoot) })
+		slices.ContainsFunc(m.stmts, func(s *poly.Statement) bool { return hasExpr(s.Body, ir.IsRoot) })
 }
 
 // packing returns the group once tile has packed what it can.
