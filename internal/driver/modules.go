@@ -14,6 +14,9 @@ var errSharedModule = errors.New("give the files of one program at a time")
 
 // checkModules fails if a module that one source uses is defined by several others.
 func checkModules(sources []*Source) error {
+	if len(sources) < 2 {
+		return nil
+	}
 	definers, used := map[string][]string{}, []string{}
 	for _, source := range sources {
 		if source == nil || source.Fortran == nil {

@@ -132,8 +132,12 @@ func (l *lockstep) sharesLoadInArm(s ir.Stmt) (shares bool) {
 	return shares
 }
 
+func isNumberInMemory(e ir.Expr) bool {
+	return ir.IsPlace(e) && ir.SymbolOf(e) == nil && ir.ScalarOf(e.Type()) != 0
+}
+
 func (l *lockstep) isSharedLoad(e ir.Expr) bool {
-	return ir.IsPlace(e) && ir.SymbolOf(e) == nil && ir.ScalarOf(e.Type()) != 0 && !l.varies(e) &&
+	return isNumberInMemory(e) && !l.varies(e) &&
 		!ir.Any(e, func(e ir.Expr) bool { return slices.Contains(l.written, ir.SymbolOf(e)) && !ir.IsPointer(e.Type()) }) &&
 		!ir.Any(e, func(load ir.Expr) bool {
 			return ir.IsPlace(load) && ir.ScalarOf(load.Type()) != 0 && slices.ContainsFunc(l.stores, func(store ir.Expr) bool { return inOneArray(load, store) })
@@ -145,7 +149,7 @@ func (l *lockstep) isSharedCall(e ir.Expr) bool {
 		if sym := ir.SymbolOf(e); sym != nil {
 			return slices.Contains(l.written, sym)
 		}
-		return ir.IsPlace(e) && ir.ScalarOf(e.Type()) != 0 && !l.isSharedLoad(e)
+		return isNumberInMemory(e) && !l.isSharedLoad(e)
 	})
 }
 
@@ -166,7 +170,7 @@ func inOneArray(a, b ir.Expr) bool {
 
 // isScalar reports whether the outermost operation of e must be done a lane at a time.
 func (l *lockstep) isScalar(e ir.Expr) bool {
-	if !ir.IsPlace(e) || ir.SymbolOf(e) != nil || ir.ScalarOf(e.Type()) == 0 {
+	if !isNumberInMemory(e) {
 		return schedule.IsCall(e) || ir.MixesParts(e)
 	}
 	element, isElement := e.(*ir.Index)
@@ -283,9 +287,7 @@ func (l *lockstep) leaveIfNone(running ir.Expr) []ir.Stmt {
 // isUniform reports whether loop has the same bounds in all lanes.
 func (l *lockstep) isUniform(loop *ir.For) bool {
 	return !slices.ContainsFunc(ir.Slots(loop), func(bound *ir.Expr) bool {
-		return l.varies(*bound) || ir.Any(*bound, func(e ir.Expr) bool {
-			return ir.IsPlace(e) && ir.SymbolOf(e) == nil && ir.ScalarOf(e.Type()) != 0 && !l.isSharedLoad(e)
-		})
+		return l.varies(*bound) || ir.Any(*bound, func(e ir.Expr) bool { return isNumberInMemory(e) && !l.isSharedLoad(e) })
 	})
 }
 
